@@ -1,0 +1,124 @@
+//! One AI app: whether it is here, whether it is open, and which file holds its servers.
+
+use std::path::{Path, PathBuf};
+
+use crate::machine::{Machine, Os, Place, below};
+use crate::processes::{self, Executable};
+
+#[derive(Debug)]
+pub struct AiApp {
+    /// Its name on the command line.
+    pub id: &'static str,
+    pub name: &'static str,
+    /// The company that receives whatever the app reads.
+    pub maker: &'static str,
+    pub(crate) config: Place,
+    /// The top-level key that holds its MCP servers.
+    pub(crate) servers_key: &'static str,
+    /// The family name of its MSIX package.
+    pub(crate) windows_package: Option<&'static str>,
+    /// Where it is installed: these reveal an app that has never been opened.
+    pub(crate) programs: &'static [(Os, Place)],
+    pub(crate) executables: &'static [Executable],
+}
+
+impl AiApp {
+    /// Whether its settings folder, its package or its program exists.
+    pub fn is_installed(&self, machine: &Machine) -> bool {
+        machine.locate(self.config).parent().is_some_and(Path::is_dir)
+            || self.installed_package(machine).is_some()
+            || self.programs.iter().any(|&(os, place)| os == machine.os && machine.locate(place).exists())
+    }
+
+    /// The file that the app reads, which may not exist yet. Ask again before each use: on Windows it can move.
+    pub fn config_path(&self, machine: &Machine) -> PathBuf {
+        let ordinary = machine.locate(self.config);
+        let (Some(package), Place::Settings(path)) = (self.installed_package(machine), self.config) else {
+            return ordinary;
+        };
+        // Windows shows a packaged app its private copy when there is one, and the ordinary file otherwise.
+        // Starting a private copy beside an ordinary file would therefore hide the person's servers.
+        let private = below(&below(&package, "LocalCache/Roaming"), path);
+        if private.exists() || !ordinary.exists() { private } else { ordinary }
+    }
+
+    /// Whether this user has the app open, even if only in the tray.
+    pub fn is_running(&self) -> bool {
+        processes::any_running(|path| {
+            self.executables.iter().any(|executable| executable.os == Os::CURRENT && executable.matches(path))
+        })
+    }
+
+    fn installed_package(&self, machine: &Machine) -> Option<PathBuf> {
+        let family = self.windows_package.filter(|_| machine.os == Os::Windows)?;
+        Some(machine.locate(Place::LocalAppData("Packages")).join(family)).filter(|folder| folder.is_dir())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    const PACKAGE: &str = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/";
+    const PRIVATE: &str =
+        "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json";
+    const ORDINARY: &str = "AppData/Roaming/Claude/claude_desktop_config.json";
+
+    /// Whether Claude Desktop is installed, and its file, in a home that holds `paths` (a folder ends in `/`).
+    fn look(os: Os, paths: &[&str]) -> (bool, PathBuf) {
+        let home = tempfile::tempdir().unwrap();
+        for path in paths {
+            let (folder, file) = path.rsplit_once('/').unwrap();
+            fs::create_dir_all(home.path().join(folder)).unwrap();
+            if !file.is_empty() {
+                fs::write(home.path().join(path), "{}").unwrap();
+            }
+        }
+        let (app, machine) = (crate::find("claude-desktop").unwrap(), Machine::new(os, home.path()));
+        (app.is_installed(&machine), app.config_path(&machine).strip_prefix(home.path()).unwrap().to_owned())
+    }
+
+    #[test]
+    fn an_empty_home_has_no_app_but_a_place_for_its_file() {
+        assert_eq!(look(Os::Linux, &[]), (false, ".config/Claude/claude_desktop_config.json".into()));
+        assert_eq!(look(Os::Mac, &[]), (false, "Library/Application Support/Claude/claude_desktop_config.json".into()));
+        assert_eq!(look(Os::Windows, &[]), (false, ORDINARY.into()));
+    }
+
+    #[test]
+    fn a_settings_folder_package_or_program_means_installed() {
+        for (os, path) in [
+            (Os::Linux, ".config/Claude/"),
+            (Os::Linux, "usr/bin/claude-desktop"),
+            (Os::Mac, "Library/Application Support/Claude/"),
+            (Os::Mac, "Applications/Claude.app/"),
+            (Os::Windows, "AppData/Roaming/Claude/"),
+            (Os::Windows, "AppData/Local/AnthropicClaude/"),
+            (Os::Windows, PACKAGE),
+        ] {
+            assert!(look(os, &[path]).0, "{path}");
+        }
+    }
+
+    #[test]
+    fn claude_code_or_another_systems_folders_do_not_mean_installed() {
+        assert!(!look(Os::Linux, &[".claude/", "usr/bin/claude", "Applications/Claude.app/", PACKAGE]).0);
+    }
+
+    #[test]
+    fn a_packaged_apps_private_copy_wins_over_the_ordinary_file() {
+        assert_eq!(look(Os::Windows, &[PRIVATE, ORDINARY]).1, Path::new(PRIVATE));
+    }
+
+    #[test]
+    fn a_private_copy_is_never_started_beside_an_ordinary_file() {
+        assert_eq!(look(Os::Windows, &[PACKAGE, ORDINARY]).1, Path::new(ORDINARY));
+    }
+
+    #[test]
+    fn a_packaged_app_with_no_file_gets_a_private_one() {
+        assert_eq!(look(Os::Windows, &[PACKAGE]).1, Path::new(PRIVATE));
+    }
+}

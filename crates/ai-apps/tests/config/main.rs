@@ -1,0 +1,67 @@
+//! Editing Claude Desktop's settings file, always in a scratch folder.
+#![cfg(test)]
+
+mod cases;
+mod files;
+mod layout;
+mod refusals;
+
+use std::fs;
+use std::path::PathBuf;
+
+use keylend_ai_apps::{ConfigError, ConfigFile, Edit, Entry};
+use tempfile::TempDir;
+
+fn entry(client: &str) -> Entry {
+    Entry { command: "/bin/keylend".into(), args: vec!["mcp".into(), "--client".into(), client.into()] }
+}
+
+struct Scratch {
+    folder: TempDir,
+    path: PathBuf,
+    backups: PathBuf,
+}
+
+impl Scratch {
+    /// Neither the file nor its folder exists.
+    fn empty() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("Claude/claude_desktop_config.json");
+        Self { backups: folder.path().join("backups"), folder, path }
+    }
+
+    fn holding(bytes: impl AsRef<[u8]>) -> Self {
+        let scratch = Self::empty();
+        fs::create_dir(scratch.path.parent().unwrap()).unwrap();
+        fs::write(&scratch.path, bytes).unwrap();
+        scratch
+    }
+
+    fn config(&self) -> ConfigFile {
+        ConfigFile::new(keylend_ai_apps::find("claude-desktop").unwrap(), self.path.clone())
+    }
+
+    fn set(&self, entry: &Entry) -> Edit {
+        self.config().set_entry(entry, &self.backups).unwrap()
+    }
+
+    fn remove(&self) -> Edit {
+        self.config().remove_entry(&self.backups).unwrap()
+    }
+
+    fn text(&self) -> String {
+        fs::read_to_string(&self.path).unwrap()
+    }
+
+    /// Checks that an edit and its dry run are refused alike, and that nothing is written.
+    fn refusal(&self) -> ConfigError {
+        let before = fs::read(&self.path).ok();
+        let error = self.config().set_entry(&entry("a"), &self.backups).unwrap_err();
+        let message = error.to_string();
+        assert_eq!(self.config().entry().unwrap_err().to_string(), message);
+        assert!(message.starts_with("Claude Desktop's ") && message.ends_with("Nothing was changed."), "{message}");
+        assert_eq!(error.path(), self.path);
+        assert!(fs::read(&self.path).ok() == before && !self.backups.exists(), "something was written: {message}");
+        error
+    }
+}
