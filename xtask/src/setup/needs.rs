@@ -1,0 +1,75 @@
+//! What the system must provide. Each is looked for directly, so it counts however it was installed.
+
+use std::process::Command;
+
+use crate::shell;
+
+pub struct Need {
+    pub what: &'static str,
+    /// Its name on Debian and Ubuntu.
+    pub package: &'static str,
+    probe: Probe,
+}
+
+enum Probe {
+    Program(&'static str),
+    Library(&'static str),
+    Font(&'static str),
+    RecentNode,
+}
+
+use Probe::{Font, Library, Program, RecentNode};
+
+const fn need(package: &'static str, probe: Probe, what: &'static str) -> Need {
+    Need { what, package, probe }
+}
+
+/// On Windows, Rust's own build tools include one.
+pub const COMPILER: &[Need] =
+    if cfg!(windows) { &[] } else { &[need("build-essential", Program("cc"), "a C compiler, for SQLite")] };
+
+/// macOS and Windows come with their own web view and tray.
+pub const DESKTOP_LIBRARIES: &[Need] = if cfg!(any(windows, target_os = "macos")) {
+    &[]
+} else {
+    &[
+        need("pkg-config", Program("pkg-config"), "pkg-config, to find libraries"),
+        need("libwebkit2gtk-4.1-dev", Library("webkit2gtk-4.1"), "WebKitGTK 4.1 with its headers, for the window"),
+        need(
+            "libayatana-appindicator3-dev",
+            Library("ayatana-appindicator3-0.1"),
+            "Ayatana AppIndicator with its headers, for the tray icon",
+        ),
+    ]
+};
+
+pub const WINDOW_TEST_TOOLS: &[Need] = &[
+    need("webkit2gtk-driver", Program("WebKitWebDriver"), "WebKitWebDriver, to drive the window"),
+    need("xvfb", Program("Xvfb"), "Xvfb, a display with no screen"),
+    need("xauth", Program("xauth"), "xauth, for access to that display"),
+    need("dbus-x11", Program("dbus-launch"), "D-Bus, for a private session bus"),
+    need("xdotool", Program("xdotool"), "xdotool, to click and type"),
+    need("x11-utils", Program("xprop"), "xprop, to inspect windows"),
+    need("imagemagick", Program("import"), "ImageMagick, for screenshots"),
+    need("openbox", Program("openbox"), "Openbox, a window manager"),
+    need("trayer", Program("trayer"), "trayer, a tray"),
+    need("fonts-inter", Font("Inter"), "the Inter font, for screenshots"),
+    need("fonts-noto-core", Font("Noto Sans"), "the Noto fonts, for other scripts"),
+];
+
+/// Any npm will do: it only has to fetch a newer Node.js.
+pub const NPM: Need = need("npm", Program("npm"), "npm, to fetch Node.js and the window's packages");
+
+pub const RECENT_NODE: Need =
+    need("nodejs", RecentNode, "Node.js with npm (20.19 or later 20, 22.13 or later 22, or 24 and up)");
+
+impl Need {
+    pub fn is_met(&self) -> bool {
+        match self.probe {
+            Program(name) => shell::is_on_path(name),
+            Library(name) => shell::ask(Command::new("pkg-config").args(["--exists", name])).is_some(),
+            Font(family) => shell::ask(Command::new("fc-list").arg(family)).is_some_and(|found| !found.is_empty()),
+            RecentNode => super::node::system_node_will_do(),
+        }
+    }
+}

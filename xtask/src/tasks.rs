@@ -1,0 +1,77 @@
+//! The four commands.
+
+use std::env;
+use std::ffi::OsString;
+use std::process::Command;
+
+use crate::bindings::Bindings;
+use crate::setup::{self, Node};
+use crate::workspace::{Profile, Workspace};
+use crate::{Result, shell, tour};
+
+pub fn run(workspace: &Workspace) -> Result {
+    if !has_display() {
+        println!("There is no display here, so Keylend's window cannot open.");
+        println!("Building only the `keylend` command, to show it at work in the terminal.\n");
+        setup::for_command_line()?;
+        shell::run(&mut workspace.cargo("build --locked --package keylend"))?;
+        return tour::perform(&workspace.binary(Profile::Debug, "keylend"));
+    }
+    let node = setup::for_desktop(workspace)?;
+    build_window(&node)?;
+    // WebDriver can click a debug build's approval window, so people get the release build.
+    build_binaries(workspace, Profile::Release)?;
+    shell::run(&mut Command::new(workspace.binary(Profile::Release, "keylend-desktop")))
+}
+
+pub fn test(workspace: &Workspace) -> Result {
+    setup::rust_linters(workspace)?;
+    let node = setup::for_window_tests(workspace)?;
+    build_window(&node)?;
+    shell::run(&mut workspace.cargo("fmt --all --check"))?;
+    shell::run(&mut node.npm("run lint"))?;
+    shell::run(&mut node.npm("run check"))?;
+    shell::run(&mut workspace.cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
+
+    let bindings = Bindings::read(&workspace.root.join("ui/src/bindings"))?;
+    shell::run(&mut workspace.cargo("test --workspace --locked"))?;
+    bindings.require_unchanged()?;
+
+    drive_binaries(workspace, Profile::Debug, &mut node.npm("test"))?;
+    println!("\nEvery check and test passed.");
+    Ok(())
+}
+
+pub fn demo(workspace: &Workspace, arguments: &[OsString]) -> Result {
+    let node = setup::for_window_tests(workspace)?;
+    build_window(&node)?;
+    drive_binaries(workspace, Profile::Debug, node.npm("run demo --").args(arguments))
+}
+
+pub fn bench(workspace: &Workspace, arguments: &[OsString]) -> Result {
+    let node = setup::for_window_tests(workspace)?;
+    build_window(&node)?;
+    drive_binaries(workspace, Profile::Release, node.npm("run bench --").args(arguments))
+}
+
+fn has_display() -> bool {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+/// The desktop crate embeds `ui/dist`, and does not compile without it.
+fn build_window(node: &Node) -> Result {
+    shell::run(&mut node.npm("run build"))
+}
+
+fn build_binaries(workspace: &Workspace, profile: Profile) -> Result {
+    shell::run(&mut workspace.cargo(match profile {
+        Profile::Debug => "build --workspace --locked",
+        Profile::Release => "build --release --locked --package keylend --package keylend-desktop",
+    }))
+}
+
+fn drive_binaries(workspace: &Workspace, profile: Profile, script: &mut Command) -> Result {
+    build_binaries(workspace, profile)?;
+    shell::run(script.env("KEYLEND_BIN_DIR", workspace.bin_dir(profile)))
+}
