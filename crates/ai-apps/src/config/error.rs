@@ -76,6 +76,8 @@ pub(super) enum Mistake {
     CurlyQuotes,
     #[error("there are single quotes where double quotes (\") are needed")]
     SingleQuotes,
+    #[error("there are backticks (```), perhaps copied along with an example")]
+    Backticks,
     #[error("a name needs double quotes (\") around it")]
     UnquotedName,
     #[error("there are single backslashes (\\) where double ones (\\\\) are needed")]

@@ -125,6 +125,7 @@ fn explain(text: &str, error: &ParseError) -> Cause {
         ) => Mistake::UnclosedText,
         (ParseErrorKind::String(_), _) => Mistake::SingleBackslash,
         (_, Some('“' | '”' | '„' | '‘' | '’')) => Mistake::CurlyQuotes,
+        (_, Some('`')) => Mistake::Backticks,
         (_, Some('\0'..='\x1f' | '\u{200b}'..='\u{200f}' | '\u{2060}')) => Mistake::InvisibleCharacter,
         (ParseErrorKind::ExpectedStringObjectProperty, _) => Mistake::UnquotedName,
         _ => Mistake::NotJson,

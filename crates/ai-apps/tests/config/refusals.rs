@@ -22,6 +22,7 @@ fn each_mistake_is_named_with_its_line() {
         ("{\n\"a\": [1", 2, "never closed"),
         ("{\n\u{a0}\"a\": 1}", 2, "unusual space"),
         ("{\n\u{200b}\"a\": 1}", 2, "invisible character"),
+        ("```json\n{}\n```", 1, "backticks"),
         ("// only a note", 1, "a comment"),
         ("{\n\"a\": 0x1F}", 2, "not valid JSON"),
         ("{}\n}", 2, "not valid JSON"),
