@@ -25,8 +25,8 @@ pub fn perform(keylend: &Path) -> Result {
 
     step("2. Lend Claude Desktop a key to read and write it for seven days.");
     run(&format!("connect claude-desktop --preset write --days 7 --config {CONFIG}"))?;
-    println!("\nIts settings file now holds this, with no secret in it:\n{}", fs::read_to_string(&config)?.trim_end());
     let entry = read_entry(&config)?.ok_or("the settings file has no Keylend entry")?;
+    println!("\nIts settings file now holds this, with no secret in it:\n{}", fs::read_to_string(&config)?.trim_end());
 
     step("3. Test the connection.");
     run(&format!("check claude-desktop --config {CONFIG}"))?;
@@ -59,7 +59,8 @@ fn step(title: &str) {
 }
 
 fn read_entry(config: &Path) -> Result<Option<Value>> {
-    Ok(serde_json::from_slice::<Value>(&fs::read(config)?)?.pointer("/mcpServers/keylend").cloned())
+    let bytes = fs::read(config).map_err(|error| format!("could not read {CONFIG}: {error}"))?;
+    Ok(serde_json::from_slice::<Value>(&bytes)?.pointer("/mcpServers/keylend").cloned())
 }
 
 fn try_to_delete(client: &mut Client) -> Result {
