@@ -1,0 +1,53 @@
+//! One call's line in History, kept up to date as the call goes on.
+
+use std::sync::Arc;
+
+use keylend_policy::Deed;
+use keylend_store::{Entry, EntryId, Outcome, Recorder};
+
+use crate::Failure;
+
+pub(crate) struct Journal {
+    recorder: Arc<Recorder>,
+    /// Set once the line is on disk.
+    id: Option<EntryId>,
+    pub entry: Entry,
+}
+
+impl Journal {
+    pub fn new(recorder: Arc<Recorder>, entry: Entry) -> Self {
+        Self { recorder, id: None, entry }
+    }
+
+    /// A line of its own, for the same call.
+    pub fn another(&self) -> Self {
+        Self::new(self.recorder.clone(), Entry { approved: false, ..self.entry.clone() })
+    }
+
+    /// Returns once the line is on disk.
+    pub async fn save(&mut self, outcome: Outcome) -> Result<(), Failure> {
+        self.entry.outcome = outcome;
+        let (recorder, id, entry) = (self.recorder.clone(), self.id, self.entry.clone());
+        self.id = Some(tokio::task::spawn_blocking(move || recorder.save(id, &entry)).await??);
+        Ok(())
+    }
+
+    pub async fn done(mut self, deed: Deed) {
+        self.entry.deed = deed;
+        let outcome = if self.entry.approved { Outcome::Approved } else { Outcome::Done };
+        self.close(outcome).await;
+    }
+
+    pub async fn failed(mut self, failure: &Failure) {
+        self.entry.detail = Some(failure.to_string());
+        self.close(failure.outcome()).await;
+    }
+
+    async fn close(mut self, outcome: Outcome) {
+        if self.id.is_none() {
+            self.recorder.note(Entry { outcome, ..self.entry });
+        } else if let Err(error) = self.save(outcome).await {
+            tracing::error!("a call's outcome is missing from History: {error}");
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The one path from a request to a source: authenticate, narrow, preview, approve, run, record.
+//!
+//! A [`Source`] acts only on a [`Cleared`] call, which nothing outside this crate can make.
+
+mod arguments;
+mod call;
+mod failure;
+mod gate;
+mod journal;
+mod passage;
+mod prompt;
+mod request;
+mod source;
+mod tool;
+mod waiting;
+mod whoami;
+
+pub use arguments::Arguments;
+pub use call::{Call, Cleared, Permitted, Reply};
+pub use failure::Failure;
+pub use gate::{Clock, Gate, NoSuchTool, Principal, Routes};
+pub use prompt::{Answer, Approver, Argument, BoxFuture, Caller, Conversation, Decision, NoWindow, Prompt, Sample};
+pub use source::{Done, EffectDigest, Forecast, Parsed, Preview, Source};
+pub use tool::Tool;

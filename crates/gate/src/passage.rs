@@ -1,0 +1,202 @@
+//! One call's way from arrival to reply. This is the only place that makes a [`Cleared`].
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use keylend_policy::{Effect, Intent, Refusal, Verdict, decide};
+use keylend_store::{Outcome, View};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::journal::Journal;
+use crate::request::{Request, Subject, Waited};
+use crate::{Arguments, Call, Cleared, EffectDigest, Failure, Forecast, Gate, Permitted, Reply, Source, Tool};
+
+/// Clients give up on a call after 60 s.
+const LONGEST_WAIT: Duration = Duration::from_secs(45);
+/// A table that changes faster than a person can answer must not keep them answering.
+const MOST_PREVIEWS: usize = 3;
+
+pub(crate) struct Arrival<'a> {
+    pub call: Call,
+    pub tool: &'a Arc<Tool>,
+    pub view: Arc<View>,
+    pub journal: Journal,
+}
+
+pub(crate) struct Passage<'a, S: Source> {
+    gate: &'a Gate,
+    source: &'a S,
+    subject: Arc<Subject>,
+    view: Arc<View>,
+    cancel: CancellationToken,
+    deadline: Instant,
+}
+
+/// A call that has been read and found to be within its token.
+struct Narrowed<R> {
+    request: Arc<R>,
+    intent: Intent,
+    verdict: Verdict,
+}
+
+impl<'a, S: Source> Passage<'a, S> {
+    pub async fn serve(gate: &'a Gate, source: &'a S, arrival: Arrival<'a>) -> Result<Reply, Failure> {
+        let Arrival { call, tool, view, mut journal } = arrival;
+        let (arguments, ticket) = match Arguments::check(call.arguments, tool.confirm_key) {
+            Ok(checked) => checked,
+            Err(failure) => return fail(journal, ended_or(gate, &view, tool, failure)).await,
+        };
+        let subject = Arc::new(Subject { token_id: view.token.id.clone(), tool: tool.clone(), arguments });
+        let deadline = Instant::now() + LONGEST_WAIT;
+        let passage = Self { gate, source, subject, view, cancel: call.cancel, deadline };
+
+        match (passage.narrow(&mut journal), ticket) {
+            (Err(failure), _) => fail(journal, failure).await,
+            (Ok(call), None) if call.verdict == Verdict::Allow && call.intent.effect == Effect::Reads => {
+                passage.run(call, None, journal).await
+            }
+            // Boxed, so that a read does not pay for the much larger state of a change.
+            (Ok(call), None) => Box::pin(passage.change(Next::Preview(call, journal))).await,
+            (Ok(_), Some(ticket)) => match gate.waiting.find(&ticket, &passage.subject) {
+                Some(request) => Box::pin(passage.change(Next::Wait(request, journal))).await,
+                None => fail(journal, Failure::BadTicket).await,
+            },
+        }
+    }
+
+    /// Previews, asks and runs. If the effect changes on the way, it starts again from the preview.
+    async fn change(mut self, mut next: Next<S::Request>) -> Result<Reply, Failure> {
+        let mut previews = 0;
+        loop {
+            let (call, approved_effect, journal) = match next {
+                Next::Preview(call, journal) => match self.source.preview(self.permitted(&call)).await {
+                    Ok(Forecast::OnlyAdds) if call.verdict == Verdict::Allow => (call, None, journal),
+                    Ok(Forecast::OnlyAdds) => return fail(journal, contradiction()).await,
+                    Ok(Forecast::NoEffect(done)) => {
+                        journal.done(done.deed).await;
+                        return Ok(done.reply);
+                    }
+                    Ok(Forecast::NeedsApproval(preview)) => {
+                        let spare = journal.another();
+                        let request = self.gate.waiting.ask(self.subject.clone(), &self.view, call.intent, preview, journal);
+                        next = Next::Wait(request.await?, spare);
+                        continue;
+                    }
+                    Err(failure) => return fail(journal, failure).await,
+                },
+                Next::Wait(request, unused) => match request.wait(self.deadline, &self.cancel).await {
+                    Waited::Approved(mut journal) => {
+                        // What runs is the bytes that were shown, never the repeat's.
+                        self.subject = request.subject.clone();
+                        match self.check_again(&mut journal) {
+                            Ok(call) => (call, Some(request.effect), journal),
+                            Err(failure) => return fail(journal, failure).await,
+                        }
+                    }
+                    Waited::NotYet => return Ok(hand_over(&request)),
+                    Waited::Over(Failure::BadTicket) => return fail(unused, Failure::BadTicket).await,
+                    // The request's own line in History already says so.
+                    Waited::Over(failure) => return Err(failure),
+                },
+            };
+
+            previews += 1;
+            let mut fresh = journal.another();
+            match self.run(call, approved_effect, journal).await {
+                Err(Failure::EffectChanged) if previews < MOST_PREVIEWS => match self.check_again(&mut fresh) {
+                    Ok(call) => next = Next::Preview(call, fresh),
+                    Err(failure) => return fail(fresh, failure).await,
+                },
+                result => return result,
+            }
+        }
+    }
+
+    fn narrow(&self, journal: &mut Journal) -> Result<Narrowed<S::Request>, Failure> {
+        let Subject { tool, arguments, .. } = &*self.subject;
+        let parsed = self.source.parse(tool, arguments, &self.view);
+        let parsed = parsed.map_err(|failure| ended_or(self.gate, &self.view, tool, failure))?;
+        if !journal.entry.approved {
+            journal.entry.deed = parsed.deed;
+        }
+        match decide(&self.view.token, &tool.rules, &parsed.intent, self.gate.witness.now()) {
+            Verdict::Refuse(refusal) => Err(refusal.into()),
+            verdict => Ok(Narrowed { request: Arc::new(parsed.request), intent: parsed.intent, verdict }),
+        }
+    }
+
+    /// Minutes may have passed: the token, its sources and the tool's definition are all read afresh.
+    fn check_again(&mut self, journal: &mut Journal) -> Result<Narrowed<S::Request>, Failure> {
+        self.view = self.gate.witness.view(&self.subject.token_id)?;
+        if let Some(ended) = self.view.token.standing(self.gate.witness.now()).ended() {
+            return Err(Refusal::from(ended).into());
+        }
+        let shown = &self.subject.tool;
+        if !self.source.tools(&self.view).iter().any(|tool| (&tool.definition, tool.rules) == (&shown.definition, shown.rules)) {
+            return Err(Refusal::NoSuchTool.into());
+        }
+        self.narrow(journal)
+    }
+
+    async fn run(
+        &self,
+        call: Narrowed<S::Request>,
+        approved_effect: Option<EffectDigest>,
+        mut journal: Journal,
+    ) -> Result<Reply, Failure> {
+        let only_reads = call.intent.effect == Effect::Reads && approved_effect.is_none();
+        // On disk first, so that a crash from here on shows as "outcome unknown".
+        if !only_reads && let Err(failure) = journal.save(Outcome::Running).await {
+            return fail(journal, failure).await;
+        }
+        if self.cancel.is_cancelled() {
+            return fail(journal, Failure::Cancelled).await;
+        }
+        match self.source.run(Cleared { call: self.permitted(&call), approved_effect }).await {
+            Ok(done) => {
+                journal.done(done.deed).await;
+                Ok(done.reply)
+            }
+            Err(failure) => fail(journal, failure).await,
+        }
+    }
+
+    fn permitted(&self, call: &Narrowed<S::Request>) -> Permitted<S::Request> {
+        Permitted { request: call.request.clone(), view: self.view.clone(), cancel: self.cancel.clone() }
+    }
+}
+
+enum Next<R> {
+    Preview(Narrowed<R>, Journal),
+    /// The journal is used only if the request turns out to be spent.
+    Wait(Arc<Request>, Journal),
+}
+
+async fn fail(journal: Journal, failure: Failure) -> Result<Reply, Failure> {
+    journal.failed(&failure).await;
+    Err(failure)
+}
+
+/// An ended token is told that, rather than being helped to mend a call that it could not make anyway.
+fn ended_or(gate: &Gate, view: &View, tool: &Tool, failure: Failure) -> Failure {
+    let harmless = Intent { needs: None, resource: view.token.lock.clone(), effect: Effect::Reads };
+    match decide(&view.token, &tool.rules, &harmless, gate.witness.now()) {
+        Verdict::Refuse(refusal) => refusal.into(),
+        Verdict::Allow | Verdict::Ask => failure,
+    }
+}
+
+fn contradiction() -> Failure {
+    Failure::new("internal_error", "this call needs approval, but its source could not describe it. Nothing was done.")
+}
+
+fn hand_over(request: &Request) -> Reply {
+    let key = request.subject.tool.confirm_key.unwrap_or("confirm");
+    Reply::error(&format!(
+        "confirmation required: call again with {key} \"{}\" and the same arguments. Nothing has been done yet: \
+         the owner has not answered the question in the Keylend window. Tell them that it is waiting there. \
+         The repeated call runs only if they approve.",
+        request.ticket
+    ))
+}

@@ -1,0 +1,109 @@
+//! What a person is shown before a destructive call, and the seam through which they answer.
+
+use std::pin::Pin;
+
+use keylend_policy::Verb;
+use keylend_policy::text::{reveal, shorten};
+use serde::{Deserialize, Serialize};
+use tokio::sync::mpsc;
+use ts_rs::TS;
+
+const LONGEST_CELL: usize = 120;
+
+/// One question. Keylend writes its sentences; outside text in it has its invisible characters spelled out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct Prompt {
+    /// Covers the token, the tool and its definition, the arguments and the previewed effect.
+    pub digest: String,
+    pub token_id: String,
+    /// The token's name, never one that the AI app reports.
+    pub asker: String,
+    /// "Let Claude Desktop delete 41 orders from Shop?"
+    pub question: String,
+    /// The word for the button that approves.
+    pub verb: Verb,
+    /// Consequences, a sentence each, the most important first.
+    pub notes: Vec<String>,
+    pub samples: Vec<Sample>,
+    /// A name that the person must type before they can approve.
+    pub name_to_type: Option<String>,
+    pub tool: String,
+    pub arguments: Vec<Argument>,
+}
+
+/// A few of the rows that a call would touch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct Sample {
+    /// "5 of the 41 rows"
+    pub caption: String,
+    pub columns: Vec<String>,
+    /// An absent cell is a database NULL.
+    pub rows: Vec<Vec<Option<String>>>,
+}
+
+/// One value from the call's arguments, under the keys that lead to it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct Argument {
+    /// "query › delete › from"
+    pub path: String,
+    pub value: String,
+}
+
+impl Sample {
+    pub(crate) fn revealed(self) -> Self {
+        let shown = |text: &str| reveal(&shorten(text, LONGEST_CELL));
+        let row = |cells: &Vec<Option<String>>| cells.iter().map(|cell| cell.as_deref().map(shown)).collect();
+        Self {
+            caption: reveal(&self.caption),
+            columns: self.columns.iter().map(|column| shown(column)).collect(),
+            rows: self.rows.iter().map(row).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum Decision {
+    Approve,
+    /// May follow `Approve`, to take it back before the call has run.
+    Decline,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Answer {
+    /// Of the prompt that was on screen.
+    pub digest: String,
+    pub decision: Decision,
+}
+
+/// Whether a call is waiting on a prompt at this moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Caller {
+    Waiting,
+    /// It was handed a ticket, and has to call again.
+    Away,
+}
+
+/// A prompt that is on screen. Dropping this takes it down, and `answers` ends if the window goes away.
+pub struct Conversation {
+    pub answers: mpsc::UnboundedReceiver<Answer>,
+    pub caller: mpsc::UnboundedSender<Caller>,
+}
+
+/// The reason completes "No approval window could be shown: …".
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoWindow(pub String);
+
+pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+pub trait Approver: Send + Sync + 'static {
+    /// Returns once the prompt is in front of a person.
+    fn show(&self, prompt: Prompt) -> BoxFuture<'_, Result<Conversation, NoWindow>>;
+}

@@ -1,0 +1,207 @@
+//! One destructive call that is waiting on a person. It may outlive the MCP call that raised it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use keylend_policy::{Intent, Refusal, Ticket, Verdict, approval_is_fresh, decide};
+use keylend_store::Outcome;
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
+use tokio_util::sync::CancellationToken;
+
+use crate::gate::Witness;
+use crate::journal::Journal;
+use crate::{Answer, Approver, Arguments, Caller, Conversation, Decision, EffectDigest, Failure, Prompt, Tool};
+
+const LONGEST_PROMPT: Duration = Duration::from_secs(15 * 60);
+/// Two windows of two minutes, on a clock that can't be set back.
+const LONGEST_APPROVAL: Duration = Duration::from_secs(4 * 60);
+/// How soon a prompt comes down once its token has ended.
+const RECHECK: Duration = Duration::from_millis(250);
+
+/// What is being asked for.
+pub(crate) struct Subject {
+    pub token_id: String,
+    pub tool: Arc<Tool>,
+    pub arguments: Arguments,
+}
+
+pub(crate) struct Request {
+    pub ticket: Ticket,
+    pub subject: Arc<Subject>,
+    pub effect: EffectDigest,
+    pub withdrawn: CancellationToken,
+    claims: mpsc::UnboundedSender<Claim>,
+    stage: watch::Receiver<Stage>,
+}
+
+/// A call's bid for the approval. The journal goes with the approval, and there is only one.
+type Claim = oneshot::Sender<Journal>;
+
+#[derive(Clone)]
+enum Stage {
+    Open(Caller),
+    Approved,
+    Over(Failure),
+}
+
+pub(crate) enum Waited {
+    /// This call, and no other, holds the approval.
+    Approved(Journal),
+    NotYet,
+    Over(Failure),
+}
+
+impl Request {
+    pub fn new(ticket: Ticket, subject: Arc<Subject>, effect: EffectDigest, withdrawn: CancellationToken) -> (Arc<Self>, Link) {
+        let (claims, claims_received) = mpsc::unbounded_channel();
+        let (stage_sender, stage) = watch::channel(Stage::Open(Caller::Waiting));
+        let link = Link { claims: claims_received, stage: stage_sender, withdrawn: withdrawn.clone() };
+        (Arc::new(Self { ticket, subject, effect, withdrawn, claims, stage }), link)
+    }
+
+    pub fn is_over(&self) -> bool {
+        matches!(*self.stage.borrow(), Stage::Over(_))
+    }
+
+    /// Unanswered, with no call waiting for it.
+    pub fn is_unattended(&self) -> bool {
+        matches!(*self.stage.borrow(), Stage::Open(Caller::Away))
+    }
+
+    pub async fn wait(&self, deadline: Instant, cancel: &CancellationToken) -> Waited {
+        let (claim, mut granted) = oneshot::channel();
+        let _ = self.claims.send(claim);
+        let journal = tokio::select! {
+            biased;
+            () = cancel.cancelled() => {
+                self.withdrawn.cancel();
+                (&mut granted).await.ok()
+            }
+            journal = &mut granted => journal.ok(),
+            () = sleep_until(deadline) => {
+                granted.close();
+                return granted.try_recv().map_or(Waited::NotYet, Waited::Approved);
+            }
+        };
+        match journal {
+            Some(journal) => Waited::Approved(journal),
+            None => Waited::Over(self.ending().await),
+        }
+    }
+
+    async fn ending(&self) -> Failure {
+        match self.stage.clone().wait_for(|stage| matches!(stage, Stage::Over(_))).await.as_deref() {
+            Ok(Stage::Over(failure)) => failure.clone(),
+            Ok(Stage::Open(_) | Stage::Approved) | Err(_) => Failure::Cancelled,
+        }
+    }
+}
+
+/// The keeper's end of a [`Request`].
+pub(crate) struct Link {
+    claims: mpsc::UnboundedReceiver<Claim>,
+    stage: watch::Sender<Stage>,
+    withdrawn: CancellationToken,
+}
+
+/// Owns a request's prompt and its answer. Being one task, it can hand an approval to one call only.
+pub(crate) struct Keeper {
+    pub link: Link,
+    pub subject: Arc<Subject>,
+    pub intent: Intent,
+    pub witness: Witness,
+}
+
+struct Approval {
+    at: Timestamp,
+    instant: Instant,
+}
+
+impl Keeper {
+    pub async fn keep(mut self, approver: Arc<dyn Approver>, prompt: Prompt, mut journal: Journal) {
+        let withdrawn = self.link.withdrawn.clone();
+        let asked = self.ask(&*approver, prompt, &mut journal);
+        let ending = match withdrawn.run_until_cancelled(asked).await.unwrap_or(Err(Failure::Cancelled)) {
+            Ok(claim) => match claim.send(journal) {
+                Ok(()) => Failure::BadTicket,
+                Err(journal) => settle(journal, Failure::Lapsed).await,
+            },
+            Err(failure) => settle(journal, failure).await,
+        };
+        self.link.stage.send_replace(Stage::Over(ending));
+    }
+
+    /// Returns the one call that may use the approval.
+    async fn ask(&mut self, approver: &dyn Approver, prompt: Prompt, journal: &mut Journal) -> Result<Claim, Failure> {
+        let digest = prompt.digest.clone();
+        let Conversation { mut answers, caller } = approver.show(prompt).await.map_err(|why| Failure::NoWindow(why.0))?;
+        let (asked, asked_at) = (Instant::now(), self.witness.now());
+        let mut recheck = interval(RECHECK);
+        recheck.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut claims: Vec<Claim> = Vec::new();
+        let mut approval: Option<Approval> = None;
+        let mut told = Caller::Waiting;
+        loop {
+            tokio::select! {
+                // An answer comes first, so that taking an approval back beats a call that arrives with it.
+                biased;
+                answer = answers.recv() => match answer {
+                    Some(Answer { digest: named, .. }) if named != digest => {
+                        return Err(Failure::NoWindow("the answer was for another request".into()));
+                    }
+                    Some(Answer { decision: Decision::Decline, .. }) => return Err(Failure::Declined),
+                    Some(Answer { decision: Decision::Approve, .. }) => {
+                        approval.get_or_insert(Approval { at: self.witness.now(), instant: Instant::now() });
+                        journal.entry.approved = true;
+                    }
+                    None => return Err(Failure::NoWindow("Keylend was closed during the wait".into())),
+                },
+                Some(claim) = self.link.claims.recv() => claims.push(claim),
+                _ = recheck.tick() => self.still_allowed()?,
+            }
+
+            let now = self.witness.now();
+            let in_time = match &approval {
+                Some(given) => approval_is_fresh(given.at, now) && given.instant.elapsed() <= LONGEST_APPROVAL,
+                // The monotonic clock stands still while a computer sleeps.
+                None => asked.elapsed().max(elapsed(asked_at, now)) < LONGEST_PROMPT,
+            };
+            if !in_time {
+                return Err(Failure::Lapsed);
+            }
+            claims.retain(|claim| !claim.is_closed());
+            if approval.is_some() && !claims.is_empty() {
+                return Ok(claims.remove(0));
+            }
+            let present = if claims.is_empty() { Caller::Away } else { Caller::Waiting };
+            if std::mem::replace(&mut told, present) != present {
+                let _ = caller.send(present);
+            }
+            let stage = if approval.is_some() { Stage::Approved } else { Stage::Open(present) };
+            let was_open = matches!(self.link.stage.send_replace(stage), Stage::Open(_));
+            if was_open && approval.is_some() {
+                journal.save(Outcome::Waiting).await?;
+            }
+        }
+    }
+
+    fn still_allowed(&self) -> Result<(), Failure> {
+        let (view, now) = (self.witness.view(&self.subject.token_id)?, self.witness.now());
+        match (view.token.standing(now).ended(), decide(&view.token, &self.subject.tool.rules, &self.intent, now)) {
+            (Some(ended), _) => Err(Refusal::from(ended).into()),
+            (None, Verdict::Refuse(refusal)) => Err(refusal.into()),
+            (None, Verdict::Allow | Verdict::Ask) => Ok(()),
+        }
+    }
+}
+
+async fn settle(journal: Journal, failure: Failure) -> Failure {
+    journal.failed(&failure).await;
+    failure
+}
+
+fn elapsed(since: Timestamp, now: Timestamp) -> Duration {
+    now.duration_since(since).max(SignedDuration::ZERO).unsigned_abs()
+}

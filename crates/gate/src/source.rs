@@ -1,0 +1,59 @@
+//! What the gate asks of anything that it guards.
+
+use std::sync::Arc;
+
+use keylend_policy::{Deed, Intent};
+use keylend_store::View;
+
+use crate::{Arguments, Cleared, Failure, Permitted, Reply, Sample, Tool};
+
+pub trait Source: Send + Sync + 'static {
+    /// A call, in whatever form this source finds useful.
+    type Request: Send + Sync + 'static;
+
+    /// What it offers to a token that reaches these sources. The gate hides those that the token may not use.
+    fn tools(&self, view: &View) -> &[Arc<Tool>];
+
+    /// Says what a call asks for, without touching any data. Finer faults can wait until the call is permitted.
+    fn parse(&self, tool: &Tool, arguments: &Arguments, view: &View) -> Result<Parsed<Self::Request>, Failure>;
+
+    /// Works out what a call that is not a read would do, leaving the data as it was.
+    /// Fails if the call itself would, so that nobody is asked in vain.
+    fn preview(&self, call: Permitted<Self::Request>) -> impl Future<Output = Result<Forecast, Failure>> + Send;
+
+    /// Must fail with [`Failure::EffectChanged`], having done nothing, unless the effect is the one that was cleared.
+    fn run(&self, call: Cleared<Self::Request>) -> impl Future<Output = Result<Done, Failure>> + Send;
+}
+
+pub struct Parsed<R> {
+    pub intent: Intent,
+    /// What it attempts, for History if it gets no further.
+    pub deed: Deed,
+    pub request: R,
+}
+
+pub enum Forecast {
+    /// It adds, and disturbs nothing that is there.
+    OnlyAdds,
+    /// It would touch nothing, so there is nothing to run or to ask about.
+    NoEffect(Done),
+    NeedsApproval(Preview),
+}
+
+/// Changes whenever a previewed effect does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EffectDigest(pub [u8; 32]);
+
+pub struct Preview {
+    pub deed: Deed,
+    pub notes: Vec<String>,
+    pub samples: Vec<Sample>,
+    pub name_to_type: Option<String>,
+    pub effect: EffectDigest,
+}
+
+pub struct Done {
+    pub reply: Reply,
+    /// What was really done.
+    pub deed: Deed,
+}

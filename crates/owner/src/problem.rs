@@ -1,0 +1,71 @@
+//! What can go wrong for the owner.
+
+use std::path::PathBuf;
+
+use keylend_ai_apps::ConfigError;
+use keylend_databases::AddError;
+use keylend_policy::{CapabilityError, InvalidTerms};
+use keylend_store::StoreError;
+use serde::Serialize;
+use ts_rs::TS;
+
+/// Tagged, so that the window never has to parse a message. Each message is ready to show.
+#[derive(Clone, Debug, Serialize, TS, thiserror::Error)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[ts(export)]
+pub enum Problem {
+    /// The request itself can't be met as it stands.
+    #[error("{message}")]
+    Invalid { message: String },
+    /// An AI app's settings could not be read or written.
+    #[error("{message}")]
+    Config { message: String, path: PathBuf, line: Option<usize> },
+    /// Keylend's own files are damaged, newer or out of reach.
+    #[error("{message}")]
+    State { message: String, path: PathBuf },
+    #[error("{message}")]
+    Failed { message: String },
+}
+
+impl Problem {
+    pub fn invalid(message: impl ToString) -> Self {
+        Self::Invalid { message: message.to_string() }
+    }
+
+    pub fn failed(message: impl ToString) -> Self {
+        Self::Failed { message: message.to_string() }
+    }
+}
+
+impl From<StoreError> for Problem {
+    fn from(error: StoreError) -> Self {
+        Self::State { message: error.to_string(), path: error.path }
+    }
+}
+
+impl From<ConfigError> for Problem {
+    fn from(error: ConfigError) -> Self {
+        Self::Config { message: error.to_string(), path: error.path().to_owned(), line: error.line() }
+    }
+}
+
+impl From<AddError> for Problem {
+    fn from(error: AddError) -> Self {
+        match error {
+            AddError::Store(error) => error.into(),
+            error => Self::failed(error),
+        }
+    }
+}
+
+impl From<InvalidTerms> for Problem {
+    fn from(error: InvalidTerms) -> Self {
+        Self::invalid(error)
+    }
+}
+
+impl From<CapabilityError> for Problem {
+    fn from(error: CapabilityError) -> Self {
+        Self::invalid(error)
+    }
+}

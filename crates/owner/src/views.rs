@@ -1,0 +1,220 @@
+//! What the owner sends and is shown. The window's TypeScript types are generated from these.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use keylend_policy::{Capability, Preset, Standing};
+use keylend_store::Outcome;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// What a token is to allow.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct Terms {
+    pub capabilities: Vec<Capability>,
+    /// Source names.
+    pub sources: Vec<String>,
+    /// The one database, of those sources, that it is locked to.
+    pub lock: Option<String>,
+    pub days: u32,
+}
+
+/// All that the main window shows, apart from History.
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Overview {
+    pub apps: Vec<AppView>,
+    /// Oldest first, without the revoked.
+    pub accesses: Vec<AccessView>,
+    pub sources: Vec<SourceView>,
+    /// Every AI app is paused, whatever its own standing.
+    pub paused: bool,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct AppView {
+    pub id: String,
+    pub name: String,
+    pub maker: String,
+    pub installed: bool,
+    /// While it runs, it may overwrite an edit to its settings.
+    pub running: bool,
+    pub config_path: PathBuf,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct AccessView {
+    pub id: String,
+    pub name: String,
+    pub holder: Holder,
+    pub standing: Standing,
+    pub terms: Terms,
+    /// Absent for Custom.
+    pub preset: Option<Preset>,
+    /// "Can read Shop, but can't change anything."
+    pub summary: String,
+    pub tools: Vec<String>,
+    pub created_at: Timestamp,
+    pub expires_at: Timestamp,
+    pub last_used_at: Option<Timestamp>,
+    /// Absent until the AI app itself has reached Keylend. A connection test does not count.
+    pub last_contact_at: Option<Timestamp>,
+    pub revoked_at: Option<Timestamp>,
+    pub revoked_reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
+#[ts(export)]
+pub enum Holder {
+    /// An AI app whose settings Keylend wrote.
+    App { app: String, config_path: PathBuf, entry: EntryState },
+    /// Whatever the owner pasted the token into.
+    Pasted,
+    /// A running `keylend mcp` that was started with no token. It can be paused or revoked, but not edited or renewed.
+    Process,
+}
+
+/// Keylend's entry in an AI app's settings, as it is on disk now.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[ts(export)]
+pub enum EntryState {
+    Present,
+    /// Gone or altered, most often because the AI app saved its settings over it.
+    Missing,
+    Unreadable { message: String },
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct SourceView {
+    /// What AI apps and [`Terms`] call it.
+    pub name: String,
+    /// What the owner's sentences call it.
+    pub title: String,
+    pub origin: keylend_store::Origin,
+    pub path: PathBuf,
+    /// The file is no longer where it was.
+    pub missing: bool,
+}
+
+/// The options on the screen where access is chosen.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct Choices {
+    pub presets: Vec<PresetChoice>,
+    pub default_preset: Preset,
+    /// Every one that a token may hold.
+    pub capabilities: Vec<CapabilityChoice>,
+    pub days: Vec<u32>,
+    pub default_days: u32,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct PresetChoice {
+    pub preset: Preset,
+    pub title: String,
+    pub explanation: String,
+    pub capabilities: Vec<Capability>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct CapabilityChoice {
+    pub capability: Capability,
+    /// "Read the rows in your tables"
+    pub explanation: String,
+    /// It can lead to something being deleted or overwritten.
+    pub destructive: bool,
+    /// Some tool on this computer uses it. The rest have no effect on databases.
+    pub local: bool,
+}
+
+/// What connecting would mean, to be read before agreeing to it.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct Summary {
+    /// "Claude Desktop can read Shop, but can't change anything."
+    pub access: String,
+    pub ends_at: Timestamp,
+    /// Where the data goes, when it can read any.
+    pub privacy: Option<String>,
+    /// What Keylend does not protect against.
+    pub limits: String,
+}
+
+/// The result of connecting, repairing or editing.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct Granted {
+    pub access: AccessView,
+    /// The AI app will see the change only after it is quit and reopened.
+    pub restart_needed: bool,
+    pub backup: Option<PathBuf>,
+}
+
+/// A new token, this once. Not `Debug`, so that it stays out of logs.
+#[derive(Serialize, TS)]
+#[ts(export)]
+pub struct Issued {
+    pub access: AccessView,
+    pub token: String,
+    /// JSON to paste into an MCP client's settings.
+    pub settings: String,
+}
+
+/// Access has stopped, whatever became of the AI app's settings.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct Removed {
+    pub name: String,
+    /// Why Keylend's entry could not be taken out.
+    pub entry_left: Option<crate::Problem>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct HistoryItem {
+    /// Rises with time. Pass the last one seen to get the page after it.
+    pub id: i64,
+    pub at: Timestamp,
+    pub sentence: String,
+    pub outcome: Outcome,
+    /// The owner did this, not an AI app.
+    pub by_owner: bool,
+    pub token_id: Option<String>,
+    pub tool: Option<String>,
+    pub arguments: Option<String>,
+    /// What the AI app was told, when the call did not succeed.
+    pub detail: Option<String>,
+}
+
+/// What `keylend check --json` prints.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct CheckReport {
+    pub ok: bool,
+    /// In order, up to the first that failed.
+    pub steps: Vec<CheckStep>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct CheckStep {
+    pub title: String,
+    pub ok: bool,
+    pub detail: String,
+}

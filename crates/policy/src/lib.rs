@@ -1,0 +1,21 @@
+//! Keylend's rules, as pure functions. Nothing here does I/O or reads a clock: time is passed in.
+
+mod capability;
+mod deed;
+mod preset;
+mod refusal;
+pub mod registry;
+mod secret;
+pub mod text;
+mod ticket;
+mod token;
+mod verdict;
+
+pub use capability::{Capabilities, Capability, CapabilityError};
+pub use deed::{Deed, Verb};
+pub use preset::Preset;
+pub use refusal::{Ended, Refusal};
+pub use secret::{SecretHash, TokenSecret, mask_secrets};
+pub use ticket::{Ticket, TicketKey, approval_is_fresh};
+pub use token::{InvalidTerms, Lifetime, Standing, Token, TokenKind, checked_name};
+pub use verdict::{Effect, Intent, Verdict, decide, is_listed};

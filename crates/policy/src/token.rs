@@ -1,0 +1,177 @@
+//! One AI app's access, and whether it still stands.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Capabilities, Ended, text};
+
+const IDLE_LIMIT: SignedDuration = SignedDuration::from_hours(7 * 24);
+const LONGEST_NAME: usize = 80;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Token {
+    /// Not a secret. It survives editing and renewal, so an AI app's config is written once.
+    pub id: String,
+    pub name: String,
+    pub kind: TokenKind,
+    pub capabilities: Capabilities,
+    /// Ids, never names: a later source that reuses a name is not included.
+    pub sources: Vec<String>,
+    /// The id of the one resource that it is locked to.
+    pub lock: Option<String>,
+    pub lifetime: Lifetime,
+    pub created_at: Timestamp,
+    /// When its current lifetime began: creation, or the last renewal.
+    pub renewed_at: Timestamp,
+    pub last_used_at: Option<Timestamp>,
+    /// When an AI app last reached Keylend with it, whether or not it called a tool.
+    pub last_contact_at: Option<Timestamp>,
+    pub paused: bool,
+    pub revoked_at: Option<Timestamp>,
+    pub revoked_reason: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum TokenKind {
+    /// Keylend wrote its id into this AI app's config.
+    App { app: String, config: std::path::PathBuf },
+    /// Shown once, for the owner to paste.
+    Pasted,
+    /// Made by one `keylend mcp` process for itself, and revoked when that ends.
+    Child { process: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum Standing {
+    Live,
+    Paused,
+    Expired,
+    /// Ended by seven days without use.
+    Idle,
+    Revoked,
+}
+
+impl Standing {
+    pub const fn ended(self) -> Option<Ended> {
+        match self {
+            Self::Live => None,
+            Self::Paused => Some(Ended::Paused),
+            Self::Expired => Some(Ended::Expired),
+            Self::Idle => Some(Ended::Idle),
+            Self::Revoked => Some(Ended::Revoked),
+        }
+    }
+}
+
+impl Token {
+    /// A token that reaches nothing yet.
+    pub fn new(id: String, name: String, kind: TokenKind, lifetime: Lifetime, now: Timestamp) -> Self {
+        Self {
+            id,
+            name,
+            kind,
+            capabilities: Capabilities::NONE,
+            sources: Vec::new(),
+            lock: None,
+            lifetime,
+            created_at: now,
+            renewed_at: now,
+            last_used_at: None,
+            last_contact_at: None,
+            paused: false,
+            revoked_at: None,
+            revoked_reason: None,
+        }
+    }
+
+    pub fn expires_at(&self) -> Timestamp {
+        self.renewed_at.checked_add(self.lifetime.duration()).unwrap_or(Timestamp::MIN)
+    }
+
+    pub fn standing(&self, now: Timestamp) -> Standing {
+        let active_at = self.last_used_at.map_or(self.renewed_at, |used| used.max(self.renewed_at));
+        if self.revoked_at.is_some() {
+            Standing::Revoked
+        } else if now >= self.expires_at() {
+            Standing::Expired
+        } else if now.duration_since(active_at) > IDLE_LIMIT {
+            Standing::Idle
+        } else if self.paused {
+            Standing::Paused
+        } else {
+            Standing::Live
+        }
+    }
+
+    pub fn reaches(&self, source_id: &str) -> bool {
+        self.sources.iter().any(|id| id == source_id) && self.lock.as_ref().is_none_or(|id| id == source_id)
+    }
+
+    /// Revocation is final, so a second one changes nothing.
+    pub fn revoke(&mut self, reason: &str, now: Timestamp) {
+        if self.revoked_at.is_none() {
+            self.revoked_at = Some(now);
+            self.revoked_reason = Some(reason.to_owned());
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum InvalidTerms {
+    #[error("Access lasts from 1 to 30 days.")]
+    Days,
+    #[error("A narrowed session lasts from 1 to 24 hours.")]
+    Hours,
+    #[error("A name needs 1 to {LONGEST_NAME} characters, all of them visible.")]
+    Name,
+}
+
+/// How long a token lasts from its creation or renewal: one hour to thirty days.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lifetime {
+    hours: u32,
+}
+
+impl Lifetime {
+    pub const DAY: Self = Self { hours: 24 };
+    pub const MOST_DAYS: u32 = 30;
+
+    pub fn days(days: u32) -> Result<Self, InvalidTerms> {
+        (1..=Self::MOST_DAYS).contains(&days).then(|| Self { hours: days * 24 }).ok_or(InvalidTerms::Days)
+    }
+
+    pub fn hours(hours: u32) -> Result<Self, InvalidTerms> {
+        match hours {
+            1..=24 => Ok(Self { hours }),
+            _ => Err(InvalidTerms::Hours),
+        }
+    }
+
+    /// The inverse of [`Self::in_hours`].
+    pub fn from_stored_hours(hours: u32) -> Result<Self, InvalidTerms> {
+        Self::hours(hours).or_else(|_| Self::days(hours / 24))
+    }
+
+    pub const fn in_hours(self) -> u32 {
+        self.hours
+    }
+
+    pub const fn in_days(self) -> u32 {
+        self.hours.div_ceil(24)
+    }
+
+    pub fn duration(self) -> SignedDuration {
+        SignedDuration::from_hours(self.hours.into())
+    }
+}
+
+/// Trims a name for a token or a source, and refuses one that could not be shown honestly.
+pub fn checked_name(name: &str) -> Result<String, InvalidTerms> {
+    let name = name.trim();
+    let fits = (1..=LONGEST_NAME).contains(&name.chars().count()) && !name.chars().any(text::is_invisible);
+    fits.then(|| name.to_owned()).ok_or(InvalidTerms::Name)
+}

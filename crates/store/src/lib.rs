@@ -1,0 +1,29 @@
+//! Everything that Keylend keeps: its folder, its state and its history.
+
+mod activity;
+mod database;
+mod error;
+mod home;
+pub mod logging;
+mod presence;
+mod recorder;
+mod records;
+mod source;
+mod stamp;
+mod state;
+
+pub use activity::{Activity, Entry, EntryId, Outcome};
+pub use database::APPLICATION_ID;
+pub use error::{Fault, StoreError};
+pub use home::Home;
+pub use presence::Presence;
+pub use recorder::{Recorder, Sighting};
+pub use records::Records;
+pub use source::{Origin, SourceKind, SourceRecord};
+pub use stamp::FileStamp;
+pub use state::{State, View};
+
+/// A random id for a token, a source or a process.
+pub fn new_id() -> String {
+    uuid::Uuid::new_v4().to_string()
+}

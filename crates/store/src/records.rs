@@ -1,0 +1,143 @@
+//! The tables of `state.db`, and the rows in them.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use keylend_policy::{Lifetime, SecretHash, Token};
+use rusqlite::{Connection, OptionalExtension, Params, Row, params};
+
+use crate::database::{json_at, optional_time_at, time_at, to_json, unreadable};
+use crate::{Fault, SourceRecord, StoreError};
+
+pub(crate) const MIGRATIONS: &[&str] = &["
+    CREATE TABLE tokens (
+        id TEXT PRIMARY KEY, secret_sha256 BLOB UNIQUE, name TEXT NOT NULL, kind TEXT NOT NULL,
+        capabilities TEXT NOT NULL, sources TEXT NOT NULL, lock TEXT, lifetime_hours INTEGER NOT NULL,
+        created_at INTEGER NOT NULL, renewed_at INTEGER NOT NULL, last_used_at INTEGER, last_contact_at INTEGER,
+        paused INTEGER NOT NULL, revoked_at INTEGER, revoked_reason TEXT
+    ) STRICT;
+    CREATE TABLE sources (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, kind TEXT NOT NULL) STRICT;
+    CREATE TABLE settings (all_paused INTEGER NOT NULL) STRICT;
+    INSERT INTO settings VALUES (0);
+"];
+
+/// The state, inside one transaction.
+pub struct Records<'a> {
+    pub(crate) connection: &'a Connection,
+    pub(crate) path: &'a Path,
+}
+
+impl Records<'_> {
+    /// Oldest first.
+    pub fn tokens(&self) -> Result<Vec<Token>, StoreError> {
+        self.query("SELECT * FROM tokens ORDER BY rowid", [], token_from)
+    }
+
+    pub fn token(&self, id: &str) -> Result<Option<Token>, StoreError> {
+        Ok(self.query("SELECT * FROM tokens WHERE id = ?", [id], token_from)?.pop())
+    }
+
+    pub fn token_with_secret(&self, hash: SecretHash) -> Result<Option<Token>, StoreError> {
+        Ok(self.query("SELECT * FROM tokens WHERE secret_sha256 = ?", [hash.0], token_from)?.pop())
+    }
+
+    pub fn save_token(&self, token: &Token) -> Result<(), StoreError> {
+        let millisecond = |at: Option<Timestamp>| at.map(Timestamp::as_millisecond);
+        self.execute(
+            "INSERT INTO tokens VALUES (?1, NULL, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+             ON CONFLICT (id) DO UPDATE SET name = ?2, kind = ?3, capabilities = ?4, sources = ?5, lock = ?6,
+                lifetime_hours = ?7, renewed_at = ?9, last_used_at = ?10, last_contact_at = ?11, paused = ?12,
+                revoked_at = ?13, revoked_reason = ?14",
+            params![
+                token.id,
+                token.name,
+                self.checked(to_json(&token.kind))?,
+                self.checked(to_json(&token.capabilities))?,
+                self.checked(to_json(&token.sources))?,
+                token.lock,
+                token.lifetime.in_hours(),
+                token.created_at.as_millisecond(),
+                token.renewed_at.as_millisecond(),
+                millisecond(token.last_used_at),
+                millisecond(token.last_contact_at),
+                token.paused,
+                millisecond(token.revoked_at),
+                token.revoked_reason,
+            ],
+        )
+    }
+
+    pub fn set_secret(&self, token_id: &str, hash: SecretHash) -> Result<(), StoreError> {
+        self.execute("UPDATE tokens SET secret_sha256 = ? WHERE id = ?", params![hash.0, token_id])
+    }
+
+    /// Changes a token that exists, and does nothing otherwise.
+    pub fn update_token(&self, id: &str, change: impl FnOnce(&mut Token)) -> Result<(), StoreError> {
+        let Some(mut token) = self.token(id)? else { return Ok(()) };
+        change(&mut token);
+        self.save_token(&token)
+    }
+
+    /// Oldest first.
+    pub fn sources(&self) -> Result<Vec<SourceRecord>, StoreError> {
+        self.query("SELECT * FROM sources ORDER BY rowid", [], |row| {
+            Ok(SourceRecord { id: row.get("id")?, name: row.get("name")?, kind: json_at(row, "kind")? })
+        })
+    }
+
+    pub fn add_source(&self, source: &SourceRecord) -> Result<(), StoreError> {
+        let kind = self.checked(to_json(&source.kind))?;
+        self.execute("INSERT INTO sources VALUES (?, ?, ?)", [&source.id, &source.name, &kind])
+    }
+
+    /// Tokens keep the id, so one that was locked to this source stays locked, to nothing.
+    pub fn remove_source(&self, id: &str) -> Result<(), StoreError> {
+        self.execute("DELETE FROM sources WHERE id = ?", [id])
+    }
+
+    pub fn all_paused(&self) -> Result<bool, StoreError> {
+        let paused = self.connection.query_row("SELECT all_paused FROM settings", [], |row| row.get(0)).optional();
+        self.checked(paused)?.ok_or_else(|| Fault::Damaged("its settings are missing".into()).at(self.path))
+    }
+
+    pub fn set_all_paused(&self, paused: bool) -> Result<(), StoreError> {
+        self.execute("UPDATE settings SET all_paused = ?", [paused])
+    }
+
+    fn query<T>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        convert: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>, StoreError> {
+        let statement = self.connection.prepare_cached(sql);
+        self.checked(statement.and_then(|mut statement| statement.query_map(parameters, convert)?.collect()))
+    }
+
+    pub(crate) fn execute(&self, sql: &str, parameters: impl Params) -> Result<(), StoreError> {
+        self.checked(self.connection.execute(sql, parameters)).map(drop)
+    }
+
+    fn checked<T>(&self, result: rusqlite::Result<T>) -> Result<T, StoreError> {
+        result.map_err(|error| Fault::from(error).at(self.path))
+    }
+}
+
+fn token_from(row: &Row<'_>) -> rusqlite::Result<Token> {
+    Ok(Token {
+        id: row.get("id")?,
+        name: row.get("name")?,
+        kind: json_at(row, "kind")?,
+        capabilities: json_at(row, "capabilities")?,
+        sources: json_at(row, "sources")?,
+        lock: row.get("lock")?,
+        lifetime: Lifetime::from_stored_hours(row.get("lifetime_hours")?).map_err(unreadable)?,
+        created_at: time_at(row, "created_at")?,
+        renewed_at: time_at(row, "renewed_at")?,
+        last_used_at: optional_time_at(row, "last_used_at")?,
+        last_contact_at: optional_time_at(row, "last_contact_at")?,
+        paused: row.get("paused")?,
+        revoked_at: optional_time_at(row, "revoked_at")?,
+        revoked_reason: row.get("revoked_reason")?,
+    })
+}

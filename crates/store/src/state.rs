@@ -1,0 +1,124 @@
+//! Tokens, sources and the pause switch, shared by every Keylend process.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use keylend_policy::{Token, TokenKind};
+use parking_lot::Mutex;
+use rusqlite::params;
+
+use crate::database::{Database, Survives};
+use crate::records::MIGRATIONS;
+use crate::{Home, Presence, Records, Sighting, SourceRecord, StoreError};
+
+const ENDED_CHILD_KEPT: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+pub struct State {
+    home: Home,
+    cache: Mutex<Cache>,
+}
+
+struct Cache {
+    database: Database,
+    revision: u64,
+    views: HashMap<String, Arc<View>>,
+}
+
+/// One token and what it reaches, at one moment.
+#[derive(Debug)]
+pub struct View {
+    /// `paused` is also set while every AI app is paused.
+    pub token: Token,
+    pub sources: Vec<SourceRecord>,
+}
+
+impl State {
+    pub fn open(home: &Home) -> Result<Self, StoreError> {
+        let database = Database::open(home.state_file(), MIGRATIONS)?;
+        Ok(Self { home: home.clone(), cache: Mutex::new(Cache { database, revision: 0, views: HashMap::new() }) })
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    pub fn revision(&self) -> Result<u64, StoreError> {
+        self.cache.lock().database.revision()
+    }
+
+    /// Never stale: a cached view is used only once the file is known not to have changed.
+    pub fn view(&self, token_id: &str) -> Result<Option<Arc<View>>, StoreError> {
+        let mut cache = self.cache.lock();
+        let revision = cache.database.revision()?;
+        if cache.revision != revision {
+            cache.revision = revision;
+            cache.views.clear();
+        }
+        if let Some(view) = cache.views.get(token_id) {
+            return Ok(Some(view.clone()));
+        }
+        let view = read(&mut cache.database, |records| {
+            let Some(mut token) = records.token(token_id)? else { return Ok::<_, StoreError>(None) };
+            token.paused |= records.all_paused()?;
+            let sources = records.sources()?.into_iter().filter(|source| token.reaches(&source.id)).collect();
+            Ok(Some(Arc::new(View { token, sources })))
+        })?;
+        cache.views.extend(view.clone().map(|view| (token_id.to_owned(), view)));
+        Ok(view)
+    }
+
+    /// Looks at one consistent moment.
+    pub fn read<T, E: From<StoreError>>(&self, look: impl FnOnce(&Records<'_>) -> Result<T, E>) -> Result<T, E> {
+        read(&mut self.cache.lock().database, look)
+    }
+
+    /// Makes all of a change or none, and has it on disk before returning.
+    pub fn write<T, E: From<StoreError>>(&self, change: impl FnOnce(&Records<'_>) -> Result<T, E>) -> Result<T, E> {
+        let path = self.home.state_file();
+        self.cache.lock().database.write(Survives::PowerLoss, |connection| change(&Records { connection, path: &path }))
+    }
+
+    pub(crate) fn note(&self, token_id: &str, sighting: Sighting, at: Timestamp) -> Result<(), StoreError> {
+        let path = self.home.state_file();
+        self.cache.lock().database.write(Survives::Crash, |connection| {
+            Records { connection, path: &path }.execute(
+                "UPDATE tokens SET last_contact_at = ?2, last_used_at = iif(?3, ?2, last_used_at) WHERE id = ?1",
+                params![token_id, at.as_millisecond(), sighting == Sighting::Use],
+            )
+        })
+    }
+
+    /// Revokes the child tokens of processes that were killed, and forgets those that ended long ago.
+    pub fn clean_up_children(&self, now: Timestamp) -> Result<(), StoreError> {
+        let is_left_over = |token: &Token| match (&token.kind, token.revoked_at) {
+            (TokenKind::Child { process }, None) => !Presence::is_running(&self.home, process),
+            (TokenKind::Child { .. }, Some(revoked_at)) => now.duration_since(revoked_at) > ENDED_CHILD_KEPT,
+            (TokenKind::App { .. } | TokenKind::Pasted, _) => false,
+        };
+        Presence::sweep(&self.home);
+        if !self.read(|records| records.tokens())?.iter().any(is_left_over) {
+            return Ok(());
+        }
+        self.write(|records| {
+            records.tokens()?.into_iter().filter(is_left_over).try_for_each(|mut token| {
+                if token.revoked_at.is_some() {
+                    return records.execute("DELETE FROM tokens WHERE id = ?", [&token.id]);
+                }
+                token.revoke("its process ended", now);
+                records.save_token(&token)
+            })
+        })
+    }
+}
+
+fn read<T, E: From<StoreError>>(
+    database: &mut Database,
+    look: impl FnOnce(&Records<'_>) -> Result<T, E>,
+) -> Result<T, E> {
+    let path = database.path().to_owned();
+    database.read(|connection| {
+        let transaction = connection.unchecked_transaction()?;
+        Ok(look(&Records { connection: &transaction, path: &path }))
+    })?
+}

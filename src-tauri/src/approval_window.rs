@@ -1,0 +1,112 @@
+//! The approval window. It is loaded at start and kept hidden, because making a webview takes longer than a person
+//! should wait.
+
+use std::sync::{Mutex, PoisonError};
+
+use keylend_approvals::{Desk, DeskError, Request};
+use keylend_store::Home;
+use tauri::ipc::Channel;
+use tauri::utils::config::BackgroundThrottlingPolicy;
+use tauri::{AppHandle, LogicalSize, Manager, PhysicalPosition, WebviewWindow, WindowEvent};
+
+use crate::webview;
+
+const LABEL: &str = "approval";
+const WIDTH: f64 = 420.0;
+const LEAST_HEIGHT: f64 = 160.0;
+const MOST_HEIGHT: f64 = 640.0;
+/// Leaves room for the title bar, so that the buttons are on screen however small it is.
+const MOST_OF_SCREEN: f64 = 0.85;
+
+/// The page's end of the queue, once it has loaded.
+#[derive(Default)]
+struct Page(Mutex<Option<Channel<Vec<Request>>>>);
+
+pub fn open_desk(app: &AppHandle, home: &Home) -> Result<(), DeskError> {
+    let runtime = tauri::async_runtime::handle();
+    let _inside_runtime = runtime.inner().enter();
+    app.manage(Page::default());
+    let notified = app.clone();
+    app.manage(Desk::open(home, move || publish_soon(&notified))?);
+    Ok(())
+}
+
+pub fn create_hidden(app: &AppHandle) -> tauri::Result<()> {
+    let window = webview::confined(app, LABEL, "approval.html")
+        .title("Keylend approval")
+        .inner_size(WIDTH, 400.0)
+        .min_inner_size(WIDTH, LEAST_HEIGHT)
+        .visible(false)
+        .always_on_top(true)
+        .visible_on_all_workspaces(true)
+        .minimizable(false)
+        .maximizable(false)
+        .background_throttling(BackgroundThrottlingPolicy::Disabled)
+        .build()?;
+    let app = app.clone();
+    window.on_window_event(move |event| {
+        if let WindowEvent::CloseRequested { api, .. } = event {
+            api.prevent_close();
+            app.state::<Desk>().decline_all();
+        }
+    });
+    Ok(())
+}
+
+pub fn subscribe(app: &AppHandle, on_change: Channel<Vec<Request>>) {
+    *app.state::<Page>().0.lock().unwrap_or_else(PoisonError::into_inner) = Some(on_change);
+    publish_soon(app);
+}
+
+/// The queue is read on the main thread, as in [`present`], so that showing and hiding can't overtake each other.
+fn publish_soon(app: &AppHandle) {
+    let handle = app.clone();
+    let scheduled = app.run_on_main_thread(move || {
+        if let Err(error) = publish(&handle) {
+            tracing::error!(%error, "the approval window could not be updated");
+        }
+    });
+    if let Err(error) = scheduled {
+        tracing::warn!(%error, "the queue changed while the app was closing");
+    }
+}
+
+fn publish(app: &AppHandle) -> tauri::Result<()> {
+    let (Some(desk), Some(window)) = (app.try_state::<Desk>(), app.get_webview_window(LABEL)) else {
+        return Ok(());
+    };
+    let queue = desk.queue();
+    if queue.is_empty() {
+        window.hide()?;
+    }
+    let page = app.state::<Page>().0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    page.map_or(Ok(()), |page| page.send(queue))
+}
+
+/// The page calls this once it has laid a request out, so the window never appears empty or at the wrong size.
+pub fn present(window: &WebviewWindow, content_height: f64) -> tauri::Result<()> {
+    if window.state::<Desk>().queue().is_empty() {
+        return Ok(());
+    }
+    let screen = window.current_monitor()?.or(window.primary_monitor()?);
+    let room = screen.as_ref().map_or(MOST_HEIGHT, |screen| {
+        f64::from(screen.work_area().size.height) / screen.scale_factor() * MOST_OF_SCREEN
+    });
+    let tallest = room.clamp(LEAST_HEIGHT, MOST_HEIGHT);
+    let height = content_height.clamp(LEAST_HEIGHT, tallest);
+
+    if window.is_visible()? {
+        let width = window.inner_size()?.to_logical(window.scale_factor()?).width;
+        return window.set_size(LogicalSize::new(width, height));
+    }
+    window.set_size(LogicalSize::new(WIDTH, height))?;
+    if let Some(screen) = screen {
+        // Placed as if at its tallest, so that opening Details never pushes the buttons off the screen.
+        let (area, scale) = (screen.work_area(), screen.scale_factor());
+        let x = f64::from(area.position.x) + (f64::from(area.size.width) - WIDTH * scale) / 2.0;
+        let y = f64::from(area.position.y) + (f64::from(area.size.height) - tallest * scale) / 2.0;
+        window.set_position(PhysicalPosition::new(x, y))?;
+    }
+    window.show()?;
+    window.set_focus()
+}

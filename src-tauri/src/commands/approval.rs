@@ -1,0 +1,46 @@
+//! The approval window's commands. No other window holds these permissions.
+
+use keylend_approvals::{Decision, Desk, Request};
+use keylend_owner::Problem;
+use tauri::ipc::Channel;
+use tauri::{AppHandle, State, WebviewWindow};
+
+use super::{Backend, Reply};
+use crate::approval_window;
+
+#[tauri::command]
+pub fn watch_queue(app: AppHandle, on_change: Channel<Vec<Request>>) {
+    approval_window::subscribe(&app, on_change);
+}
+
+/// Not `async`, so that it runs on the main thread.
+#[tauri::command]
+pub fn present(window: WebviewWindow, height: f64) -> Reply<()> {
+    approval_window::present(&window, height).map_err(Problem::failed)
+}
+
+#[tauri::command]
+pub async fn answer(
+    desk: State<'_, Desk>,
+    id: u64,
+    digest: String,
+    decision: Decision,
+    typed_name: Option<String>,
+) -> Reply<()> {
+    desk.answer(id, &digest, decision, typed_name.as_deref()).map_err(Problem::invalid)
+}
+
+/// Pauses whoever made this request, and refuses all that they are waiting for.
+#[tauri::command]
+pub async fn pause_asker(backend: Backend<'_>, desk: State<'_, Desk>, id: u64) -> Reply<()> {
+    let request = desk.queue().into_iter().find(|request| request.id == id);
+    let token_id = request.ok_or_else(|| Problem::invalid("That request is no longer waiting."))?.prompt.token_id;
+
+    let asker = token_id.clone();
+    backend.call(move |owner| owner.set_paused(&asker, true)).await?;
+    for request in desk.queue().iter().filter(|request| request.prompt.token_id == token_id) {
+        // The pause may have withdrawn it already, which is as good.
+        let _ = desk.answer(request.id, &request.prompt.digest, Decision::Decline, None);
+    }
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! What the pages can ask for. Each command is also named in `build.rs`, and given to one window in `capabilities/`.
+
+mod access;
+mod approval;
+mod connection;
+mod data;
+mod views;
+
+use keylend_owner::Problem;
+use tauri::ipc::Invoke;
+
+type Reply<T> = Result<T, Problem>;
+type Backend<'a> = tauri::State<'a, crate::backend::Backend>;
+
+pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
+    tauri::generate_handler![
+        views::overview,
+        views::choices,
+        views::history,
+        views::watch_changes,
+        data::add_sample,
+        data::choose_sqlite_file,
+        data::remove_source,
+        data::show_file,
+        access::summarise,
+        access::connect,
+        access::repair,
+        access::create_token,
+        access::edit,
+        access::renew,
+        access::set_paused,
+        access::set_all_paused,
+        access::revoke,
+        connection::test_connection,
+        approval::watch_queue,
+        approval::present,
+        approval::answer,
+        approval::pause_asker,
+    ]
+}

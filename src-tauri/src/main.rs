@@ -1,0 +1,37 @@
+//! Keylend's desktop app: a tray icon, the main window and the approval window.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod app;
+mod approval_window;
+mod arguments;
+mod automation;
+mod backend;
+mod commands;
+mod main_window;
+mod panics;
+mod tray;
+mod webview;
+
+use std::process::ExitCode;
+
+use arguments::{Invocation, USAGE};
+
+fn main() -> ExitCode {
+    automation::disable_in_release();
+
+    match Invocation::parse(std::env::args_os().skip(1)) {
+        Ok(Invocation::Run(launch)) => app::run(launch),
+        Ok(Invocation::Help) => print(USAGE),
+        Ok(Invocation::Version) => print(concat!("keylend-desktop ", env!("CARGO_PKG_VERSION"))),
+        Err(mistake) => {
+            eprintln!("{mistake}\n\n{USAGE}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn print(text: &str) -> ExitCode {
+    use std::io::Write;
+    writeln!(std::io::stdout(), "{text}").map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,73 @@
+//! The main window. Closing it frees its webview, and the app carries on in the tray.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use tauri::async_runtime::{self, JoinHandle};
+use tauri::ipc::Channel;
+use tauri::{AppHandle, Manager, WindowEvent};
+
+use crate::backend::Backend;
+use crate::webview;
+
+const LABEL: &str = "main";
+const WATCH_INTERVAL: Duration = Duration::from_millis(400);
+
+pub fn show(app: &AppHandle) -> tauri::Result<()> {
+    if let Some(window) = app.get_webview_window(LABEL) {
+        window.unminimize()?;
+        return window.set_focus();
+    }
+    let window = webview::confined(app, LABEL, "index.html")
+        .title("Keylend")
+        .inner_size(820.0, 560.0)
+        .min_inner_size(680.0, 460.0)
+        .build()?;
+    let app = app.clone();
+    window.on_window_event(move |event| {
+        if matches!(event, WindowEvent::Destroyed) {
+            app.state::<Watcher>().replace(None);
+        }
+    });
+    Ok(())
+}
+
+/// For event handlers: on Windows, building a window inside one deadlocks.
+pub fn show_soon(app: &AppHandle) {
+    let app = app.clone();
+    async_runtime::spawn_blocking(move || {
+        if let Err(error) = show(&app) {
+            tracing::error!(%error, "the main window could not be shown");
+        }
+    });
+}
+
+/// Tells the page when any process has changed state or history. It runs only while the window is open.
+#[derive(Default)]
+pub struct Watcher(Mutex<Option<JoinHandle<()>>>);
+
+impl Watcher {
+    pub fn start(&self, backend: Backend, on_change: Channel<()>) {
+        self.replace(Some(async_runtime::spawn(async move {
+            let mut seen = None;
+            loop {
+                let revision = backend.call(|owner| owner.revision()).await.ok();
+                if std::mem::replace(&mut seen, revision) != revision && on_change.send(()).is_err() {
+                    return;
+                }
+                // State that can't be read is tried again when the person asks, not in a loop.
+                if revision.is_none() {
+                    return;
+                }
+                tokio::time::sleep(WATCH_INTERVAL).await;
+            }
+        })));
+    }
+
+    fn replace(&self, task: Option<JoinHandle<()>>) {
+        let previous = std::mem::replace(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), task);
+        if let Some(previous) = previous {
+            previous.abort();
+        }
+    }
+}
