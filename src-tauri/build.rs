@@ -17,11 +17,13 @@ const COMMANDS: &[&str] = &[
     "set_all_paused",
     "revoke",
     "test_connection",
+    "start_practice",
     "show_file",
     "watch_queue",
     "present",
     "answer",
     "pause_asker",
+    "end_practice",
 ];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

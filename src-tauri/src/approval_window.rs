@@ -1,13 +1,16 @@
 //! The approval window. It is loaded at start and kept hidden, because making a webview takes longer than a person
 //! should wait.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use keylend_approvals::{Desk, DeskError, Request};
 use keylend_store::Home;
+use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri::utils::config::BackgroundThrottlingPolicy;
 use tauri::{AppHandle, LogicalSize, Manager, PhysicalPosition, WebviewWindow, WindowEvent};
+use ts_rs::TS;
 
 use crate::webview;
 
@@ -18,9 +21,37 @@ const MOST_HEIGHT: f64 = 640.0;
 /// Leaves room for the title bar, so that the buttons are on screen however small it is.
 const MOST_OF_SCREEN: f64 = 0.85;
 
-/// The page's end of the queue, once it has loaded.
+/// What the approval window has to show.
+#[derive(Serialize, TS)]
+#[ts(export)]
+pub struct Agenda {
+    requests: Vec<Request>,
+    /// The person asked for a practice question. It never reaches the desk.
+    practice: bool,
+}
+
+impl Agenda {
+    fn read(app: &AppHandle) -> Self {
+        let requests = app.try_state::<Desk>().map(|desk| desk.queue()).unwrap_or_default();
+        let practice = &app.state::<Page>().inner().practice;
+        // A real request ends the practice, so that the two are never mistaken for each other.
+        if !requests.is_empty() {
+            practice.store(false, Ordering::Relaxed);
+        }
+        Self { requests, practice: practice.load(Ordering::Relaxed) }
+    }
+
+    const fn is_empty(&self) -> bool {
+        self.requests.is_empty() && !self.practice
+    }
+}
+
 #[derive(Default)]
-struct Page(Mutex<Option<Channel<Vec<Request>>>>);
+struct Page {
+    /// Absent until the page has loaded.
+    channel: Mutex<Option<Channel<Agenda>>>,
+    practice: AtomicBool,
+}
 
 pub fn open_desk(app: &AppHandle, home: &Home) -> Result<(), DeskError> {
     let runtime = tauri::async_runtime::handle();
@@ -48,13 +79,19 @@ pub fn create_hidden(app: &AppHandle) -> tauri::Result<()> {
         if let WindowEvent::CloseRequested { api, .. } = event {
             api.prevent_close();
             app.state::<Desk>().decline_all();
+            set_practice(&app, false);
         }
     });
     Ok(())
 }
 
-pub fn subscribe(app: &AppHandle, on_change: Channel<Vec<Request>>) {
-    *app.state::<Page>().0.lock().unwrap_or_else(PoisonError::into_inner) = Some(on_change);
+pub fn subscribe(app: &AppHandle, on_change: Channel<Agenda>) {
+    *app.state::<Page>().channel.lock().unwrap_or_else(PoisonError::into_inner) = Some(on_change);
+    publish_soon(app);
+}
+
+pub fn set_practice(app: &AppHandle, practice: bool) {
+    app.state::<Page>().practice.store(practice, Ordering::Relaxed);
     publish_soon(app);
 }
 
@@ -72,20 +109,20 @@ fn publish_soon(app: &AppHandle) {
 }
 
 fn publish(app: &AppHandle) -> tauri::Result<()> {
-    let (Some(desk), Some(window)) = (app.try_state::<Desk>(), app.get_webview_window(LABEL)) else {
+    let Some(window) = app.get_webview_window(LABEL) else {
         return Ok(());
     };
-    let queue = desk.queue();
-    if queue.is_empty() {
+    let agenda = Agenda::read(app);
+    if agenda.is_empty() {
         window.hide()?;
     }
-    let page = app.state::<Page>().0.lock().unwrap_or_else(PoisonError::into_inner).clone();
-    page.map_or(Ok(()), |page| page.send(queue))
+    let page = app.state::<Page>().channel.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    page.map_or(Ok(()), |page| page.send(agenda))
 }
 
 /// The page calls this once it has laid a request out, so the window never appears empty or at the wrong size.
 pub fn present(window: &WebviewWindow, content_height: f64) -> tauri::Result<()> {
-    if window.state::<Desk>().queue().is_empty() {
+    if Agenda::read(window.app_handle()).is_empty() {
         return Ok(());
     }
     let screen = window.current_monitor()?.or(window.primary_monitor()?);

@@ -1,15 +1,15 @@
 //! The approval window's commands. No other window holds these permissions.
 
-use keylend_approvals::{Decision, Desk, Request};
+use keylend_approvals::{Decision, Desk};
 use keylend_owner::Problem;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, State, WebviewWindow};
 
 use super::{Backend, Reply};
-use crate::approval_window;
+use crate::approval_window::{self, Agenda};
 
 #[tauri::command]
-pub fn watch_queue(app: AppHandle, on_change: Channel<Vec<Request>>) {
+pub fn watch_queue(app: AppHandle, on_change: Channel<Agenda>) {
     approval_window::subscribe(&app, on_change);
 }
 
@@ -43,4 +43,9 @@ pub async fn pause_asker(backend: Backend<'_>, desk: State<'_, Desk>, id: u64) -
         let _ = desk.answer(request.id, &request.prompt.digest, Decision::Decline, None);
     }
     Ok(())
+}
+
+#[tauri::command]
+pub fn end_practice(app: AppHandle) {
+    approval_window::set_practice(&app, false);
 }

@@ -1,10 +1,11 @@
-//! "Test connection", which is `keylend check`.
+//! Trying things out: "Test connection", which is `keylend check`, and the practice request.
 
 use keylend_owner::{CheckReport, Holder, Problem};
 use tauri::AppHandle;
 use tauri_plugin_shell::ShellExt;
 
 use super::{Backend, Reply};
+use crate::approval_window;
 
 /// The page names only the access: `keylend check` runs the command in a config file, so it must not choose the file.
 #[tauri::command]
@@ -24,4 +25,9 @@ pub async fn test_connection(app: AppHandle, backend: Backend<'_>, id: String) -
     serde_json::from_slice(&output.stdout).map_err(|_| {
         Problem::failed(format!("The test stopped early. {}", String::from_utf8_lossy(&output.stderr).trim()))
     })
+}
+
+#[tauri::command]
+pub fn start_practice(app: AppHandle) {
+    approval_window::set_practice(&app, true);
 }

@@ -32,9 +32,11 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         access::set_all_paused,
         access::revoke,
         connection::test_connection,
+        connection::start_practice,
         approval::watch_queue,
         approval::present,
         approval::answer,
         approval::pause_asker,
+        approval::end_practice,
     ]
 }

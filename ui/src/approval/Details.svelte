@@ -1,0 +1,54 @@
+<script lang="ts">
+  import type { Prompt } from "../bindings/Prompt";
+  import Icon from "../shared/Icon.svelte";
+  import OutsideText from "./OutsideText.svelte";
+
+  const { prompt }: { prompt: Prompt } = $props();
+
+  // A call can have thousands of arguments, and drawing them must not hold the window back.
+  let open = $state(false);
+</script>
+
+<details bind:open>
+  <summary class="small">Details <Icon name="chevron" size={14} /></summary>
+  {#if open}
+    <dl class="card selectable">
+      {#each [{ path: "Tool", value: prompt.tool }, ...prompt.arguments] as { path, value }, index (index)}
+        <div>
+          <dt class="muted"><OutsideText text={path} /></dt>
+          <dd class="code"><OutsideText text={value} /></dd>
+        </div>
+      {/each}
+    </dl>
+  {/if}
+</details>
+
+<style>
+  details {
+    margin-top: -4px;
+  }
+  summary {
+    display: flex;
+    align-items: center;
+    gap: 4px;
+    width: fit-content;
+    min-height: 32px;
+    border-radius: 4px;
+    font-weight: 500;
+  }
+  dl {
+    overflow: hidden;
+    border-radius: 8px;
+    font-size: 12px;
+    line-height: 18px;
+  }
+  div {
+    display: grid;
+    grid-template-columns: 1fr 1fr;
+    gap: 8px;
+    padding: 4px 10px;
+  }
+  div + div {
+    border-top: 1px solid var(--line);
+  }
+</style>

@@ -1,0 +1,128 @@
+<script lang="ts">
+  import { onMount } from "svelte";
+  import type { Prompt } from "../bindings/Prompt";
+  import { Action } from "../shared/action.svelte";
+  import { takeFocus } from "../shared/focus";
+  import { Arming } from "./arming.svelte";
+  import Details from "./Details.svelte";
+  import Panel from "./Panel.svelte";
+  import SampleRows from "./SampleRows.svelte";
+
+  interface Props {
+    prompt: Prompt;
+    /** Unanswered requests, counting this one. */
+    waiting?: number;
+    /** Approved requests that their AI app has yet to come back for. */
+    uncollected?: number;
+    practice?: boolean;
+    approve: (typedName: string | null) => Promise<void>;
+    decline: () => Promise<void>;
+    pause?: () => Promise<void>;
+  }
+  const { prompt, waiting = 1, uncollected = 0, practice = false, approve, decline, pause }: Props = $props();
+
+  const action = new Action();
+  const arming = new Arming();
+  onMount(() => arming.start());
+
+  let typed = $state("");
+  const named = $derived(prompt.nameToType === null || typed.trim() === prompt.nameToType);
+  const ready = $derived(arming.armed && named);
+  const label = $derived(`${prompt.verb.charAt(0).toUpperCase()}${prompt.verb.slice(1)} once`);
+
+  const refuse = (): void => void action.run(decline);
+
+  function allow(): void {
+    if (ready) void action.run(() => approve(prompt.nameToType === null ? null : typed.trim()));
+  }
+
+  /** A press that comes too early starts the second again, so a run of clicks never gets through. */
+  function press(): void {
+    if (!arming.armed) arming.restart();
+  }
+</script>
+
+<Panel title={prompt.question} notes={prompt.notes} problem={action.problem} {refuse}>
+  {#snippet banner()}
+    {#if practice}
+      <p class="banner practice small"><strong>Practice request</strong></p>
+    {/if}
+    {#if waiting > 1 && pause}
+      <div class="banner small">
+        <strong>{waiting} requests waiting</strong>
+        <button class="quiet" onclick={() => action.run(pause)}><span>Pause {prompt.asker}</span></button>
+      </div>
+    {/if}
+    {#if uncollected > 0}
+      <p class="banner small muted">{uncollected} approved, not done yet: tell your AI app to continue</p>
+    {/if}
+  {/snippet}
+
+  {#each prompt.samples as sample, index (index)}<SampleRows {sample} />{/each}
+  <Details {prompt} />
+
+  {#snippet footer()}
+    {#if prompt.nameToType !== null}
+      <label class="small">
+        <span>To go ahead, type <strong class="selectable">{prompt.nameToType}</strong></span>
+        <input type="text" bind:value={typed} autocomplete="off" autocapitalize="off" spellcheck="false" />
+      </label>
+    {/if}
+    <div class="answers">
+      <button class="refuse" onclick={refuse} {@attach takeFocus}>Don't allow</button>
+      <button
+        class="destroy"
+        aria-disabled={!ready}
+        onpointerdown={press}
+        onkeydown={(event) => (event.key === " " || event.key === "Enter") && press()}
+        onclick={allow}
+      >
+        {label}
+      </button>
+    </div>
+    <span class="visually-hidden" role="status">{ready ? `“${label}” is now available.` : ""}</span>
+  {/snippet}
+</Panel>
+
+<style>
+  .banner {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    gap: 8px;
+    min-height: 40px;
+    padding: 0 12px 0 20px;
+    border-bottom: 1px solid var(--line);
+    background: var(--sidebar);
+  }
+  .practice {
+    background: var(--accent-tint);
+    color: var(--accent);
+  }
+  .banner button {
+    max-width: 60%;
+  }
+  .banner span {
+    overflow: hidden;
+    text-overflow: ellipsis;
+    white-space: nowrap;
+  }
+  label {
+    display: grid;
+    gap: 6px;
+  }
+  .answers {
+    display: grid;
+    grid-template-columns: 1fr 1fr;
+    gap: 12px;
+  }
+  .answers button {
+    min-height: 36px;
+    font-size: 14px;
+  }
+  /* Shown however the focus came, since Enter will press it. */
+  .refuse:focus {
+    outline: 2px solid var(--accent);
+    outline-offset: 2px;
+  }
+</style>

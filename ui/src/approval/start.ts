@@ -1,0 +1,4 @@
+import { launch } from "../shared/launch";
+import ApprovalWindow from "./ApprovalWindow.svelte";
+
+launch(ApprovalWindow);

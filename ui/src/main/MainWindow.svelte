@@ -1,0 +1,51 @@
+<script lang="ts">
+  import { onMount } from "svelte";
+  import AccessPage from "./access/AccessPage.svelte";
+  import EditPage from "./access/EditPage.svelte";
+  import AppsPage from "./connect/AppsPage.svelte";
+  import ConnectPage from "./connect/ConnectPage.svelte";
+  import TokenPage from "./connect/TokenPage.svelte";
+  import DataPage from "./data/DataPage.svelte";
+  import FailurePage from "./FailurePage.svelte";
+  import HistoryPage from "./history/HistoryPage.svelte";
+  import { model } from "./model.svelte";
+  import Sidebar from "./Sidebar.svelte";
+
+  onMount(() => model.start());
+
+  const { route, choices, failure } = $derived(model);
+  const access = $derived("id" in route ? model.access(route.id) : undefined);
+</script>
+
+{#if failure}
+  <FailurePage problem={failure} />
+{:else if choices}
+  <div>
+    <Sidebar />
+    {#key route}
+      {#if route.page === "connect"}
+        <ConnectPage app={model.app(route.appId)} {choices} />
+      {:else if route.page === "token"}
+        <TokenPage issued={route.issued} />
+      {:else if route.page === "access" && access}
+        <AccessPage {access} {choices} />
+      {:else if route.page === "edit" && access}
+        <EditPage {access} {choices} />
+      {:else if route.page === "data"}
+        <DataPage />
+      {:else if route.page === "history"}
+        <HistoryPage />
+      {:else}
+        <AppsPage />
+      {/if}
+    {/key}
+  </div>
+{/if}
+
+<style>
+  div {
+    display: grid;
+    grid-template: 100% / min(208px, 32%) minmax(0, 1fr);
+    height: 100%;
+  }
+</style>

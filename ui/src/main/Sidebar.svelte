@@ -1,0 +1,120 @@
+<script lang="ts">
+  import { Action } from "../shared/action.svelte";
+  import Icon, { type IconName } from "../shared/Icon.svelte";
+  import { owner } from "./commands";
+  import { model, type Route } from "./model.svelte";
+  import Tile from "./parts/Tile.svelte";
+  import { statusOf } from "./status";
+
+  const { route, overview } = $derived(model);
+  const action = new Action();
+
+  function togglePause(): void {
+    void action.run(() => model.after(owner.setAllPaused(!overview.paused)));
+  }
+</script>
+
+{#snippet link(label: string, icon: IconName, to: Route, current: boolean)}
+  <button class="item" aria-current={current ? "page" : undefined} onclick={() => model.go(to)}>
+    <span class="glyph"><Icon name={icon} /></span>{label}
+  </button>
+{/snippet}
+
+<nav aria-label="Keylend">
+  <div class="items">
+    <h2>AI apps</h2>
+    {#each overview.accesses as access (access.id)}
+      <button
+        class="item access"
+        aria-current={"id" in route && route.id === access.id ? "page" : undefined}
+        onclick={() => model.go({ page: "access", id: access.id })}
+      >
+        <Tile icon={access.holder.kind === "app" ? "chat" : "key"} size={28} />
+        <span class="names">
+          <span>{access.name}</span>
+          <span class="status muted">{statusOf(access, overview.paused).label}</span>
+        </span>
+      </button>
+    {/each}
+    {@render link("Add an AI app", "plus", { page: "apps" }, ["apps", "connect", "token"].includes(route.page))}
+    <h2>This computer</h2>
+    {@render link("Data", "data", { page: "data" }, route.page === "data")}
+    {@render link("History", "clock", { page: "history" }, route.page === "history")}
+  </div>
+  {#if overview.accesses.length > 0 || overview.paused}
+    <footer>
+      {#if action.problem}<p class="small" role="alert">{action.problem.message}</p>{/if}
+      <button class:primary={overview.paused} onclick={togglePause}>
+        <Icon name="pause" size={16} />{overview.paused ? "Resume all" : "Pause all"}
+      </button>
+    </footer>
+  {/if}
+</nav>
+
+<style>
+  nav {
+    display: flex;
+    flex-direction: column;
+    border-right: 1px solid var(--line);
+    background: var(--sidebar);
+  }
+  .items {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    gap: 2px;
+    padding: 4px 8px;
+    overflow-y: auto;
+  }
+  h2 {
+    padding: 16px 8px 4px;
+    color: var(--muted);
+    font-size: 12px;
+  }
+  .item {
+    justify-content: start;
+    gap: 8px;
+    min-height: 34px;
+    padding: 0 8px;
+    border: 0;
+    background-color: transparent;
+    box-shadow: none;
+    font-size: 14px;
+    text-align: left;
+    outline-offset: -2px;
+  }
+  .access {
+    min-height: 48px;
+  }
+  .item[aria-current] {
+    background: var(--selected);
+  }
+  .glyph {
+    padding: 0 5px;
+    color: var(--accent);
+  }
+  .names {
+    display: grid;
+    line-height: 18px;
+  }
+  .names span {
+    overflow: hidden;
+    text-overflow: ellipsis;
+    white-space: nowrap;
+  }
+  .status {
+    font-size: 12px;
+    font-weight: 400;
+    line-height: 16px;
+  }
+  footer {
+    display: grid;
+    gap: 8px;
+    padding: 12px;
+  }
+  @media (forced-colors: active) {
+    .item[aria-current] {
+      border: 2px solid Highlight;
+    }
+  }
+</style>

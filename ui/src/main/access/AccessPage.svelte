@@ -1,0 +1,85 @@
+<script lang="ts">
+  import type { AccessView } from "../../bindings/AccessView";
+  import type { Choices } from "../../bindings/Choices";
+  import { Action } from "../../shared/action.svelte";
+  import { owner } from "../commands";
+  import { daysOf, momentOf } from "../dates";
+  import { model } from "../model.svelte";
+  import Confirm from "../parts/Confirm.svelte";
+  import Group from "../parts/Group.svelte";
+  import Page from "../parts/Page.svelte";
+  import Row from "../parts/Row.svelte";
+  import Tile from "../parts/Tile.svelte";
+  import { hasEnded, statusOf } from "../status";
+  import Guidance from "./Guidance.svelte";
+  import StatusPill from "./StatusPill.svelte";
+  import TryIt from "./TryIt.svelte";
+
+  const { access, choices }: { access: AccessView; choices: Choices } = $props();
+
+  const action = new Action();
+  let removing = $state(false);
+
+  const { id, name, holder, standing, lastUsedAt } = $derived(access);
+  const changeable = $derived(holder.kind !== "process");
+  const presetTitle = $derived(choices.presets.find(({ preset }) => preset === access.preset)?.title ?? "Custom");
+  const ending = $derived(
+    standing === "idle"
+      ? "Ended after 7 days without use"
+      : `${hasEnded(access) ? "Ended" : "Ends"} ${momentOf(access.expiresAt)}`,
+  );
+
+  async function renew(): Promise<void> {
+    const { expiresAt } = await model.after(owner.renew(id));
+    model.news = { title: `Renewed until ${momentOf(expiresAt)}` };
+  }
+
+  async function remove(): Promise<void> {
+    const removed = await model.after(owner.revoke(id));
+    model.goHome({ title: `${removed.name} no longer has access`, problem: removed.entryLeft });
+  }
+</script>
+
+<Page
+  title={name}
+  subtitle={lastUsedAt ? `Last used ${momentOf(lastUsedAt)}` : "Not used yet"}
+  problem={action.problem}
+>
+  {#snippet emblem()}<Tile icon={holder.kind === "app" ? "chat" : "key"} size={44} />{/snippet}
+  {#snippet aside()}<StatusPill status={statusOf(access, model.overview.paused)} />{/snippet}
+
+  <Guidance {access} {action} />
+
+  <Group title="Access">
+    <Row title={presetTitle} detail={access.summary}>
+      {#if changeable}<button onclick={() => model.go({ page: "edit", id })}>Edit</button>{/if}
+    </Row>
+    <Row title={ending} detail={changeable ? `Renewing gives it ${daysOf(access.terms.days)} from now.` : undefined}>
+      {#if changeable}<button class:primary={hasEnded(access)} onclick={() => action.run(renew)}>Renew</button>{/if}
+    </Row>
+  </Group>
+
+  <TryIt {access} {action} />
+
+  {#snippet footer()}
+    <button class="danger leading" onclick={() => (removing = true)}>Remove access</button>
+    {#if !hasEnded(access)}
+      {@const paused = standing === "paused"}
+      <button class:primary={paused} onclick={() => action.run(() => model.after(owner.setPaused(id, !paused)))}>
+        {paused ? "Resume" : "Pause"}
+      </button>
+    {/if}
+  {/snippet}
+</Page>
+
+{#if removing}
+  <Confirm
+    title="Remove {name}'s access?"
+    detail="It stops at once{holder.kind === 'app'
+      ? ", and Keylend takes itself out of the app's settings"
+      : ''}. Your data and History stay as they are."
+    verb="Remove access"
+    confirm={() => action.run(remove)}
+    close={() => (removing = false)}
+  />
+{/if}

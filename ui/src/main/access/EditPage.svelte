@@ -1,0 +1,32 @@
+<script lang="ts">
+  import { untrack } from "svelte";
+  import type { AccessView } from "../../bindings/AccessView";
+  import type { Choices } from "../../bindings/Choices";
+  import { Action } from "../../shared/action.svelte";
+  import { owner } from "../commands";
+  import { Draft } from "../connect/draft.svelte";
+  import TermsForm from "../connect/TermsForm.svelte";
+  import { model } from "../model.svelte";
+  import Page from "../parts/Page.svelte";
+
+  const { access, choices }: { access: AccessView; choices: Choices } = $props();
+
+  const draft = untrack(() => new Draft(choices, access.name, access));
+  const action = new Action();
+  const named = $derived(access.holder.kind === "pasted");
+
+  async function save(): Promise<void> {
+    model.showGranted(await model.after(owner.edit(access.id, named ? draft.name : null, draft.terms)));
+  }
+</script>
+
+<Page title="Edit {access.name}'s access" problem={action.problem}>
+  <TermsForm {draft} {named} {action} />
+  {#snippet footer()}
+    <span class="leading small muted" role="status">{draft.lacking ?? "Changes apply to its very next request."}</span>
+    <button onclick={() => model.go({ page: "access", id: access.id })}>Cancel</button>
+    <button class="primary" disabled={action.busy || draft.lacking !== null} onclick={() => action.run(save)}>
+      Save
+    </button>
+  {/snippet}
+</Page>

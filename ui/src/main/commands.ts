@@ -1,0 +1,38 @@
+import { Channel, invoke } from "@tauri-apps/api/core";
+import type { AccessView } from "../bindings/AccessView";
+import type { CheckReport } from "../bindings/CheckReport";
+import type { Choices } from "../bindings/Choices";
+import type { Granted } from "../bindings/Granted";
+import type { HistoryItem } from "../bindings/HistoryItem";
+import type { Issued } from "../bindings/Issued";
+import type { Overview } from "../bindings/Overview";
+import type { Removed } from "../bindings/Removed";
+import type { SourceView } from "../bindings/SourceView";
+import type { Summary } from "../bindings/Summary";
+import type { Terms } from "../bindings/Terms";
+
+/** The main window's commands. Each rejects with a `Problem`. */
+export const owner = {
+  overview: (): Promise<Overview> => invoke("overview"),
+  choices: (): Promise<Choices> => invoke("choices"),
+  history: (before: number | null, limit: number): Promise<HistoryItem[]> => invoke("history", { before, limit }),
+  watchChanges: (onChange: () => void): Promise<void> => invoke("watch_changes", { onChange: new Channel(onChange) }),
+
+  addSample: (): Promise<SourceView> => invoke("add_sample"),
+  chooseSqliteFile: (): Promise<SourceView | null> => invoke("choose_sqlite_file"),
+  removeSource: (name: string): Promise<string | null> => invoke("remove_source", { name }),
+  showFile: (path: string): Promise<void> => invoke("show_file", { path }),
+
+  summarise: (appId: string | null, name: string, terms: Terms): Promise<Summary> =>
+    invoke("summarise", { appId, name, terms }),
+  connect: (appId: string, terms: Terms): Promise<Granted> => invoke("connect", { appId, terms }),
+  repair: (id: string): Promise<Granted> => invoke("repair", { id }),
+  createToken: (name: string, terms: Terms): Promise<Issued> => invoke("create_token", { name, terms }),
+  edit: (id: string, name: string | null, terms: Terms): Promise<Granted> => invoke("edit", { id, name, terms }),
+  renew: (id: string): Promise<AccessView> => invoke("renew", { id }),
+  setPaused: (id: string, paused: boolean): Promise<void> => invoke("set_paused", { id, paused }),
+  setAllPaused: (paused: boolean): Promise<void> => invoke("set_all_paused", { paused }),
+  revoke: (id: string): Promise<Removed> => invoke("revoke", { id }),
+  testConnection: (id: string): Promise<CheckReport> => invoke("test_connection", { id }),
+  startPractice: (): Promise<void> => invoke("start_practice"),
+};

@@ -1,0 +1,65 @@
+<!-- @component Choosing access, then reading what it means. With no `app`, it ends in a token to paste. -->
+<script lang="ts">
+  import { untrack } from "svelte";
+  import type { AppView } from "../../bindings/AppView";
+  import type { Choices } from "../../bindings/Choices";
+  import type { Summary } from "../../bindings/Summary";
+  import { Action } from "../../shared/action.svelte";
+  import { owner } from "../commands";
+  import { model } from "../model.svelte";
+  import Page from "../parts/Page.svelte";
+  import { Draft } from "./draft.svelte";
+  import QuitFirst from "./QuitFirst.svelte";
+  import Review from "./Review.svelte";
+  import TermsForm from "./TermsForm.svelte";
+
+  const { app, choices }: { app: AppView | undefined; choices: Choices } = $props();
+
+  const draft = untrack(() => new Draft(choices, app?.name ?? ""));
+  const action = new Action();
+  let summary: Summary | null = $state.raw(null);
+
+  async function review(): Promise<void> {
+    summary = await owner.summarise(app?.id ?? null, draft.name, draft.terms);
+  }
+
+  async function connect(): Promise<void> {
+    if (app) model.showGranted(await model.after(owner.connect(app.id, draft.terms)));
+    else model.go({ page: "token", issued: await model.after(owner.createToken(draft.name, draft.terms)) });
+  }
+
+  function back(): void {
+    summary = null;
+    action.problem = null;
+  }
+</script>
+
+{#if summary}
+  <Page
+    title="Ready to connect {draft.name.trim()}"
+    subtitle={app
+      ? "Keylend will back up its settings, then add itself to them."
+      : "Next, Keylend gives you settings to paste into it."}
+    problem={action.problem}
+  >
+    {#if app?.running}<QuitFirst {app} />{/if}
+    <Review {summary} />
+    {#snippet footer()}
+      <button onclick={back}>Back</button>
+      <button class:primary={!app?.running} disabled={action.busy} onclick={() => action.run(connect)}>
+        {#if !app}Create access{:else if app.running}Connect anyway{:else}Connect{/if}
+      </button>
+    {/snippet}
+  </Page>
+{:else}
+  <Page title="Choose access for {app?.name ?? 'another AI app'}" problem={action.problem}>
+    <TermsForm {draft} named={!app} {action} />
+    {#snippet footer()}
+      <span class="leading small muted" role="status">{draft.lacking}</span>
+      <button onclick={() => model.go({ page: "apps" })}>Cancel</button>
+      <button class="primary" disabled={action.busy || draft.lacking !== null} onclick={() => action.run(review)}>
+        Continue
+      </button>
+    {/snippet}
+  </Page>
+{/if}

@@ -1,0 +1,68 @@
+<script lang="ts">
+  import type { CapabilityChoice } from "../../bindings/CapabilityChoice";
+  import Icon from "../../shared/Icon.svelte";
+  import Group from "../parts/Group.svelte";
+  import Row from "../parts/Row.svelte";
+  import type { Draft } from "./draft.svelte";
+
+  const { draft }: { draft: Draft } = $props();
+
+  const CUSTOM = { preset: "custom", title: "Custom", explanation: "Choose each thing yourself." } as const;
+  const { presets, capabilities } = $derived(draft.choices);
+</script>
+
+{#snippet checkboxes(choices: CapabilityChoice[])}
+  {#each choices as { capability, explanation, destructive } (capability)}
+    <Row label compact title={explanation}>
+      {#snippet leading()}
+        <input
+          type="checkbox"
+          checked={draft.capabilities.includes(capability)}
+          onchange={(event) => draft.allow(capability, event.currentTarget.checked)}
+        />
+      {/snippet}
+      {#if destructive}<span class="tag">Can destroy</span>{/if}
+    </Row>
+  {/each}
+{/snippet}
+
+<Group title="What it can do">
+  {#each [...presets, CUSTOM] as { preset, title, explanation } (preset)}
+    <Row label compact {title} detail={explanation}>
+      {#snippet leading()}
+        <input type="radio" name="preset" checked={draft.preset === preset} onchange={() => draft.pick(preset)} />
+      {/snippet}
+    </Row>
+  {/each}
+</Group>
+
+{#if draft.preset === "custom"}
+  <Group title="It can">
+    {@render checkboxes(capabilities.filter((choice) => choice.local))}
+    <details>
+      <summary class="small muted">
+        Others, which have no effect on databases on this computer <Icon name="chevron" size={14} />
+      </summary>
+      {@render checkboxes(capabilities.filter((choice) => !choice.local))}
+    </details>
+  </Group>
+{/if}
+
+<style>
+  summary {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    min-height: 36px;
+    padding: 0 12px;
+    outline-offset: -2px;
+  }
+  .tag {
+    padding: 0 8px;
+    border-radius: 10px;
+    background: var(--danger-tint);
+    color: var(--danger);
+    font-size: 12px;
+    font-weight: 500;
+  }
+</style>

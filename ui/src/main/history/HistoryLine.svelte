@@ -1,0 +1,80 @@
+<script lang="ts">
+  import type { HistoryItem } from "../../bindings/HistoryItem";
+  import type { Outcome } from "../../bindings/Outcome";
+  import Icon, { type IconName } from "../../shared/Icon.svelte";
+  import { timeOf } from "../dates";
+  import Glyph from "../parts/Glyph.svelte";
+  import type { Tone } from "../status";
+
+  const MARKS: Record<Outcome, [IconName, Tone]> = {
+    done: ["check", "neutral"],
+    approved: ["shield", "good"],
+    waiting: ["clock", "caution"],
+    running: ["clock", "neutral"],
+    declined: ["blocked", "caution"],
+    refused: ["blocked", "caution"],
+    failed: ["cross", "caution"],
+    withdrawn: ["cross", "neutral"],
+    unanswered: ["clock", "neutral"],
+    unknown: ["alert", "caution"],
+  };
+
+  const { item }: { item: HistoryItem } = $props();
+
+  const [icon, tone] = $derived<[IconName, Tone]>(item.byOwner ? ["person", "neutral"] : MARKS[item.outcome]);
+  const facts = $derived(
+    Object.entries({ Tool: item.tool, Request: item.arguments, Reply: item.detail }).filter(([, value]) => value),
+  );
+</script>
+
+{#snippet line()}
+  <Glyph {icon} {tone} />
+  <span class="sentence">{item.sentence}</span>
+  <time class="small muted" datetime={item.at}>{timeOf(item.at)}</time>
+{/snippet}
+
+{#if facts.length > 0}
+  <details>
+    <summary class="line">{@render line()}<Icon name="chevron" size={14} /></summary>
+    <dl class="selectable">
+      {#each facts as [name, value] (name)}
+        <dt class="small muted">{name}</dt>
+        <dd class="code">{value}</dd>
+      {/each}
+    </dl>
+  </details>
+{:else}
+  <div class="line plain">{@render line()}</div>
+{/if}
+
+<style>
+  .line {
+    display: flex;
+    align-items: center;
+    gap: 10px;
+    padding: 10px 12px;
+    outline-offset: -2px;
+  }
+  .plain {
+    padding-right: 36px;
+  }
+  summary:hover {
+    background: var(--hover);
+  }
+  .sentence {
+    flex: 1;
+    overflow: hidden;
+  }
+  time {
+    font-variant-numeric: tabular-nums;
+    white-space: nowrap;
+  }
+  dl {
+    display: grid;
+    grid-template-columns: max-content minmax(0, 1fr);
+    gap: 4px 12px;
+    padding: 10px 12px 10px 42px;
+    overflow: hidden;
+    background: var(--well);
+  }
+</style>

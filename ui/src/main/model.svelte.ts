@@ -1,0 +1,114 @@
+import { SvelteSet } from "svelte/reactivity";
+import type { AccessView } from "../bindings/AccessView";
+import type { AppView } from "../bindings/AppView";
+import type { Choices } from "../bindings/Choices";
+import type { Granted } from "../bindings/Granted";
+import type { Issued } from "../bindings/Issued";
+import type { Overview } from "../bindings/Overview";
+import type { Problem } from "../bindings/Problem";
+import { asProblem } from "../shared/action.svelte";
+import { owner } from "./commands";
+
+/** Nothing announces that an AI app has quit, rewritten its settings or run out of time. */
+const LOOK_AGAIN_MS = 2000;
+
+export type Route =
+  | { page: "apps" | "data" | "history" }
+  | { page: "connect"; appId: string | null }
+  | { page: "access" | "edit"; id: string }
+  | { page: "token"; issued: Issued };
+
+/** The result of the person's last step, shown until they go elsewhere. */
+export interface News {
+  title: string;
+  detail?: string;
+  path?: string;
+  problem?: Problem | null;
+}
+
+/** What the main window knows, and where in it the person is. */
+class Model {
+  /** Absent until the first load. */
+  choices: Choices | null = $state.raw(null);
+  overview: Overview = $state.raw({ apps: [], accesses: [], sources: [], paused: false });
+  /** Why Keylend's own files can't be read. */
+  failure: Problem | null = $state.raw(null);
+  route: Route = $state.raw({ page: "apps" });
+  news: News | null = $state.raw(null);
+  /** Rises whenever any process changes state or history. */
+  revision: number = $state(0);
+  /** Accesses whose AI app has not been reopened since they grew. */
+  readonly awaitingRestart = new SvelteSet<string>();
+  #asked = 0;
+  #shown = 0;
+
+  /** Returns the function that stops it. */
+  start(): () => void {
+    void this.open();
+    const timer = setInterval(() => !document.hidden && !this.failure && this.refresh(), LOOK_AGAIN_MS);
+    return () => clearInterval(timer);
+  }
+
+  async open(): Promise<void> {
+    const [choices] = await Promise.all([owner.choices(), this.refresh()]);
+    if (this.failure) return;
+    this.goHome();
+    this.choices = choices;
+    await owner.watchChanges(() => {
+      this.revision += 1;
+      void this.refresh();
+    });
+  }
+
+  async refresh(): Promise<void> {
+    const turn = ++this.#asked;
+    const result = await owner.overview().catch(asProblem);
+    // Replies can overtake each other.
+    if (turn < this.#shown) return;
+    this.#shown = turn;
+    if ("kind" in result) {
+      this.failure = result;
+      return;
+    }
+    this.failure = null;
+    this.overview = result;
+    if ("id" in this.route && !this.access(this.route.id)) this.goHome(this.news);
+  }
+
+  /** Waits for a change, and then for the screen to know of it. */
+  async after<T>(change: Promise<T>): Promise<T> {
+    const result = await change;
+    await this.refresh();
+    return result;
+  }
+
+  go(route: Route, news: News | null = null): void {
+    this.route = route;
+    this.news = news;
+  }
+
+  goHome(news: News | null = null): void {
+    const first = this.overview.accesses[0];
+    this.go(first ? { page: "access", id: first.id } : { page: "apps" }, news);
+  }
+
+  showGranted({ access, restartNeeded }: Granted): void {
+    // Before first contact, the page already says to open the app.
+    if (restartNeeded && access.lastContactAt) this.awaitingRestart.add(access.id);
+    this.go({ page: "access", id: access.id });
+  }
+
+  access(id: string): AccessView | undefined {
+    return this.overview.accesses.find((access) => access.id === id);
+  }
+
+  app(id: string | null): AppView | undefined {
+    return this.overview.apps.find((app) => app.id === id);
+  }
+
+  appOf({ holder }: AccessView): AppView | undefined {
+    return holder.kind === "app" ? this.app(holder.app) : undefined;
+  }
+}
+
+export const model = new Model();

@@ -1,0 +1,82 @@
+<script lang="ts">
+  import type { Snippet } from "svelte";
+  import type { Problem } from "../../bindings/Problem";
+  import { takeFocus } from "../../shared/focus";
+  import { model } from "../model.svelte";
+  import Notice from "./Notice.svelte";
+  import ProblemNotice from "./ProblemNotice.svelte";
+
+  interface Props {
+    title: string;
+    subtitle?: string;
+    problem?: Problem | null;
+    emblem?: Snippet;
+    aside?: Snippet;
+    children: Snippet;
+    /** Buttons that stay in view. */
+    footer?: Snippet;
+  }
+  const { title, subtitle, problem, emblem, aside, children, footer }: Props = $props();
+</script>
+
+<main>
+  <div class="scroller">
+    <header>
+      {@render emblem?.()}
+      <div>
+        <h1 tabindex="-1" {@attach takeFocus}>{title}</h1>
+        {#if subtitle}<p class="small muted">{subtitle}</p>{/if}
+      </div>
+      {@render aside?.()}
+    </header>
+    {#if model.news}
+      {@const { title, detail, path, problem } = model.news}
+      <Notice tone="good" {title} {detail} {path} />
+      {#if problem}<ProblemNotice {problem} />{/if}
+    {/if}
+    {#if problem}<ProblemNotice {problem} />{/if}
+    {@render children()}
+  </div>
+  {#if footer}<footer>{@render footer()}</footer>{/if}
+</main>
+
+<style>
+  main {
+    --side: max(24px, (100% - 680px) / 2);
+    display: flex;
+    flex-direction: column;
+  }
+  .scroller {
+    display: grid;
+    flex: 1;
+    grid-auto-rows: max-content;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 16px;
+    padding: 20px var(--side);
+    overflow-y: auto;
+    position: relative;
+  }
+  header {
+    display: flex;
+    align-items: center;
+    gap: 12px;
+  }
+  header div {
+    flex: 1;
+  }
+  footer {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    justify-content: end;
+    gap: 8px;
+    padding: 12px var(--side);
+    border-top: 1px solid var(--line);
+  }
+  footer :global(button) {
+    min-width: 88px;
+  }
+  footer :global(.leading) {
+    margin-right: auto;
+  }
+</style>

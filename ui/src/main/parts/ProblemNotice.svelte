@@ -1,0 +1,24 @@
+<script lang="ts">
+  import type { Problem } from "../../bindings/Problem";
+  import Notice from "./Notice.svelte";
+
+  const { problem }: { problem: Problem } = $props();
+
+  const TITLES: Record<Problem["kind"], string> = {
+    invalid: "That can't be done",
+    config: "The settings file needs attention",
+    state: "One of Keylend's files needs attention",
+    failed: "That didn't work",
+  };
+</script>
+
+<!-- The button that failed may be far below. -->
+<div {@attach (element) => element.scrollIntoView({ block: "nearest" })}>
+  <Notice
+    tone="caution"
+    urgent
+    title={TITLES[problem.kind]}
+    detail={problem.message}
+    path={"path" in problem ? problem.path : undefined}
+  />
+</div>

@@ -1,0 +1,39 @@
+<script module lang="ts">
+  const RING = "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0";
+  const PATHS = {
+    alert: "M10.3 4.5 2.9 17.5a2 2 0 0 0 1.7 3h14.8a2 2 0 0 0 1.7-3L13.7 4.5a2 2 0 0 0-3.4 0ZM12 9.5v4M12 17h.01",
+    blocked: `${RING}M5.7 5.7l12.6 12.6`,
+    chat: "M7 4h10a4 4 0 0 1 4 4v5a4 4 0 0 1-4 4h-5l-5 4v-4a4 4 0 0 1-4-4V8a4 4 0 0 1 4-4ZM8 9h8M8 12.5h5",
+    check: `${RING}M8 12.3l2.8 2.7L16 9.5`,
+    chevron: "m9.5 6 6 6-6 6",
+    clock: `${RING}M12 7v5l3 2`,
+    cross: `${RING}M9 9l6 6M15 9l-6 6`,
+    data: "M20 6c0 1.7-3.6 3-8 3S4 7.7 4 6s3.6-3 8-3 8 1.3 8 3v12c0 1.7-3.6 3-8 3s-8-1.3-8-3V6M20 12c0 1.7-3.6 3-8 3s-8-1.3-8-3",
+    info: `${RING}M12 11v5M12 8h.01`,
+    key: "M13 8.5a4.75 4.75 0 1 1-9.5 0 4.75 4.75 0 0 1 9.5 0M11.7 11.9l8.3 8.3M18.5 18.7l-2 2M15.5 15.7l-2 2",
+    pause: `${RING}M10 9v6M14 9v6`,
+    person: "M16 8a4 4 0 1 1-8 0 4 4 0 0 1 8 0M4.5 20c1.2-3 4-4.5 7.5-4.5s6.3 1.5 7.5 4.5",
+    plus: "M12 5v14M5 12h14",
+    send: "M21 3 10.5 13.5M21 3l-6.5 18-4-7.5L3 9.5Z",
+    shield: "M12 3 4.5 6v6c0 4.3 3 7.5 7.5 9 4.5-1.5 7.5-4.7 7.5-9V6ZM9 12l2.2 2.2L15 10",
+  };
+  export type IconName = keyof typeof PATHS;
+</script>
+
+<script lang="ts">
+  const { name, size = 18 }: { name: IconName; size?: number } = $props();
+</script>
+
+<svg viewBox="0 0 24 24" width={size} height={size} aria-hidden="true"><path d={PATHS[name]} /></svg>
+
+<style>
+  svg {
+    display: block;
+    flex: none;
+    fill: none;
+    stroke: currentColor;
+    stroke-width: 1.8;
+    stroke-linecap: round;
+    stroke-linejoin: round;
+  }
+</style>

@@ -1,0 +1,4 @@
+/** An attachment: puts the keyboard on an element as it appears. */
+export function takeFocus(element: HTMLElement): void {
+  element.focus({ preventScroll: true });
+}
