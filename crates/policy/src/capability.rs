@@ -92,9 +92,8 @@ pub enum CapabilityError {
 
 impl CapabilityError {
     fn for_rejected(id: &str) -> Self {
-        let names_one = |capability: &Capability| {
-            capability.id() == id || id.strip_suffix(":*") == Some(capability.namespace())
-        };
+        let names_one =
+            |capability: &Capability| capability.id() == id || id.strip_suffix(":*") == Some(capability.namespace());
         match namespace(id) {
             "admin" => Self::Admin(id.to_owned()),
             // These namespaces are masked whole, whatever ids they hold.
@@ -152,6 +151,10 @@ impl Capabilities {
 
     pub const fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
+    }
+
+    pub const fn within(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 
     pub const fn contains(self, capability: Capability) -> bool {

@@ -18,7 +18,9 @@ pub enum Refusal {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Ended {
-    #[error("token_revoked: this access was removed. Nothing was done. The owner can connect again in the Keylend app.")]
+    #[error(
+        "token_revoked: this access was removed. Nothing was done. The owner can connect again in the Keylend app."
+    )]
     Revoked,
     #[error(
         "token_expired: this access has ended. Nothing was done. \

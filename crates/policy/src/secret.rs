@@ -39,17 +39,16 @@ impl TokenSecret {
 
 /// Blanks anything shaped like a delegated token, for text that is about to be stored.
 pub fn mask_secrets(text: &str) -> Cow<'_, str> {
-    let Some((before, after)) = text.split_once(DELEGATED_MARK) else { return text.into() };
-    let mut masked = before.to_owned();
-    for piece in after.split(DELEGATED_MARK) {
-        let rest = piece.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_');
-        masked += DELEGATED_MARK;
-        if piece.len() - rest.len() < SHORTEST_MASKED {
-            masked += piece;
-        } else {
+    let (mut masked, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once(DELEGATED_MARK) {
+        // The whole run is the body: random text may spell the mark again.
+        let beyond = after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_');
+        masked.extend([before, DELEGATED_MARK]);
+        rest = after;
+        if after.len() - beyond.len() >= SHORTEST_MASKED {
             masked.push('…');
-            masked += rest;
+            rest = beyond;
         }
     }
-    masked.into()
+    if masked.is_empty() { text.into() } else { (masked + rest).into() }
 }
