@@ -8,7 +8,7 @@ use rusqlite::{Connection, Row, params};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::database::{Database, Survives, json_at, time_at, to_json};
+use crate::database::{Database, Log, Survives, json_at, time_at, to_json};
 use crate::{Fault, Home, Presence, StoreError};
 
 const MIGRATIONS: &[&str] = &["
@@ -87,7 +87,8 @@ pub struct Activity {
 
 impl Activity {
     pub fn open(home: &Home) -> Result<Self, StoreError> {
-        Ok(Self { home: home.clone(), database: Mutex::new(Database::open(home.activity_file(), MIGRATIONS)?) })
+        let database = Database::open(home.activity_file(), MIGRATIONS, Log::Gathers)?;
+        Ok(Self { home: home.clone(), database: Mutex::new(database) })
     }
 
     pub fn revision(&self) -> Result<u64, StoreError> {
@@ -120,29 +121,25 @@ impl Activity {
         };
         let parameters = params![before.unwrap_or(EntryId::MAX), token_id, limit];
         self.database.lock().read(|connection| {
-            connection.prepare_cached(sql)?.query_map(parameters, |row| Ok((row.get("id")?, self.entry(row)?)))?.collect()
+            let mut page = connection.prepare_cached(sql)?;
+            let rows: Vec<Stored> = page.query_map(parameters, stored_from)?.collect::<Result<_, _>>()?;
+            rows.into_iter().map(|row| Ok((row.id, self.as_it_stands(connection, row)?))).collect()
         })
     }
 
-    fn entry(&self, row: &Row<'_>) -> rusqlite::Result<Entry> {
-        let process: Option<String> = row.get("process")?;
-        let abandoned = || !process.as_ref().is_some_and(|id| Presence::is_running(&self.home, id));
-        Ok(Entry {
-            at: time_at(row, "at")?,
-            token_id: row.get("token_id")?,
-            asker: row.get("asker")?,
-            is_test: row.get("is_test")?,
-            tool: row.get("tool")?,
-            deed: Deed { verb: json_at(row, "verb")?, object: row.get("object")? },
-            outcome: match json_at(row, "outcome")? {
-                Outcome::Waiting if abandoned() => Outcome::Withdrawn,
-                Outcome::Running if abandoned() => Outcome::Unknown,
-                outcome => outcome,
-            },
-            approved: row.get("approved")?,
-            arguments: row.get("arguments")?,
-            detail: row.get("detail")?,
-        })
+    fn as_it_stands(&self, connection: &Connection, row: Stored) -> rusqlite::Result<Entry> {
+        let is_settled = !matches!(row.entry.outcome, Outcome::Waiting | Outcome::Running);
+        if is_settled || row.process.is_some_and(|id| Presence::is_running(&self.home, &id)) {
+            return Ok(row.entry);
+        }
+        // Read again: its process may have settled it and exited since the page was read.
+        let Stored { entry, .. } = connection.query_row("SELECT * FROM entries WHERE id = ?", [row.id], stored_from)?;
+        let outcome = match entry.outcome {
+            Outcome::Waiting => Outcome::Withdrawn,
+            Outcome::Running => Outcome::Unknown,
+            settled => settled,
+        };
+        Ok(Entry { outcome, ..entry })
     }
 
     fn write<T>(
@@ -155,23 +152,52 @@ impl Activity {
     }
 }
 
-fn save(connection: &Connection, id: Option<EntryId>, entry: &Entry, process: Option<&str>) -> rusqlite::Result<EntryId> {
+struct Stored {
+    id: EntryId,
+    process: Option<String>,
+    entry: Entry,
+}
+
+fn stored_from(row: &Row<'_>) -> rusqlite::Result<Stored> {
+    let entry = Entry {
+        at: time_at(row, "at")?,
+        token_id: row.get("token_id")?,
+        asker: row.get("asker")?,
+        is_test: row.get("is_test")?,
+        tool: row.get("tool")?,
+        deed: Deed { verb: json_at(row, "verb")?, object: row.get("object")? },
+        outcome: json_at(row, "outcome")?,
+        approved: row.get("approved")?,
+        arguments: row.get("arguments")?,
+        detail: row.get("detail")?,
+    };
+    Ok(Stored { id: row.get("id")?, process: row.get("process")?, entry })
+}
+
+fn save(
+    connection: &Connection,
+    id: Option<EntryId>,
+    entry: &Entry,
+    process: Option<&str>,
+) -> rusqlite::Result<EntryId> {
     // All of this text may come from a model.
     let stored = |text: &String| shorten(&mask_secrets(text), LONGEST_TEXT);
-    connection.prepare_cached("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
-        id,
-        entry.at.as_millisecond(),
-        entry.token_id,
-        entry.asker,
-        entry.is_test,
-        entry.tool.as_ref().map(stored),
-        to_json(&entry.deed.verb)?,
-        stored(&entry.deed.object),
-        to_json(&entry.outcome)?,
-        entry.approved,
-        entry.arguments.as_ref().map(stored),
-        entry.detail.as_ref().map(stored),
-        process,
-    ])?;
+    connection.prepare_cached("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
+        params![
+            id,
+            entry.at.as_millisecond(),
+            entry.token_id,
+            entry.asker,
+            entry.is_test,
+            entry.tool.as_ref().map(stored),
+            to_json(&entry.deed.verb)?,
+            stored(&entry.deed.object),
+            to_json(&entry.outcome)?,
+            entry.approved,
+            entry.arguments.as_ref().map(stored),
+            entry.detail.as_ref().map(stored),
+            process,
+        ],
+    )?;
     Ok(connection.last_insert_rowid())
 }

@@ -1,5 +1,6 @@
 //! One of Keylend's own SQLite files: opened, checked for its format version, and kept current.
 
+use std::fs;
 use std::path::PathBuf;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -21,6 +22,7 @@ pub(crate) struct Database {
     path: PathBuf,
     /// Entry `n` takes the file from format `n` to `n + 1`. Released entries never change.
     migrations: &'static [&'static str],
+    log: Log,
     open: Option<Open>,
     revision: u64,
 }
@@ -28,7 +30,17 @@ pub(crate) struct Database {
 struct Open {
     connection: Connection,
     stamp: FileStamp,
+    log_stamp: Option<FileStamp>,
     data_version: i64,
+}
+
+/// SQLite lays a write-ahead log over whatever file it finds beside it, even one that has since been replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Log {
+    /// Checkpointed after every write, so the file alone is the whole truth: it can be copied, moved or restored.
+    KeptEmpty,
+    /// Left for SQLite to checkpoint, which makes frequent writes cheap.
+    Gathers,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,8 +50,8 @@ pub(crate) enum Survives {
 }
 
 impl Database {
-    pub fn open(path: PathBuf, migrations: &'static [&'static str]) -> Result<Self, StoreError> {
-        let mut database = Self { path, migrations, open: None, revision: 0 };
+    pub fn open(path: PathBuf, migrations: &'static [&'static str], log: Log) -> Result<Self, StoreError> {
+        let mut database = Self { path, migrations, log, open: None, revision: 0 };
         database.revision()?;
         Ok(database)
     }
@@ -51,7 +63,7 @@ impl Database {
     }
 
     pub fn read<T>(&mut self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, StoreError> {
-        let result = self.current().and_then(|connection| Ok(read(connection)?));
+        let result = self.current().and_then(|open| Ok(read(&open.connection)?));
         result.map_err(|fault| fault.at(&self.path))
     }
 
@@ -62,14 +74,21 @@ impl Database {
         change: impl FnOnce(&Connection) -> Result<T, E>,
     ) -> Result<T, E> {
         self.revision += 1;
-        let path = self.path.clone();
+        let (path, log) = (self.path.clone(), self.log);
         let failed = |error: rusqlite::Error| Fault::from(error).at(&path);
-        let connection = self.current().map_err(|fault| fault.at(&path))?;
+        let Open { connection, stamp, .. } = self.current().map_err(|fault| fault.at(&path))?;
         let level = if survives == Survives::PowerLoss { "FULL" } else { "NORMAL" };
         connection.pragma_update(None, "synchronous", level).map_err(failed)?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(failed)?;
         let value = change(&transaction)?;
         transaction.commit().map_err(failed)?;
+        if log == Log::KeptEmpty {
+            empty_log(connection);
+        }
+        // Reopening after its own checkpoint would make SQLite forget it, and the log would then grow without end.
+        if let Some(written) = FileStamp::of(&path).ok().filter(|written| written.is_same_file(*stamp)) {
+            *stamp = written;
+        }
         Ok(value)
     }
 
@@ -77,14 +96,12 @@ impl Database {
         &self.path
     }
 
-    fn current(&mut self) -> Result<&mut Connection, Fault> {
+    fn current(&mut self) -> Result<&mut Open, Fault> {
         let stamp = FileStamp::of(&self.path).ok();
         let mut open = match self.open.take() {
             Some(open) if Some(open.stamp) == stamp => open,
             Some(stale) => {
-                // Its log belongs to the file as it was, and must not be folded into whatever is there now.
-                stale.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-                drop(stale);
+                self.close(stale, stamp);
                 self.connect()?
             }
             None => self.connect()?,
@@ -95,11 +112,41 @@ impl Database {
             open.data_version = data_version;
             self.revision += 1;
         }
-        Ok(&mut self.open.insert(open).connection)
+        Ok(self.open.insert(open))
+    }
+
+    /// `found` is what is at the path now. Only a file that is as this connection left it is written to.
+    fn close(&self, open: Open, found: Option<FileStamp>) {
+        let is_still = |was: Option<FileStamp>, now: Option<FileStamp>| {
+            was.zip(now).is_some_and(|(was, now)| was.is_same_file(now))
+        };
+        if found == Some(open.stamp) {
+            let _ = open.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false);
+        } else if self.log == Log::Gathers
+            && !is_still(Some(open.stamp), found)
+            && is_still(open.log_stamp, self.log_stamp())
+        {
+            // The log belongs to the file that has gone, and must not be laid over its successor.
+            for suffix in ["-wal", "-shm"] {
+                let _ = fs::remove_file(self.beside(suffix));
+            }
+        }
+    }
+
+    fn log_stamp(&self) -> Option<FileStamp> {
+        FileStamp::of(&self.beside("-wal")).ok()
+    }
+
+    fn beside(&self, suffix: &str) -> PathBuf {
+        let mut path = self.path.clone();
+        path.as_mut_os_string().push(suffix);
+        path
     }
 
     fn connect(&self) -> Result<Open, Fault> {
         let mut connection = Connection::open(&self.path)?;
+        // Closing would otherwise write to a file that was refused. `close` lifts this when that is safe.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         connection.busy_timeout(LOCK_WAIT)?;
         // History is only appended to, so a large cache would hold pages that are never read again.
         connection.pragma_update(None, "cache_size", -256)?;
@@ -113,8 +160,9 @@ impl Database {
             transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
             transaction.pragma_update(None, "user_version", self.migrations.len() as u32)?;
             transaction.commit()?;
+            empty_log(&connection);
         }
-        Ok(Open { connection, stamp: FileStamp::of(&self.path)?, data_version: -1 })
+        Ok(Open { connection, stamp: FileStamp::of(&self.path)?, log_stamp: self.log_stamp(), data_version: -1 })
     }
 
     fn known_format(&self, connection: &Connection) -> Result<usize, Fault> {
@@ -125,13 +173,28 @@ impl Database {
             |row| row.try_into(),
         )?;
         let known = self.migrations.len() as u32;
-        if found > known {
-            Err(Fault::Newer { found, known })
-        } else if application != APPLICATION_ID && (found, objects) != (0, 0) {
+        if application != APPLICATION_ID && (found, objects) != (0, 0) {
             Err(Fault::Damaged("it is not one of Keylend's files".into()))
+        } else if found > known {
+            Err(Fault::Newer { found, known })
         } else {
             Ok(found as usize)
         }
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        if let Some(open) = self.open.take() {
+            self.close(open, FileStamp::of(&self.path).ok());
+        }
+    }
+}
+
+/// A failure loses nothing: what was committed stays in the log until the next checkpoint.
+fn empty_log(connection: &Connection) {
+    if let Err(error) = connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)") {
+        tracing::warn!("a checkpoint failed: {error}");
     }
 }
 

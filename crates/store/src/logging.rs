@@ -20,7 +20,8 @@ pub fn start(home: &Home, program: &str) {
     let problem = file.as_ref().err().cloned();
     let to_stderr = fmt::layer().with_writer(std::io::stderr).without_time().with_target(false).with_level(false);
     let to_file = file.ok().map(|file| fmt::layer().with_writer(file).with_target(false));
-    let _ = tracing_subscriber::registry().with(ours).with(to_stderr.log_internal_errors(false)).with(to_file).try_init();
+    let _ =
+        tracing_subscriber::registry().with(ours).with(to_stderr.log_internal_errors(false)).with(to_file).try_init();
     if let Some(problem) = problem {
         tracing::warn!("{program}: no log file is being kept: {problem}");
     }

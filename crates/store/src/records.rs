@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use keylend_policy::{Lifetime, SecretHash, Token};
+use keylend_policy::{Capabilities, Lifetime, SecretHash, Token};
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 
 use crate::database::{json_at, optional_time_at, time_at, to_json, unreadable};
@@ -128,7 +128,8 @@ fn token_from(row: &Row<'_>) -> rusqlite::Result<Token> {
         id: row.get("id")?,
         name: row.get("name")?,
         kind: json_at(row, "kind")?,
-        capabilities: json_at(row, "capabilities")?,
+        // Masked on the way in, so that the rule holds whatever wrote the row.
+        capabilities: json_at::<Capabilities>(row, "capabilities")?.within(Capabilities::DELEGABLE),
         sources: json_at(row, "sources")?,
         lock: row.get("lock")?,
         lifetime: Lifetime::from_stored_hours(row.get("lifetime_hours")?).map_err(unreadable)?,

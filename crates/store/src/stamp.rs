@@ -8,8 +8,7 @@ pub struct FileStamp {
     length: u64,
     modified: SystemTime,
     /// Windows has no need of it: an open database can't be replaced there.
-    #[cfg(unix)]
-    inode: u64,
+    inode: Option<u64>,
 }
 
 impl FileStamp {
@@ -23,8 +22,15 @@ impl FileStamp {
             length: metadata.len(),
             modified: metadata.modified()?,
             #[cfg(unix)]
-            inode: std::os::unix::fs::MetadataExt::ino(&metadata),
+            inode: Some(std::os::unix::fs::MetadataExt::ino(&metadata)),
+            #[cfg(not(unix))]
+            inode: None,
         })
+    }
+
+    /// True of a file that was written, but not of one that was replaced.
+    pub(crate) fn is_same_file(self, other: Self) -> bool {
+        self.inode == other.inode
     }
 
     pub fn length(self) -> u64 {

@@ -8,7 +8,7 @@ use keylend_policy::{Token, TokenKind};
 use parking_lot::Mutex;
 use rusqlite::params;
 
-use crate::database::{Database, Survives};
+use crate::database::{Database, Log, Survives};
 use crate::records::MIGRATIONS;
 use crate::{Home, Presence, Records, Sighting, SourceRecord, StoreError};
 
@@ -35,7 +35,7 @@ pub struct View {
 
 impl State {
     pub fn open(home: &Home) -> Result<Self, StoreError> {
-        let database = Database::open(home.state_file(), MIGRATIONS)?;
+        let database = Database::open(home.state_file(), MIGRATIONS, Log::KeptEmpty)?;
         Ok(Self { home: home.clone(), cache: Mutex::new(Cache { database, revision: 0, views: HashMap::new() }) })
     }
 

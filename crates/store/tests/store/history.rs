@@ -1,0 +1,93 @@
+use std::fs;
+
+use keylend_policy::TokenSecret;
+use keylend_store::{Entry, Outcome, Recorder};
+
+use crate::{Scratch, entry};
+
+fn with_text(text: &str) -> Entry {
+    let some = || Some(text.to_owned());
+    Entry { tool: some(), arguments: some(), detail: some(), ..entry(text, Outcome::Failed) }
+}
+
+#[test]
+fn every_field_of_an_entry_is_kept() {
+    let scratch = Scratch::new();
+    let (token_id, asker) = (Some("a".into()), Some("Claude".into()));
+    let entries =
+        [Entry { token_id, asker, is_test: true, ..with_text("é") }, Entry { approved: true, ..with_text("") }];
+    scratch.activity().append(&entries).unwrap();
+    assert_eq!(scratch.history(), entries);
+}
+
+#[test]
+fn pages_run_from_the_newest_and_can_keep_to_one_token() {
+    let scratch = Scratch::new();
+    let activity = scratch.activity();
+    let by = |(number, id): (u8, &str)| Entry { token_id: Some(id.into()), ..entry(number, Outcome::Done) };
+    activity.append(&(1..).zip(["a", "b", "a", "b", "a"]).map(by).collect::<Vec<_>>()).unwrap();
+    let page = |before, token| -> (Vec<_>, String) {
+        activity.page(before, 2, token).unwrap().into_iter().map(|(id, entry)| (id, entry.deed.object)).unzip()
+    };
+    for (token, expected) in [(None, ["54", "32"]), (Some("a"), ["53", "1"])] {
+        let (ids, first) = page(None, token);
+        assert_eq!([first, page(ids.last().copied(), token).1], expected);
+    }
+}
+
+#[test]
+fn a_secret_that_a_model_sends_is_never_stored() {
+    let (scratch, secret) = (Scratch::new(), TokenSecret::new([7; 32]));
+    // The second would be cut in the middle, were it shortened before it is masked.
+    let texts = [0, 1975].map(|padding| with_text(&format!("{}{}", " ".repeat(padding), secret.expose())));
+    scratch.activity().append(&texts).unwrap();
+    assert_eq!(scratch.history()[0], with_text("keylend_dt_…"));
+    assert!(!scratch.holds(&secret.expose().as_bytes()[..20]));
+}
+
+#[test]
+fn long_text_is_cut_and_says_so() {
+    let scratch = Scratch::new();
+    scratch.activity().append(&[with_text(&"é".repeat(3000))]).unwrap();
+    assert_eq!(scratch.history(), [with_text(&format!("{}… (1,000 more characters)", "é".repeat(2000)))]);
+}
+
+#[test]
+fn what_a_killed_process_left_shows_as_withdrawn_or_unknown() {
+    let scratch = Scratch::new();
+    let outcomes = || scratch.history().into_iter().map(|entry| entry.outcome).collect::<Vec<_>>();
+    let [killed, alive] = [(); 2].map(|()| Recorder::start(&scratch.home).unwrap());
+    let saved = [Outcome::Waiting, Outcome::Running, Outcome::Approved, Outcome::Running];
+    for (recorder, outcome) in [&killed, &killed, &killed, &alive].into_iter().zip(saved) {
+        recorder.save(None, &entry("orders", outcome)).unwrap();
+    }
+    assert_eq!(outcomes(), saved);
+
+    // A killed process leaves its file behind, unlocked.
+    let left = scratch.home.path().join("running").join(killed.presence().id());
+    drop(killed);
+    fs::write(left, "").unwrap();
+    assert_eq!(outcomes(), [Outcome::Withdrawn, Outcome::Unknown, Outcome::Approved, Outcome::Running]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_process_that_settles_and_exits_during_a_read_is_not_taken_for_killed() {
+    let scratch = Scratch::new();
+    let recorders = [(); 2].map(|()| Recorder::start(&scratch.home).unwrap());
+    // Opening a named pipe waits for its other end, which holds the reader at each process that it looks for.
+    let [(id, older), (_, newer)] = recorders.each_ref().map(|recorder| {
+        let mark = scratch.home.path().join("running").join(recorder.presence().id());
+        fs::remove_file(&mark).unwrap();
+        assert!(std::process::Command::new("mkfifo").arg(&mark).status().unwrap().success());
+        (recorder.save(None, &entry("orders", Outcome::Running)).unwrap(), mark)
+    });
+    let history = std::thread::scope(|scope| {
+        let reader = scope.spawn(|| scratch.history());
+        let _reading = fs::File::create(newer).unwrap();
+        recorders[0].save(Some(id), &entry("orders", Outcome::Done)).unwrap();
+        let _exited = fs::File::create(older).unwrap();
+        reader.join().unwrap()
+    });
+    assert_eq!(history, [entry("orders", Outcome::Done), entry("orders", Outcome::Unknown)]);
+}
