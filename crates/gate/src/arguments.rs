@@ -21,7 +21,10 @@ pub struct Arguments(Box<RawValue>);
 
 impl Arguments {
     /// Also returns the value of `confirm_key`, which the source never sees.
-    pub(crate) fn check(raw: Option<Box<RawValue>>, confirm_key: Option<&str>) -> Result<(Self, Option<String>), Failure> {
+    pub(crate) fn check(
+        raw: Option<Box<RawValue>>,
+        confirm_key: Option<&str>,
+    ) -> Result<(Self, Option<String>), Failure> {
         let Some(raw) = raw else { return Ok((Self(RawValue::from_string("{}".into()).map_err(invalid)?), None)) };
         if !raw.get().starts_with('{') {
             return Err(Failure::invalid("arguments must be an object."));
@@ -61,7 +64,10 @@ impl Arguments {
             }
         });
         if left_out > 0 {
-            shown.push(Argument { path: "…".into(), value: format!("{}, too many to show", counted(left_out, "more value")) });
+            shown.push(Argument {
+                path: "…".into(),
+                value: format!("{}, too many to show", counted(left_out, "more value")),
+            });
         }
         shown
     }
@@ -206,7 +212,9 @@ impl<'de> Visitor<'de> for Strict<'_> {
         }
         keys.sort_unstable();
         match keys.array_windows().find(|[left, right]| left == right) {
-            Some([Key(repeated), _]) => Err(de::Error::custom(format!("the key {:?} is given twice", shorten(repeated, 80)))),
+            Some([Key(repeated), _]) => {
+                Err(de::Error::custom(format!("the key {:?} is given twice", shorten(repeated, 80))))
+            }
             None => Ok(keys.iter().any(|Key(key)| Some(key.as_ref()) == self.sought)),
         }
     }

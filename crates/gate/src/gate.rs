@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use keylend_policy::text::shorten;
-use keylend_policy::{Deed, Ended, Refusal, Standing, Token, Verb, is_listed};
+use keylend_policy::{Deed, Ended, Intent, Refusal, Standing, Token, Verb, Verdict, decide, is_listed};
 use keylend_store::{Entry, Outcome, Recorder, Sighting, State, View};
 
 use crate::journal::Journal;
 use crate::passage::{Arrival, Passage};
+use crate::request::Subject;
 use crate::waiting::WaitingRoom;
 use crate::whoami::WhoAmI;
 use crate::{Approver, BoxFuture, Call, Failure, Reply, Source, Tool};
@@ -81,6 +82,15 @@ impl Witness {
 
     pub fn view(&self, token_id: &str) -> Result<Arc<View>, Failure> {
         Ok(self.state.view(token_id)?.ok_or(Refusal::Ended(Ended::Revoked))?)
+    }
+
+    pub fn still_allows(&self, subject: &Subject, intent: &Intent) -> Result<(), Failure> {
+        let (view, now) = (self.view(&subject.token_id)?, self.now());
+        match (view.token.standing(now).ended(), decide(&view.token, &subject.tool.rules, intent, now)) {
+            (Some(ended), _) => Err(Refusal::from(ended).into()),
+            (None, Verdict::Refuse(refusal)) => Err(refusal.into()),
+            (None, Verdict::Allow | Verdict::Ask) => Ok(()),
+        }
     }
 }
 

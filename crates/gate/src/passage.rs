@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::journal::Journal;
-use crate::request::{Request, Subject, Waited};
+use crate::request::{Consent, Request, Subject, Waited};
 use crate::{Arguments, Call, Cleared, EffectDigest, Failure, Forecast, Gate, Permitted, Reply, Source, Tool};
 
 /// Clients give up on a call after 60 s.
@@ -69,7 +69,7 @@ impl<'a, S: Source> Passage<'a, S> {
     async fn change(mut self, mut next: Next<S::Request>) -> Result<Reply, Failure> {
         let mut previews = 0;
         loop {
-            let (call, approved_effect, journal) = match next {
+            let (call, approval, journal) = match next {
                 Next::Preview(call, journal) => match self.source.preview(self.permitted(&call)).await {
                     Ok(Forecast::OnlyAdds) if call.verdict == Verdict::Allow => (call, None, journal),
                     Ok(Forecast::OnlyAdds) => return fail(journal, contradiction()).await,
@@ -79,18 +79,19 @@ impl<'a, S: Source> Passage<'a, S> {
                     }
                     Ok(Forecast::NeedsApproval(preview)) => {
                         let spare = journal.another();
-                        let request = self.gate.waiting.ask(self.subject.clone(), &self.view, call.intent, preview, journal);
+                        let request =
+                            self.gate.waiting.ask(self.subject.clone(), &self.view, call.intent, preview, journal);
                         next = Next::Wait(request.await?, spare);
                         continue;
                     }
                     Err(failure) => return fail(journal, failure).await,
                 },
                 Next::Wait(request, unused) => match request.wait(self.deadline, &self.cancel).await {
-                    Waited::Approved(mut journal) => {
+                    Waited::Approved((mut journal, consent)) => {
                         // What runs is the bytes that were shown, never the repeat's.
                         self.subject = request.subject.clone();
                         match self.check_again(&mut journal) {
-                            Ok(call) => (call, Some(request.effect), journal),
+                            Ok(call) => (call, Some((request.effect, consent)), journal),
                             Err(failure) => return fail(journal, failure).await,
                         }
                     }
@@ -103,7 +104,7 @@ impl<'a, S: Source> Passage<'a, S> {
 
             previews += 1;
             let mut fresh = journal.another();
-            match self.run(call, approved_effect, journal).await {
+            match self.run(call, approval, journal).await {
                 Err(Failure::EffectChanged) if previews < MOST_PREVIEWS => match self.check_again(&mut fresh) {
                     Ok(call) => next = Next::Preview(call, fresh),
                     Err(failure) => return fail(fresh, failure).await,
@@ -133,7 +134,12 @@ impl<'a, S: Source> Passage<'a, S> {
             return Err(Refusal::from(ended).into());
         }
         let shown = &self.subject.tool;
-        if !self.source.tools(&self.view).iter().any(|tool| (&tool.definition, tool.rules) == (&shown.definition, shown.rules)) {
+        if !self
+            .source
+            .tools(&self.view)
+            .iter()
+            .any(|tool| (&tool.definition, tool.rules) == (&shown.definition, shown.rules))
+        {
             return Err(Refusal::NoSuchTool.into());
         }
         self.narrow(journal)
@@ -142,12 +148,12 @@ impl<'a, S: Source> Passage<'a, S> {
     async fn run(
         &self,
         call: Narrowed<S::Request>,
-        approved_effect: Option<EffectDigest>,
+        approval: Option<(EffectDigest, Consent)>,
         mut journal: Journal,
     ) -> Result<Reply, Failure> {
-        let only_reads = call.intent.effect == Effect::Reads && approved_effect.is_none();
-        // On disk first, so that a crash from here on shows as "outcome unknown".
-        if !only_reads && let Err(failure) = journal.save(Outcome::Running).await {
+        let (approved_effect, consent) = approval.unzip();
+        let only_reads = call.intent.effect == Effect::Reads && consent.is_none();
+        if !only_reads && let Err(failure) = self.commit_to(&call.intent, consent, &mut journal).await {
             return fail(journal, failure).await;
         }
         if self.cancel.is_cancelled() {
@@ -160,6 +166,14 @@ impl<'a, S: Source> Passage<'a, S> {
             }
             Err(failure) => fail(journal, failure).await,
         }
+    }
+
+    async fn commit_to(&self, intent: &Intent, consent: Option<Consent>, journal: &mut Journal) -> Result<(), Failure> {
+        // On disk first, so that a crash from here on shows as "outcome unknown".
+        journal.save(Outcome::Running).await?;
+        // A busy disk can take seconds over that, which is time enough for the owner to think again.
+        self.gate.witness.still_allows(&self.subject, intent)?;
+        consent.map_or(Ok(()), Consent::use_up)
     }
 
     fn permitted(&self, call: &Narrowed<S::Request>) -> Permitted<S::Request> {

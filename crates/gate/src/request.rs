@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use keylend_policy::{Intent, Refusal, Ticket, Verdict, approval_is_fresh, decide};
+use keylend_policy::{Intent, Ticket, approval_is_fresh};
 use keylend_store::Outcome;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
@@ -37,7 +37,18 @@ pub(crate) struct Request {
 }
 
 /// A call's bid for the approval. The journal goes with the approval, and there is only one.
-type Claim = oneshot::Sender<Journal>;
+type Claim = oneshot::Sender<(Journal, Consent)>;
+
+/// An approval in the hands of the call that will use it. The prompt stays up until then.
+pub(crate) struct Consent(Conversation);
+
+impl Consent {
+    /// The last moment at which a person can take their approval back.
+    pub fn use_up(mut self) -> Result<(), Failure> {
+        let mut since = std::iter::from_fn(|| self.0.answers.try_recv().ok());
+        if since.any(|answer| answer.decision == Decision::Decline) { Err(Failure::Declined) } else { Ok(()) }
+    }
+}
 
 #[derive(Clone)]
 enum Stage {
@@ -48,13 +59,18 @@ enum Stage {
 
 pub(crate) enum Waited {
     /// This call, and no other, holds the approval.
-    Approved(Journal),
+    Approved((Journal, Consent)),
     NotYet,
     Over(Failure),
 }
 
 impl Request {
-    pub fn new(ticket: Ticket, subject: Arc<Subject>, effect: EffectDigest, withdrawn: CancellationToken) -> (Arc<Self>, Link) {
+    pub fn new(
+        ticket: Ticket,
+        subject: Arc<Subject>,
+        effect: EffectDigest,
+        withdrawn: CancellationToken,
+    ) -> (Arc<Self>, Link) {
         let (claims, claims_received) = mpsc::unbounded_channel();
         let (stage_sender, stage) = watch::channel(Stage::Open(Caller::Waiting));
         let link = Link { claims: claims_received, stage: stage_sender, withdrawn: withdrawn.clone() };
@@ -73,20 +89,20 @@ impl Request {
     pub async fn wait(&self, deadline: Instant, cancel: &CancellationToken) -> Waited {
         let (claim, mut granted) = oneshot::channel();
         let _ = self.claims.send(claim);
-        let journal = tokio::select! {
+        let approval = tokio::select! {
             biased;
             () = cancel.cancelled() => {
                 self.withdrawn.cancel();
                 (&mut granted).await.ok()
             }
-            journal = &mut granted => journal.ok(),
+            approval = &mut granted => approval.ok(),
             () = sleep_until(deadline) => {
                 granted.close();
                 return granted.try_recv().map_or(Waited::NotYet, Waited::Approved);
             }
         };
-        match journal {
-            Some(journal) => Waited::Approved(journal),
+        match approval {
+            Some(approval) => Waited::Approved(approval),
             None => Waited::Over(self.ending().await),
         }
     }
@@ -122,11 +138,16 @@ struct Approval {
 impl Keeper {
     pub async fn keep(mut self, approver: Arc<dyn Approver>, prompt: Prompt, mut journal: Journal) {
         let withdrawn = self.link.withdrawn.clone();
-        let asked = self.ask(&*approver, prompt, &mut journal);
-        let ending = match withdrawn.run_until_cancelled(asked).await.unwrap_or(Err(Failure::Cancelled)) {
-            Ok(claim) => match claim.send(journal) {
+        let asked = tokio::select! {
+            // A withdrawal beats an approval that arrives with it.
+            biased;
+            () = withdrawn.cancelled() => Err(Failure::Cancelled),
+            asked = self.ask(&*approver, prompt, &mut journal) => asked,
+        };
+        let ending = match asked {
+            Ok((claim, consent)) => match claim.send((journal, consent)) {
                 Ok(()) => Failure::BadTicket,
-                Err(journal) => settle(journal, Failure::Lapsed).await,
+                Err((journal, _)) => settle(journal, Failure::Lapsed).await,
             },
             Err(failure) => settle(journal, failure).await,
         };
@@ -134,10 +155,18 @@ impl Keeper {
     }
 
     /// Returns the one call that may use the approval.
-    async fn ask(&mut self, approver: &dyn Approver, prompt: Prompt, journal: &mut Journal) -> Result<Claim, Failure> {
+    async fn ask(
+        &mut self,
+        approver: &dyn Approver,
+        prompt: Prompt,
+        journal: &mut Journal,
+    ) -> Result<(Claim, Consent), Failure> {
         let digest = prompt.digest.clone();
-        let Conversation { mut answers, caller } = approver.show(prompt).await.map_err(|why| Failure::NoWindow(why.0))?;
+        let Conversation { mut answers, caller } =
+            approver.show(prompt).await.map_err(|why| Failure::NoWindow(why.0))?;
         let (asked, asked_at) = (Instant::now(), self.witness.now());
+        // The monotonic clock stands still while a computer sleeps.
+        let is_open = |now| asked.elapsed().max(elapsed(asked_at, now)) < LONGEST_PROMPT;
         let mut recheck = interval(RECHECK);
         recheck.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut claims: Vec<Claim> = Vec::new();
@@ -152,6 +181,7 @@ impl Keeper {
                         return Err(Failure::NoWindow("the answer was for another request".into()));
                     }
                     Some(Answer { decision: Decision::Decline, .. }) => return Err(Failure::Declined),
+                    Some(_) if approval.is_none() && !is_open(self.witness.now()) => return Err(Failure::Lapsed),
                     Some(Answer { decision: Decision::Approve, .. }) => {
                         approval.get_or_insert(Approval { at: self.witness.now(), instant: Instant::now() });
                         journal.entry.approved = true;
@@ -159,21 +189,20 @@ impl Keeper {
                     None => return Err(Failure::NoWindow("Keylend was closed during the wait".into())),
                 },
                 Some(claim) = self.link.claims.recv() => claims.push(claim),
-                _ = recheck.tick() => self.still_allowed()?,
+                _ = recheck.tick() => self.witness.still_allows(&self.subject, &self.intent)?,
             }
 
             let now = self.witness.now();
             let in_time = match &approval {
                 Some(given) => approval_is_fresh(given.at, now) && given.instant.elapsed() <= LONGEST_APPROVAL,
-                // The monotonic clock stands still while a computer sleeps.
-                None => asked.elapsed().max(elapsed(asked_at, now)) < LONGEST_PROMPT,
+                None => is_open(now),
             };
             if !in_time {
                 return Err(Failure::Lapsed);
             }
             claims.retain(|claim| !claim.is_closed());
-            if approval.is_some() && !claims.is_empty() {
-                return Ok(claims.remove(0));
+            if approval.is_some() && !claims.is_empty() && answers.is_empty() {
+                return Ok((claims.remove(0), Consent(Conversation { answers, caller })));
             }
             let present = if claims.is_empty() { Caller::Away } else { Caller::Waiting };
             if std::mem::replace(&mut told, present) != present {
@@ -184,15 +213,6 @@ impl Keeper {
             if was_open && approval.is_some() {
                 journal.save(Outcome::Waiting).await?;
             }
-        }
-    }
-
-    fn still_allowed(&self) -> Result<(), Failure> {
-        let (view, now) = (self.witness.view(&self.subject.token_id)?, self.witness.now());
-        match (view.token.standing(now).ended(), decide(&view.token, &self.subject.tool.rules, &self.intent, now)) {
-            (Some(ended), _) => Err(Refusal::from(ended).into()),
-            (None, Verdict::Refuse(refusal)) => Err(refusal.into()),
-            (None, Verdict::Allow | Verdict::Ask) => Ok(()),
         }
     }
 }

@@ -78,7 +78,8 @@ impl WaitingRoom {
     pub fn find(&self, ticket: &str, subject: &Subject) -> Option<Arc<Request>> {
         let sought = fingerprint(subject, &subject.arguments.canonical());
         let requests = self.requests.lock();
-        let found = requests.known.iter().find(|(print, request)| *print == sought && request.ticket.as_str() == ticket);
+        let found =
+            requests.known.iter().find(|(print, request)| *print == sought && request.ticket.as_str() == ticket);
         found.map(|(_, request)| request.clone())
     }
 
@@ -88,12 +89,17 @@ impl WaitingRoom {
         self.keepers.wait().await;
     }
 
-    fn admit(&self, subject: &Arc<Subject>, preview: &Preview) -> Result<(Arc<Request>, crate::request::Link), Failure> {
+    fn admit(
+        &self,
+        subject: &Arc<Subject>,
+        preview: &Preview,
+    ) -> Result<(Arc<Request>, crate::request::Link), Failure> {
         let arguments = subject.arguments.canonical();
         let print = fingerprint(subject, &arguments);
         let mut requests = self.requests.lock();
         // A model that asks afresh instead of using its ticket must not leave the same question up twice.
-        for (_, earlier) in requests.known.iter().filter(|(other, earlier)| *other == print && earlier.is_unattended()) {
+        for (_, earlier) in requests.known.iter().filter(|(other, earlier)| *other == print && earlier.is_unattended())
+        {
             earlier.withdrawn.cancel();
         }
         let is_open = |request: &Request| !request.is_over() && !request.withdrawn.is_cancelled();
@@ -115,7 +121,8 @@ impl WaitingRoom {
 }
 
 fn digest(parts: &[&[u8]]) -> [u8; 32] {
-    let with_length = |hash: Sha256, part: &&[u8]| hash.chain_update((part.len() as u64).to_be_bytes()).chain_update(part);
+    let with_length =
+        |hash: Sha256, part: &&[u8]| hash.chain_update((part.len() as u64).to_be_bytes()).chain_update(part);
     parts.iter().fold(Sha256::new(), with_length).finalize().into()
 }
 
