@@ -26,7 +26,7 @@
   onMount(() => arming.start());
 
   let typed = $state("");
-  const named = $derived(prompt.nameToType === null || typed.trim() === prompt.nameToType);
+  const named = $derived(prompt.nameToType === null || typed.trim().toLowerCase() === prompt.nameToType.toLowerCase());
   const ready = $derived(arming.armed && named);
   const label = $derived(`${prompt.verb.charAt(0).toUpperCase()}${prompt.verb.slice(1)} once`);
 

@@ -44,7 +44,7 @@
   {#if overview.accesses.length > 0 || overview.paused}
     <footer>
       {#if action.problem}<p class="small" role="alert">{action.problem.message}</p>{/if}
-      <button class:primary={overview.paused} onclick={togglePause}>
+      <button class={{ primary: overview.paused }} onclick={togglePause}>
         <Icon name="pause" size={16} />{overview.paused ? "Resume all" : "Pause all"}
       </button>
     </footer>

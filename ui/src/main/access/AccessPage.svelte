@@ -55,7 +55,9 @@
       {#if changeable}<button onclick={() => model.go({ page: "edit", id })}>Edit</button>{/if}
     </Row>
     <Row title={ending} detail={changeable ? `Renewing gives it ${daysOf(access.terms.days)} from now.` : undefined}>
-      {#if changeable}<button class:primary={hasEnded(access)} onclick={() => action.run(renew)}>Renew</button>{/if}
+      {#if changeable}<button class={{ primary: hasEnded(access) }} onclick={() => action.run(renew)}>
+          Renew
+        </button>{/if}
     </Row>
   </Group>
 
@@ -64,8 +66,8 @@
   {#snippet footer()}
     <button class="danger leading" onclick={() => (removing = true)}>Remove access</button>
     {#if !hasEnded(access)}
-      {@const paused = standing === "paused"}
-      <button class:primary={paused} onclick={() => action.run(() => model.after(owner.setPaused(id, !paused)))}>
+      {const paused = $derived(standing === "paused")}
+      <button class={{ primary: paused }} onclick={() => action.run(() => model.after(owner.setPaused(id, !paused)))}>
         {paused ? "Resume" : "Pause"}
       </button>
     {/if}

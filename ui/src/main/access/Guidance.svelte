@@ -38,7 +38,7 @@
       ? `It may have saved over them. Quit ${name} from its menu or tray icon, then choose Repair.`
       : "It may have saved over them. Repair puts Keylend back, with the same access."}
   >
-    <button class:primary={!running} onclick={() => action.run(repair)}>Repair</button>
+    <button class={{ primary: !running }} onclick={() => action.run(repair)}>Repair</button>
   </Notice>
 {:else if !access.lastContactAt}
   <Notice

@@ -37,15 +37,15 @@
 
   <Group title="Choose an AI app">
     {#each model.overview.apps as app (app.id)}
-      {@const id = accessOf(app)}
-      {@const found = app.installed ? "Found on this computer" : "Not found on this computer"}
+      {const id = $derived(accessOf(app))}
+      {const found = $derived(app.installed ? "Found on this computer" : "Not found on this computer")}
       <Row title={app.name} detail={id ? "Already has access" : found}>
         {#snippet leading()}<Tile icon="chat" />{/snippet}
         {#if id}
           <button aria-label="Show {app.name}" onclick={() => model.go({ page: "access", id })}>Show</button>
         {:else}
           <button
-            class:primary={app.installed}
+            class={{ primary: app.installed }}
             aria-label="Set up {app.name}"
             onclick={() => model.go({ page: "connect", appId: app.id })}
           >

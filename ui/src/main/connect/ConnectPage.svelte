@@ -46,7 +46,7 @@
     <Review {summary} />
     {#snippet footer()}
       <button onclick={back}>Back</button>
-      <button class:primary={!app?.running} disabled={action.busy} onclick={() => action.run(connect)}>
+      <button class={{ primary: !app?.running }} disabled={action.busy} onclick={() => action.run(connect)}>
         {#if !app}Create access{:else if app.running}Connect anyway{:else}Connect{/if}
       </button>
     {/snippet}

@@ -63,7 +63,7 @@
 </Page>
 
 {#if removing}
-  {@const source = removing}
+  {const source = $derived(removing)}
   <Confirm
     title="Remove {source.title} from Keylend?"
     detail="AI apps lose access to it at once. {source.origin === 'file'

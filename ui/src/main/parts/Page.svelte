@@ -30,7 +30,7 @@
       {@render aside?.()}
     </header>
     {#if model.news}
-      {@const { title, detail, path, problem } = model.news}
+      {const { title, detail, path, problem } = $derived(model.news)}
       <Notice tone="good" {title} {detail} {path} />
       {#if problem}<ProblemNotice {problem} />{/if}
     {/if}

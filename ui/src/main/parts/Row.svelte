@@ -14,7 +14,7 @@
   const { title, detail, compact = false, label = false, leading, children }: Props = $props();
 </script>
 
-<svelte:element this={label ? "label" : "div"} class="row" class:compact>
+<svelte:element this={label ? "label" : "div"} class={["row", { compact }]}>
   {@render leading?.()}
   <span class="words">
     <span class="title">{title}</span>
