@@ -1,0 +1,116 @@
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { ALL_NOTES, notesOnStage, writeNotes } from "./support/notes.mjs";
+import { Stage } from "./support/stage.mjs";
+import { answerFileDialog } from "./support/steps.mjs";
+import { until } from "./support/until.mjs";
+
+const READ_NOTES = { select: { from: "notes" } };
+
+test("a file chosen in the dialog is lent with custom, locked access, and stays put when it is removed", async (t) => {
+  const stage = await Stage.for(t);
+  const path = writeNotes(stage.home);
+  const { main, desktop } = await stage.launch();
+
+  await main.click("Set up Claude Desktop", "Choose a SQLite file…");
+  await answerFileDialog(desktop);
+  await main.shows("Choose some data to continue.");
+  await main.click("Choose a SQLite file…");
+  await answerFileDialog(desktop, path);
+  await main.shows("Your file notes.db");
+  await main.click("Shop");
+  await until("the sample", async () => (await stage.json("source", "list")).length === 2);
+  await main.click("Lock to one database");
+  await main.shows("Locked to");
+  await main.driver.act(await main.evaluate(() => document.querySelector("option[value=notes]")), "click");
+  await main.click("Docs only", "Custom", "Read the rows in your tables", "1 day", "Continue");
+  await main.shows("Access ends tomorrow");
+  await main.click("Connect");
+  await main.shows("Not connected yet", "main header");
+
+  const claude = await stage.startClaude();
+  assert.deepEqual((await claude.tools()).sort(), ["db_run_query", "keylend_whoami"]);
+  assert.equal(JSON.parse((await claude.query("notes", READ_NOTES)).text).rows.length, ALL_NOTES.length);
+  assert.equal((await claude.query("shop", { select: { from: "orders" } })).isError, true);
+
+  await main.click("Data");
+  await main.shows("Your file notes.db. Shared with Claude Desktop.");
+  await main.click("Remove Notes", "Remove");
+  await main.shows("Notes was removed");
+  assert.equal((await claude.query("notes", READ_NOTES).catch(() => ({ isError: true }))).isError, true);
+  assert.ok(existsSync(path));
+});
+
+test("editing, pausing and renewing apply to the very next call, and never rewrite the settings", async (t) => {
+  const { stage, main, claude, remove, remaining } = await notesOnStage(t);
+  const settings = readFileSync(stage.config, "utf8");
+
+  await main.click("Edit", "Read my data", "Save");
+  assert.doesNotMatch(await main.shows("Renewing gives it"), /Quit and reopen/);
+  assert.equal((await remove(1)).isError, true);
+  assert.deepEqual(remaining(), ALL_NOTES);
+
+  await main.click("Edit", "Custom", "Create new databases", "Save");
+  await main.shows("Quit and reopen Claude Desktop");
+  assert.ok((await claude.tools()).includes("db_create_database"));
+
+  for (const [pause, resume] of [
+    ["Pause", "Resume"],
+    ["Pause all", "Resume all"],
+  ]) {
+    await main.click(pause);
+    await main.shows("Paused", "main header");
+    assert.match((await claude.query("notes", READ_NOTES)).text, /^session_frozen:/);
+    await main.click(resume);
+    await main.shows("Connected", "main header");
+    assert.equal((await claude.query("notes", READ_NOTES)).isError, false);
+  }
+
+  const end = async () => Date.parse((await stage.json("mcp", "clients", "list"))[0].expiresAt);
+  const before = await end();
+  await main.click("Renew");
+  await main.shows("Renewed until");
+  assert.ok((await end()) > before);
+  assert.equal(readFileSync(stage.config, "utf8"), settings);
+});
+
+test("another AI app's token is shown once, works as pasted, and is stored nowhere", async (t) => {
+  const stage = await Stage.for(t);
+  const { main } = await stage.launch();
+
+  await main.click("Set up another AI app");
+  await main.type("Name", "Cursor");
+  await main.click("Shop", "Continue", "Create access");
+  await main.shows("This is shown only once");
+  const entry = JSON.parse(await main.text("pre")).mcpServers.keylend;
+  const token = entry.env.KEYLEND_TOKEN;
+  await main.click("Copy settings");
+  await main.shows("Copied");
+  await main.click("Done");
+  await main.shows("Not connected yet", "main header");
+  assert.ok(!(await main.evaluate(() => document.documentElement.outerHTML)).includes(token));
+
+  const cursor = await stage.startClaude(entry);
+  assert.equal((await cursor.query("shop", { select: { from: "orders" } })).isError, false);
+  await main.shows("Connected", "main header");
+  for (const file of readdirSync(stage.state, { recursive: true, withFileTypes: true })) {
+    if (file.isFile()) assert.ok(!readFileSync(join(file.parentPath, file.name)).includes(token), file.name);
+  }
+});
+
+test("History shows the newest lines first, and earlier ones on request", async (t) => {
+  const { main, claude } = await notesOnStage(t);
+  await claude.query("notes", { select: { from: "notes", limit: 5 } });
+  for (let read = 0; read < 60; read += 1) await claude.query("notes", { select: { from: "notes", limit: 2 } });
+  await claude.query("notes", { select: { from: "notes", limit: 3 } });
+
+  await main.click("History");
+  await main.shows("read 3 ", ".line");
+  assert.doesNotMatch(await main.text(), /read 5 /);
+  await main.click("Show earlier");
+  const all = await main.shows("read 5 ");
+  assert.equal(all.match(/read 2 /g).length, 60);
+  assert.doesNotMatch(all, /Show earlier/);
+});

@@ -1,0 +1,132 @@
+// Plays the whole journey in the real window, light and then dark, and saves a screenshot of every screen.
+// Usage: npm run demo [-- FOLDER]
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stop } from "./support/desktop.mjs";
+import { writeNotes } from "./support/notes.mjs";
+import { Stage } from "./support/stage.mjs";
+import { answerFileDialog, openClaudeDesktop } from "./support/steps.mjs";
+
+const FOLDER = resolve(process.argv[2] ?? join(import.meta.dirname, "../../docs/screenshots"));
+const DELETE_CANCELLED = { delete: { from: "orders", where: { status: "cancelled" } } };
+/** Long enough for a transition to end and a scroll bar to fade. */
+const SETTLE_MS = 700;
+
+async function connecting({ stage, main, shoot }) {
+  await shoot(main, "welcome", "Welcome to Keylend");
+  await main.click("Set up Claude Desktop", "Shop", "Custom");
+  await main.evaluate(() => document.querySelector("details").scrollIntoView({ block: "end" }));
+  await shoot(main, "custom", "It can");
+  await main.click("Read and write data");
+  await main.evaluate(() => document.querySelector("h1").scrollIntoView({ block: "end" }));
+  await shoot(main, "choose-access", "Lock to one database");
+
+  const claudeDesktop = openClaudeDesktop(stage.desktop);
+  await main.click("Continue");
+  await shoot(main, "summary", "Quit Claude Desktop first");
+  await stop(claudeDesktop);
+  await main.shows(/Connect\s*$/, "main footer");
+  writeFileSync(stage.config, '{\n  "mcpServers": {},\n}\n');
+  await main.click("Connect");
+  await shoot(main, "unreadable-settings", "Nothing was changed");
+  writeFileSync(stage.config, "{}\n");
+  await main.click("Connect");
+  await shoot(main, "not-connected", "Not connected yet");
+  await main.click("Test connection");
+  await shoot(main, "test-connection", "The test passed");
+}
+
+async function asking({ stage, main, approval, shoot }) {
+  const claude = await stage.startClaude();
+  await claude.call("db_get_database", { id: "shop" });
+  await claude.query("shop", { select: { from: "customers", limit: 20 } });
+  await main.click("History", "Claude Desktop");
+  await shoot(main, "access", "Last used");
+  await main.click("Practise");
+  await approval.control("Delete once");
+  await shoot(approval, "practice", "Practice request");
+  await approval.click("Don't allow");
+  await approval.gone();
+
+  const wipe = claude.query("shop", { delete: { from: "order_items", where: { quantity: { gt: 0 } } } });
+  await approval.shows("To go ahead");
+  const late = claude.query("shop", DELETE_CANCELLED);
+  await shoot(approval, "approval-typed-name", "2 requests waiting");
+  await approval.click("Don't allow");
+  assert.match((await wipe).text, /^declined:/);
+  await approval.control("Delete once");
+  await shoot(approval, "approval", "cancelled");
+  await approval.click("Details");
+  await shoot(approval, "approval-details", "db_run_query");
+
+  console.log("  Leaving the request unanswered for 45 seconds…");
+  const [, confirm] = (await late).text.match(/confirm "([^"]+)"/);
+  await approval.click("Delete once");
+  await shoot(approval, "approved-not-done", "Approved, not done yet");
+  assert.equal((await claude.query("shop", DELETE_CANCELLED, { confirm })).isError, false);
+  await main.click("History");
+  await shoot(main, "history", "deleted");
+}
+
+async function managing({ stage, main, shoot }) {
+  await main.click("Data", "Choose a SQLite file…");
+  await answerFileDialog(stage.desktop, writeNotes(stage.home));
+  await shoot(main, "data", "notes.db");
+
+  await main.click("Add an AI app", "Set up another AI app");
+  await main.type("Name", "Cursor");
+  await main.click("Notes", "Continue", "Create access");
+  await main.shows("This is shown only once");
+  // A picture that is published should hold neither a token nor the place where this copy was built.
+  await main.evaluate(() => {
+    const settings = document.querySelector("pre");
+    settings.textContent = settings.textContent
+      .replace(/("command": ")[^"]+/, "$1/usr/bin/keylend")
+      .replace(/("KEYLEND_TOKEN": ")[^"]+/, `$1${"•".repeat(32)}`);
+  });
+  await shoot(main, "token", "Copy settings");
+
+  await main.click("Done", "Claude Desktop", "Remove access");
+  await shoot(main, "remove-access", "Remove Claude Desktop's access?");
+  await main.click("Remove access");
+  await main.shows("Claude Desktop no longer has access");
+}
+
+/** With a hairline, so that it stands out on a white page, and in 256 colours, which is a third of the size. */
+function save(png, name, dark) {
+  const path = join(FOLDER, `${name}${dark ? "-dark" : ""}.png`);
+  const border = ["-alpha", "off", "-bordercolor", dark ? "#4c4e53" : "#c8cace", "-border", "2"];
+  execFileSync("convert", ["png:-", ...border, "+dither", "-colors", "256", "-strip", `png8:${path}`], { input: png });
+  console.log(`  ${path}`);
+}
+
+async function play(dark) {
+  const stage = new Stage({ GDK_SCALE: "2", GTK_THEME: dark ? "Adwaita:dark" : "Adwaita" });
+  try {
+    const gtk = join(stage.home, ".config/gtk-3.0");
+    mkdirSync(gtk);
+    const font = "gtk-font-name=Inter 10\ngtk-xft-antialias=1\ngtk-xft-hinting=0\ngtk-xft-rgba=none";
+    writeFileSync(join(gtk, "settings.ini"), `[Settings]\n${font}\n`);
+    await stage.desktop.start("1920x1600");
+    const { main, approval } = await stage.launch();
+    const shoot = async (page, name, words) => {
+      await page.shows(words);
+      await stage.desktop.xdotool("mousemove", 0, 0);
+      await sleep(SETTLE_MS);
+      save(await page.screenshot(), name, dark);
+    };
+    for (const act of [connecting, asking, managing]) await act({ stage, main, approval, shoot });
+  } finally {
+    await stage.close();
+  }
+}
+
+mkdirSync(FOLDER, { recursive: true });
+for (const dark of [false, true]) {
+  console.log(`Playing the journey in ${dark ? "dark" : "light"} mode.`);
+  await play(dark);
+}

@@ -1,0 +1,98 @@
+// One of the app's windows, used as a person would: by the words on the screen.
+
+import { until } from "./until.mjs";
+
+export const MAIN = "Keylend";
+export const APPROVAL = "Keylend approval";
+
+/** Runs in the page. An exact name wins over one that only starts the same. */
+function findControl(name) {
+  const nameOf = (control) => (control.getAttribute("aria-label") ?? control.innerText).trim();
+  const scope = document.querySelector("dialog[open]") ?? document;
+  const controls = [...scope.querySelectorAll("button, label, summary")];
+  const found =
+    controls.find((control) => nameOf(control) === name) ??
+    controls.find((control) => nameOf(control).startsWith(name));
+  if (!found || found.disabled || found.getAttribute("aria-disabled") === "true") return null;
+  found.scrollIntoView({ block: "nearest" });
+  return found.control ?? found;
+}
+
+export class Page {
+  #handle;
+
+  constructor(desktop, driver, title) {
+    Object.assign(this, { desktop, driver, title });
+  }
+
+  async evaluate(script, ...args) {
+    await this.#select();
+    return this.driver.evaluate(script, ...args);
+  }
+
+  text(selector = "body") {
+    return this.evaluate((selector) => document.querySelector(selector)?.innerText ?? "", selector);
+  }
+
+  /** Waits for some words or a pattern, and returns all the text that they were found in. */
+  async shows(wanted, selector = "body") {
+    await this.desktop.window(this.title);
+    return until(`"${wanted}" in ${this.title}`, async () => {
+      const text = await this.text(selector);
+      if (typeof wanted === "string" ? text.includes(wanted) : wanted.test(text)) return text;
+      throw new Error(`It shows: ${text}`);
+    });
+  }
+
+  /** Waits until the control with this name can be used. */
+  async control(name) {
+    await this.focus();
+    return until(`the control "${name}" in ${this.title}`, async () => {
+      const control = await this.evaluate(findControl, name);
+      if (control) return control;
+      throw new Error(`It shows: ${await this.text()}`);
+    });
+  }
+
+  async click(...names) {
+    for (const name of names) await this.driver.act(await this.control(name), "click");
+  }
+
+  async type(name, text) {
+    await this.driver.act(await this.control(name), "value", { text });
+  }
+
+  async press(...keys) {
+    await this.focus();
+    await this.desktop.xdotool("key", ...keys);
+  }
+
+  async focus() {
+    await this.desktop.focus(this.title);
+    await until(`${this.title} to notice the focus`, () => this.evaluate(() => document.hasFocus()));
+  }
+
+  gone() {
+    return this.desktop.gone(this.title);
+  }
+
+  async screenshot() {
+    await this.#select();
+    return Buffer.from(await this.driver.send("GET", "/screenshot"), "base64");
+  }
+
+  async #select() {
+    this.#handle ??= await until(`the page of ${this.title}`, async () => {
+      for (const handle of await this.driver.send("GET", "/window/handles")) {
+        await this.#switchTo(handle);
+        if ((await this.driver.send("GET", "/title")) === this.title) return handle;
+      }
+    });
+    await this.#switchTo(this.#handle);
+  }
+
+  async #switchTo(handle) {
+    if (this.driver.current !== handle) await this.driver.send("POST", "/window", { handle });
+    this.driver.current = handle;
+  }
+}
