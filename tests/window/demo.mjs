@@ -13,6 +13,12 @@ import { answerFileDialog, openClaudeDesktop } from "./support/steps.mjs";
 
 const FOLDER = resolve(process.argv[2] ?? join(import.meta.dirname, "../../docs/screenshots"));
 const DELETE_CANCELLED = { delete: { from: "orders", where: { status: "cancelled" } } };
+/** Inter stands in for the system font, which on a bare machine is whatever happens to be installed. */
+const FONTS = `<fontconfig>
+  <match><test name="family" qual="any"><string>sans-serif</string></test><test name="family" qual="all" compare="not_contains"><string>mono</string></test>
+    <edit name="family" mode="prepend_first" binding="strong"><string>Inter</string></edit></match>
+  <match target="font"><edit name="rgba"><const>none</const></edit><edit name="hinting"><bool>false</bool></edit></match>
+</fontconfig>`;
 /** Long enough for a transition to end and a scroll bar to fade. */
 const SETTLE_MS = 700;
 
@@ -107,10 +113,8 @@ function save(png, name, dark) {
 async function play(dark) {
   const stage = new Stage({ GDK_SCALE: "2", GTK_THEME: dark ? "Adwaita:dark" : "Adwaita" });
   try {
-    const gtk = join(stage.home, ".config/gtk-3.0");
-    mkdirSync(gtk);
-    const font = "gtk-font-name=Inter 10\ngtk-xft-antialias=1\ngtk-xft-hinting=0\ngtk-xft-rgba=none";
-    writeFileSync(join(gtk, "settings.ini"), `[Settings]\n${font}\n`);
+    mkdirSync(join(stage.home, ".config/fontconfig"));
+    writeFileSync(join(stage.home, ".config/fontconfig/fonts.conf"), FONTS);
     await stage.desktop.start("1920x1600");
     const { main, approval } = await stage.launch();
     const shoot = async (page, name, words) => {

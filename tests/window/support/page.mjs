@@ -1,9 +1,11 @@
 // One of the app's windows, used as a person would: by the words on the screen.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "./until.mjs";
 
 export const MAIN = "Keylend";
 export const APPROVAL = "Keylend approval";
+const DOUBLE_CLICK_MS = 500;
 
 /** Runs in the page. An exact name wins over one that only starts the same. */
 function findControl(name) {
@@ -55,7 +57,13 @@ export class Page {
   }
 
   async click(...names) {
-    for (const name of names) await this.driver.act(await this.control(name), "click");
+    for (const name of names) {
+      const control = await this.control(name);
+      // A page's footer ignores the second half of a double click.
+      if (await this.evaluate((control) => control.closest("main footer") !== null, control))
+        await sleep(DOUBLE_CLICK_MS);
+      await this.driver.act(control, "click");
+    }
   }
 
   async type(name, text) {

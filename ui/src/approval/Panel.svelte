@@ -92,7 +92,7 @@
     line-height: 22px;
   }
   li {
-    margin-top: 4px;
+    margin-top: 2px;
   }
   footer {
     display: grid;

@@ -28,7 +28,7 @@
 
 <Group title="What it can do">
   {#each [...presets, CUSTOM] as { preset, title, explanation } (preset)}
-    <Row label compact {title} detail={explanation}>
+    <Row label {title} detail={explanation}>
       {#snippet leading()}
         <input type="radio" name="preset" checked={draft.preset === preset} onchange={() => draft.pick(preset)} />
       {/snippet}

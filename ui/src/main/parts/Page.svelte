@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Snippet } from "svelte";
+  import { on } from "svelte/events";
   import type { Problem } from "../../bindings/Problem";
   import { takeFocus } from "../../shared/focus";
   import { model } from "../model.svelte";
@@ -17,6 +18,11 @@
     footer?: Snippet;
   }
   const { title, subtitle, problem, emblem, aside, children, footer }: Props = $props();
+
+  /** The next screen has a button in the same place, and a double click must not press that too. */
+  function ignoreSecondClick(element: HTMLElement): () => void {
+    return on(element, "click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
+  }
 </script>
 
 <main>
@@ -37,7 +43,7 @@
     {#if problem}<ProblemNotice {problem} />{/if}
     {@render children()}
   </div>
-  {#if footer}<footer>{@render footer()}</footer>{/if}
+  {#if footer}<footer {@attach ignoreSecondClick}>{@render footer()}</footer>{/if}
 </main>
 
 <style>

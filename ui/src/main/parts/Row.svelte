@@ -42,6 +42,9 @@
     display: grid;
     flex: 1;
   }
+  .title {
+    font-weight: 500;
+  }
   .compact .words {
     display: flex;
     flex-wrap: wrap;
