@@ -1,1 +1,59 @@
-fn main() {}
+//! `keylend`: the MCP server that AI apps start, and the command line. It links no GUI library.
+
+mod activity;
+mod apps;
+mod arguments;
+mod clients;
+mod output;
+mod serve;
+mod sources;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command, McpCommand};
+use clap::Parser;
+use keylend_owner::Owner;
+use keylend_store::Home;
+use output::Output;
+
+type Result<T = ExitCode> = std::result::Result<T, Box<dyn Error>>;
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let output = Output { json: arguments.json };
+    run(arguments, output).unwrap_or_else(|error| output.failure(&*error))
+}
+
+fn run(arguments: Arguments, output: Output) -> Result {
+    let home = Home::locate(arguments.home)?;
+    keylend_store::logging::start(&home, "keylend");
+    let owner = || -> Result<Owner> { Ok(Owner::open(home.clone(), this_program()?)?) };
+    match arguments.command {
+        Command::Mcp { command: None, server } => serve::run(&home, server, output),
+        Command::Mcp { command: Some(McpCommand::Clients { command }), .. } => clients::run(&owner()?, command, output),
+        Command::Source { command } => sources::run(&owner()?, command, output),
+        Command::Connect { app, terms } => apps::connect(&owner()?, app, terms, output),
+        Command::Disconnect { app } => apps::disconnect(&owner()?, app, output),
+        Command::Check { app } => apps::check(&owner()?, app, output),
+        Command::Activity { limit, before, client } => {
+            activity::run(&owner()?, limit, before, client.as_deref(), output)
+        }
+        Command::Pause { client } => clients::set_paused(&owner()?, client.as_deref(), true, output),
+        Command::Resume { client } => clients::set_paused(&owner()?, client.as_deref(), false, output),
+    }
+}
+
+fn this_program() -> Result<PathBuf> {
+    Ok(std::env::current_exe().map_err(|error| format!("Keylend can't tell where it is installed: {error}"))?)
+}
+
+/// One thread: most calls take less time than waking another would.
+fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let value = runtime.block_on(work);
+    // A thread that is blocked on standard input can't be joined.
+    runtime.shutdown_background();
+    Ok(value)
+}

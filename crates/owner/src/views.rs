@@ -59,11 +59,16 @@ pub struct AccessView {
     /// "Can read Shop, but can't change anything."
     pub summary: String,
     pub tools: Vec<String>,
+    #[ts(as = "String")]
     pub created_at: Timestamp,
+    #[ts(as = "String")]
     pub expires_at: Timestamp,
+    #[ts(as = "Option<String>")]
     pub last_used_at: Option<Timestamp>,
     /// Absent until the AI app itself has reached Keylend. A connection test does not count.
+    #[ts(as = "Option<String>")]
     pub last_contact_at: Option<Timestamp>,
+    #[ts(as = "Option<String>")]
     pub revoked_at: Option<Timestamp>,
     pub revoked_reason: Option<String>,
 }
@@ -88,7 +93,9 @@ pub enum EntryState {
     Present,
     /// Gone or altered, most often because the AI app saved its settings over it.
     Missing,
-    Unreadable { message: String },
+    Unreadable {
+        message: String,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -146,6 +153,7 @@ pub struct CapabilityChoice {
 pub struct Summary {
     /// "Claude Desktop can read Shop, but can't change anything."
     pub access: String,
+    #[ts(as = "String")]
     pub ends_at: Timestamp,
     /// Where the data goes, when it can read any.
     pub privacy: Option<String>,
@@ -190,6 +198,7 @@ pub struct Removed {
 pub struct HistoryItem {
     /// Rises with time. Pass the last one seen to get the page after it.
     pub id: i64,
+    #[ts(as = "String")]
     pub at: Timestamp,
     pub sentence: String,
     pub outcome: Outcome,

@@ -1,0 +1,233 @@
+//! The command line. Scripts depend on these spellings.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, value_parser};
+use keylend_owner::{Owner, Problem, Terms};
+use keylend_policy::{Capabilities, Lifetime, Preset};
+
+/// Lends AI apps narrow, expiring access to your data, and asks you before anything is destroyed.
+#[derive(Parser)]
+#[command(name = "keylend", version)]
+pub struct Arguments {
+    /// Keylend's state folder [default: $KEYLEND_HOME, or ~/.keylend]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    pub home: Option<PathBuf>,
+    /// Print one JSON document
+    #[arg(long, global = true, display_order = 101)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the MCP server on standard input and output, or manage its tokens
+    ///
+    /// It runs as --client, or else as the token in KEYLEND_TOKEN. With neither, it makes a token for itself that
+    /// can destroy nothing, and revokes that when it stops.
+    Mcp {
+        #[command(flatten)]
+        server: Server,
+        #[command(subcommand)]
+        command: Option<McpCommand>,
+    },
+    /// Add, list and remove data
+    Source {
+        #[command(subcommand)]
+        command: SourceCommand,
+    },
+    /// Give an AI app access, and write its settings
+    Connect {
+        #[command(flatten)]
+        app: App,
+        #[command(flatten)]
+        terms: TermsOptions,
+    },
+    /// Remove an AI app's access, and take Keylend out of its settings
+    Disconnect {
+        #[command(flatten)]
+        app: App,
+    },
+    /// Test an AI app's connection, by running the command in its settings
+    Check {
+        #[command(flatten)]
+        app: App,
+    },
+    /// Show what was asked, decided and done, newest first
+    Activity {
+        /// How many entries
+        #[arg(long, default_value_t = 100, value_name = "N")]
+        limit: u32,
+        /// Only entries older than the one with this id, as --json gives it
+        #[arg(long, value_name = "ID")]
+        before: Option<i64>,
+        /// Only this token's
+        #[arg(long, value_name = "ID")]
+        client: Option<String>,
+    },
+    /// Refuse every call, until `keylend resume`
+    Pause {
+        /// Only this token's calls
+        #[arg(long, value_name = "ID")]
+        client: Option<String>,
+    },
+    /// Undo `keylend pause`
+    Resume {
+        /// Only this token's calls
+        #[arg(long, value_name = "ID")]
+        client: Option<String>,
+    },
+}
+
+#[derive(Args)]
+pub struct Server {
+    /// Run as the token with this id
+    #[arg(long, value_name = "ID", conflicts_with_all = ["caps", "full"])]
+    pub client: Option<String>,
+    /// Run with exactly these capabilities, such as resource:read,data:*
+    #[arg(long, value_name = "A,B", conflicts_with = "full")]
+    pub caps: Option<Capabilities>,
+    /// How long --caps lasts, from 1 to 24 [default: 12]
+    #[arg(long, value_name = "N", requires = "caps", conflicts_with_all = ["client", "full"], value_parser = value_parser!(u32).range(1..=24))]
+    pub hours: Option<u32>,
+    /// Run with every capability. Deleting and overwriting still ask you
+    #[arg(long)]
+    pub full: bool,
+    /// List the tools, without starting the server
+    #[arg(long)]
+    pub tools: bool,
+}
+
+#[derive(Subcommand)]
+pub enum McpCommand {
+    /// Create, list, edit, renew and revoke tokens
+    Clients {
+        #[command(subcommand)]
+        command: Option<ClientsCommand>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum ClientsCommand {
+    /// Make a token for any MCP client. It is shown once
+    #[command(group = clap::ArgGroup::new("abilities").args(["preset", "caps"]).required(true))]
+    Create {
+        /// What History and the approval window call it
+        #[arg(long)]
+        name: String,
+        #[command(flatten)]
+        terms: TermsOptions,
+    },
+    /// List tokens, never showing their secrets
+    List {
+        /// Include the revoked and the expired
+        #[arg(long)]
+        all: bool,
+    },
+    /// Change what a token can do. Whatever is left out stays as it is
+    Edit {
+        id: String,
+        #[arg(long)]
+        name: Option<String>,
+        #[command(flatten)]
+        terms: TermsOptions,
+        /// Lift its lock to one database
+        #[arg(long, conflicts_with = "resource")]
+        unlock: bool,
+    },
+    /// Start a token's lifetime again
+    Renew {
+        id: String,
+        /// From 1 to 30 [default: as long as before]
+        #[arg(long, value_name = "N", value_parser = days())]
+        days: Option<u32>,
+    },
+    /// End a token for good
+    Revoke {
+        id: String,
+        /// Don't ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum SourceCommand {
+    /// Add data. Tokens that exist already don't reach it
+    Add {
+        #[command(subcommand)]
+        kind: SourceKind,
+    },
+    /// List the data that has been added
+    List,
+    /// Stop sharing data. Your own file stays where it is
+    Remove { name: String },
+}
+
+#[derive(Subcommand)]
+pub enum SourceKind {
+    /// The sample database "shop"
+    Sample,
+    /// A SQLite file
+    Sqlite {
+        file: PathBuf,
+        /// [default: the file's name]
+        #[arg(long)]
+        name: Option<String>,
+    },
+}
+
+#[derive(Args)]
+pub struct App {
+    /// The AI app, such as claude-desktop
+    #[arg(value_name = "APP")]
+    pub id: String,
+    /// Its settings file, when that is not in the usual place
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct TermsOptions {
+    /// A quick pick: docs, read or write
+    #[arg(long, conflicts_with = "caps")]
+    preset: Option<Preset>,
+    /// Capabilities, such as resource:read,data:*
+    #[arg(long, value_name = "A,B")]
+    caps: Option<Capabilities>,
+    /// How long it lasts, from 1 to 30 [new access: 30]
+    #[arg(long, value_name = "N", value_parser = days())]
+    days: Option<u32>,
+    /// Data that it reaches; repeat for more [new access: all there is now]
+    #[arg(long = "source", value_name = "NAME")]
+    sources: Vec<String>,
+    /// Lock it to this one database
+    #[arg(long, value_name = "NAME")]
+    resource: Option<String>,
+}
+
+fn days() -> clap::builder::RangedI64ValueParser<u32> {
+    value_parser!(u32).range(1..=i64::from(Lifetime::MOST_DAYS))
+}
+
+impl TermsOptions {
+    pub fn for_new_access(self, owner: &Owner) -> Result<Terms, Problem> {
+        Ok(self.over(Terms {
+            capabilities: Preset::default().capabilities().into(),
+            sources: owner.sources()?.into_iter().map(|source| source.name).collect(),
+            lock: None,
+            days: Lifetime::MOST_DAYS,
+        }))
+    }
+
+    /// `terms`, with whatever was given in place of its own.
+    pub fn over(self, terms: Terms) -> Terms {
+        Terms {
+            capabilities: self.caps.or(self.preset.map(Preset::capabilities)).map_or(terms.capabilities, Into::into),
+            sources: if self.sources.is_empty() { terms.sources } else { self.sources },
+            lock: self.resource.or(terms.lock),
+            days: self.days.unwrap_or(terms.days),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! `keylend mcp clients`, `pause` and `resume`
+
+use std::io::{IsTerminal, Write, stderr, stdin};
+
+use jiff::Timestamp;
+use keylend_owner::{AccessView, Owner, Terms};
+use keylend_policy::{Capabilities, Standing, Token};
+use serde_json::{Value, json};
+
+use crate::Result;
+use crate::arguments::ClientsCommand;
+use crate::output::{Output, local_time, table};
+
+pub const NO_DATA: &str = "It reaches no data, because none has been added, and data added later is not included.";
+
+pub fn run(owner: &Owner, command: Option<ClientsCommand>, output: Output) -> Result {
+    match command.unwrap_or(ClientsCommand::List { all: false }) {
+        ClientsCommand::Create { name, terms } => create(owner, &name, &terms.for_new_access(owner)?, output),
+        ClientsCommand::List { all } => list(owner, all, output),
+        ClientsCommand::Edit { id, name, terms, unlock } => {
+            let before = owner.access(&id)?.terms;
+            let terms = terms.over(Terms { lock: before.lock.filter(|_| !unlock), ..before });
+            let granted = owner.edit(&id, name.as_deref(), &terms)?;
+            let restart =
+                if granted.restart_needed { "\nRestart the AI app, so that it sees its new tools." } else { "" };
+            output.show(&document(&granted.access), &(described(&granted.access) + restart))
+        }
+        ClientsCommand::Renew { id, days } => {
+            let access = owner.renew(&id, days)?;
+            output.show(&document(&access), &described(&access))
+        }
+        ClientsCommand::Revoke { id, yes } => revoke(owner, &id, yes, output),
+    }
+}
+
+pub fn set_paused(owner: &Owner, client: Option<&str>, paused: bool, output: Output) -> Result {
+    client.map_or_else(|| owner.set_all_paused(paused), |id| owner.set_paused(id, paused))?;
+    let words = match (client, paused) {
+        (None, true) => "Every AI app is paused. To undo that, run: keylend resume",
+        (None, false) => "AI apps are no longer paused, except any that you paused one by one.",
+        (Some(_), true) => "Paused.",
+        (Some(_), false) if owner.is_all_paused()? => {
+            "Resumed, but every AI app is paused until you run: keylend resume"
+        }
+        (Some(_), false) => "Resumed.",
+    };
+    output.show(&json!({"paused": paused}), words)
+}
+
+pub fn document(access: &AccessView) -> Value {
+    json!({
+        "id": access.id,
+        "clientName": access.name,
+        "state": access.standing,
+        "caps": access.terms.capabilities,
+        "preset": access.preset,
+        "sources": access.terms.sources,
+        "resource": access.terms.lock,
+        "tools": access.tools,
+        "holder": access.holder,
+        "createdAt": access.created_at,
+        "expiresAt": access.expires_at,
+        "lastSeenAt": access.last_used_at,
+        "lastContactAt": access.last_contact_at,
+        "revokedAt": access.revoked_at,
+        "revokedReason": access.revoked_reason,
+    })
+}
+
+fn described(access: &AccessView) -> String {
+    format!("{} (id {})\n{} It ends {}.", access.name, access.id, access.summary, local_time(access.expires_at))
+}
+
+fn create(owner: &Owner, name: &str, terms: &Terms, output: Output) -> Result {
+    let issued = owner.create_token(name, terms)?;
+    let settings: Value = serde_json::from_str(&issued.settings)?;
+    let words = format!(
+        "{}{}\n\nThis token is shown once:\n  {}\n\nSettings to paste into the AI app:\n{}",
+        described(&issued.access),
+        if terms.sources.is_empty() { format!("\n{NO_DATA}") } else { String::new() },
+        issued.token,
+        issued.settings
+    );
+    output.show(&json!({"token": issued.token, "client": document(&issued.access), "settings": settings}), &words)
+}
+
+fn list(owner: &Owner, all: bool, output: Output) -> Result {
+    let is_current = |token: &Token| matches!(token.standing(Timestamp::now()), Standing::Live | Standing::Paused);
+    let mut accesses = owner.accesses(|token| all || is_current(token))?;
+    if owner.is_all_paused()? {
+        accesses
+            .iter_mut()
+            .filter(|access| access.standing == Standing::Live)
+            .for_each(|access| access.standing = Standing::Paused);
+    }
+    let row = |access: &AccessView| {
+        [
+            access.id.clone(),
+            access.name.clone(),
+            format!("{:?}", access.standing).to_lowercase(),
+            local_time(access.expires_at),
+            access.last_used_at.map_or("never".into(), local_time),
+            Capabilities::of(&access.terms.capabilities).to_string(),
+        ]
+    };
+    let words =
+        table(["ID", "NAME", "STATE", "ENDS", "LAST USED", "CAPABILITIES"], accesses.iter().map(row), "No tokens.");
+    output.show(&accesses.iter().map(document).collect::<Vec<_>>(), &words)
+}
+
+fn revoke(owner: &Owner, id: &str, yes: bool, output: Output) -> Result {
+    let name = owner.access(id)?.name;
+    if !yes && !confirmed(&format!("Revoke {name}'s token? This can't be undone. [y/N] "))? {
+        let hint = if stdin().is_terminal() { "" } else { " To revoke without being asked, add --yes." };
+        return Err(format!("Nothing was revoked.{hint}").into());
+    }
+    let entry_left = owner.revoke(id)?.entry_left;
+    let left =
+        entry_left.as_ref().map(|why| format!(" Keylend's entry is still in its settings, and no longer works. {why}"));
+    let words = format!("{name}'s token is revoked.{}", left.unwrap_or_default());
+    output.show(&json!({"client": document(&owner.access(id)?), "entryLeft": entry_left}), &words)
+}
+
+fn confirmed(question: &str) -> Result<bool> {
+    write!(stderr(), "{question}")?;
+    let mut answer = String::new();
+    stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}

@@ -1,0 +1,123 @@
+//! `keylend mcp`
+
+use std::env;
+use std::process::ExitCode;
+
+use keylend_gate::Principal;
+use keylend_policy::{Capabilities, Lifetime, TokenSecret};
+use keylend_runtime::{ChildTerms, Identity, Runtime};
+use keylend_store::Home;
+use serde_json::{Value, json};
+
+use crate::arguments::Server;
+use crate::output::{Output, table};
+use crate::{Result, block_on, this_program};
+
+const DEFAULT_HOURS: u32 = 12;
+
+pub fn run(home: &Home, server: Server, output: Output) -> Result {
+    let identity = identity(&server)?;
+    let notice = notice(&identity).filter(|_| !server.tools);
+    let desktop = this_program()?.with_file_name(format!("keylend-desktop{}", env::consts::EXE_SUFFIX));
+    block_on(async {
+        // Before any token is made, so that no signal can skip its revocation.
+        let stop_signal = stop_signal()?;
+        let runtime = Runtime::start(home, identity, desktop)?;
+        let is_test = env::var_os(keylend_owner::TEST_VARIABLE).is_some();
+        let principal = Principal { token_id: runtime.token.id.clone(), is_test };
+        if let Some(notice) = notice {
+            tracing::info!("keylend mcp: {notice}");
+        }
+        let served = if server.tools {
+            list_tools(&runtime, &principal, output)
+        } else {
+            tokio::select! {
+                served = keylend_mcp_server::serve_stdio(runtime.gate.clone(), principal) => {
+                    served.map(|()| ExitCode::SUCCESS).map_err(Into::into)
+                }
+                () = runtime.keep_token_alive() => Ok(ExitCode::SUCCESS),
+                () = stop_signal => Ok(ExitCode::SUCCESS),
+            }
+        };
+        runtime.stop().await;
+        served
+    })?
+}
+
+/// The first credential that is given applies, alone. A bad one never falls back to a wider one.
+fn identity(server: &Server) -> Result<Identity> {
+    if let Some(id) = &server.client {
+        return Ok(Identity::Client(id.clone()));
+    }
+    if let Some(secret) = env::var_os("KEYLEND_TOKEN") {
+        if server.caps.is_some() {
+            return Err("--caps makes a token of its own, so it can't be used with KEYLEND_TOKEN.".into());
+        }
+        return Ok(Identity::Secret(TokenSecret::pasted(&secret.to_string_lossy())));
+    }
+    if env::var_os("PRORM_TOKEN").is_some() {
+        return Err(
+            "PRORM_TOKEN is set, and a prorm token reaches nothing on this computer. Unset it, or use --client.".into(),
+        );
+    }
+    Ok(Identity::Child(match server.caps {
+        Some(capabilities) => {
+            ChildTerms::Narrowed { capabilities, lifetime: Lifetime::hours(server.hours.unwrap_or(DEFAULT_HOURS))? }
+        }
+        None if server.full => ChildTerms::Full,
+        None => ChildTerms::NonDestructive,
+    }))
+}
+
+fn notice(identity: &Identity) -> Option<String> {
+    let Identity::Child(terms) = identity else { return None };
+    Some(match terms {
+        ChildTerms::NonDestructive => format!(
+            "running on a narrowed session (non-destructive: {} capabilities). --full for everything.",
+            Capabilities::NON_DESTRUCTIVE.iter().count()
+        ),
+        ChildTerms::Narrowed { capabilities, lifetime } => {
+            format!("running on a narrowed session ({capabilities}) for {} h.", lifetime.in_hours())
+        }
+        ChildTerms::Full => "warning: --full gives this AI app every capability, on all of your data. \
+            Deleting and overwriting still ask you in the Keylend window."
+            .into(),
+    })
+}
+
+fn list_tools(runtime: &Runtime, principal: &Principal, output: Output) -> Result {
+    let tools = runtime.gate.tools(principal)?;
+    let definitions: Vec<Value> =
+        tools.iter().map(|tool| serde_json::from_str(&tool.definition)).collect::<serde_json::Result<_>>()?;
+    let text = |definition: &Value, key| definition.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
+    let words = table(["TOOL", "DOES"], definitions.iter().map(|tool| [text(tool, "name"), text(tool, "title")]), "");
+    output.show(&json!({"tools": definitions}), &words)
+}
+
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let (mut interrupt, mut terminate, mut hang_up) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hang_up.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::windows::{ctrl_c, ctrl_close};
+
+    let (mut interrupt, mut close) = (ctrl_c()?, ctrl_close()?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = close.recv() => {}
+        }
+    })
+}

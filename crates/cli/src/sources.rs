@@ -1,0 +1,37 @@
+//! `keylend source`
+
+use keylend_owner::{Owner, SourceView};
+use keylend_policy::text::reveal;
+use serde_json::json;
+
+use crate::Result;
+use crate::arguments::{SourceCommand, SourceKind};
+use crate::output::{Output, table};
+
+pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
+    match command {
+        SourceCommand::Add { kind } => {
+            let source = match kind {
+                SourceKind::Sample => owner.add_sample()?,
+                SourceKind::Sqlite { file, name } => owner.add_sqlite(&file, name.as_deref())?,
+            };
+            output.show(&source, &format!("Added “{}”: {}", source.name, place(&source)))
+        }
+        SourceCommand::List => {
+            let sources = owner.sources()?;
+            let rows = sources.iter().map(|source| [source.name.clone(), place(source)]);
+            output.show(&sources, &table(["NAME", "FILE"], rows, "No data yet. Try: keylend source add sample"))
+        }
+        SourceCommand::Remove { name } => {
+            let moved_to = owner.remove_source(&name)?;
+            let fate = moved_to
+                .as_ref()
+                .map_or("Its file was not touched.".into(), |path| format!("Its file is now {}", path.display()));
+            output.show(&json!({"removed": name, "movedTo": moved_to}), &format!("Removed “{name}”. {fate}"))
+        }
+    }
+}
+
+fn place(source: &SourceView) -> String {
+    format!("{}{}", reveal(&source.path.to_string_lossy()), if source.missing { " (missing)" } else { "" })
+}

@@ -1,0 +1,156 @@
+//! Giving, changing, pausing and ending access.
+
+use jiff::Timestamp;
+use keylend_policy::text::{counted, reveal};
+use keylend_policy::{Capabilities, Lifetime, Token, TokenKind, TokenSecret, Verb, checked_name, mask_secrets};
+use keylend_store::{Records, SourceRecord, new_id};
+use serde_json::json;
+
+use crate::{AccessView, Granted, Issued, Owner, Problem, Removed, Terms, sources};
+
+impl Owner {
+    /// For an AI app whose settings Keylend does not write. The token is returned this once.
+    pub fn create_token(&self, name: &str, terms: &Terms) -> Result<Issued, Problem> {
+        let mut random = [0; 32];
+        getrandom::fill(&mut random).map_err(Problem::failed)?;
+        let secret = TokenSecret::new(random);
+        let entry = self.entry(&[])?;
+        let mut token = blank(checked_name(name)?, TokenKind::Pasted);
+        self.state.write(|records| {
+            apply(terms, &records.sources()?, &mut token)?;
+            records.save_token(&token)?;
+            Ok::<_, Problem>(records.set_secret(&token.id, secret.hash())?)
+        })?;
+        self.record(Verb::Give, format!("{} access for {}", token.name, days(&token)), Some(&token));
+
+        let server = json!({"command": entry.command, "args": entry.args, "env": {"KEYLEND_TOKEN": secret.expose()}});
+        let settings = format!("{:#}", json!({"mcpServers": {"keylend": server}}));
+        Ok(Issued { access: self.access(&token.id)?, token: secret.expose().to_owned(), settings })
+    }
+
+    /// The end date starts again only if the number of days changes.
+    pub fn edit(&self, id: &str, name: Option<&str>, terms: &Terms) -> Result<Granted, Problem> {
+        let tools_before = self.tool_names(id)?;
+        let token = self.change(id, |token, records| {
+            require_own_terms(token)?;
+            let lifetime = token.lifetime;
+            apply(terms, &records.sources()?, token)?;
+            if token.lifetime != lifetime {
+                token.renewed_at = Timestamp::now();
+            }
+            if let Some(name) = name {
+                token.name = checked_name(name)?;
+            }
+            Ok(())
+        })?;
+        self.record(Verb::Change, format!("what {} can do", token.name), Some(&token));
+        self.granted(id, &tools_before, None)
+    }
+
+    /// For as long as before, unless `new_days` says otherwise.
+    pub fn renew(&self, id: &str, new_days: Option<u32>) -> Result<AccessView, Problem> {
+        let token = self.change(id, |token, _| {
+            require_own_terms(token)?;
+            token.lifetime = new_days.map_or(Ok(token.lifetime), Lifetime::days)?;
+            token.renewed_at = Timestamp::now();
+            Ok(())
+        })?;
+        self.record(Verb::Renew, format!("{}'s access for {}", token.name, days(&token)), Some(&token));
+        self.access(id)
+    }
+
+    pub fn set_paused(&self, id: &str, paused: bool) -> Result<(), Problem> {
+        let token = self.change(id, |token, _| {
+            token.paused = paused;
+            Ok(())
+        })?;
+        self.record(pausing(paused), format!("{}'s access", token.name), Some(&token));
+        Ok(())
+    }
+
+    pub fn set_all_paused(&self, paused: bool) -> Result<(), Problem> {
+        if self
+            .state
+            .write(|records| records.all_paused().and_then(|was| records.set_all_paused(paused).map(|()| was)))?
+            != paused
+        {
+            self.record(pausing(paused), "all access".into(), None);
+        }
+        Ok(())
+    }
+
+    /// Access stops first, so that it stops even if the AI app's settings can't be edited.
+    pub fn revoke(&self, id: &str) -> Result<Removed, Problem> {
+        let (token, was_live) = self.state.write(|records| {
+            let mut token = find(records, id)?;
+            let was_live = token.revoked_at.is_none();
+            token.revoke("removed by its owner", Timestamp::now());
+            records.save_token(&token)?;
+            Ok::<_, Problem>((token, was_live))
+        })?;
+        if was_live {
+            self.record(Verb::Remove, format!("{}'s access", token.name), Some(&token));
+        }
+        Ok(Removed { entry_left: self.take_entry_out(&token).err(), name: token.name })
+    }
+
+    fn change(
+        &self,
+        id: &str,
+        change: impl FnOnce(&mut Token, &Records<'_>) -> Result<(), Problem>,
+    ) -> Result<Token, Problem> {
+        self.state.write(|records| {
+            let mut token = find_unrevoked(records, id)?;
+            change(&mut token, records)?;
+            records.save_token(&token)?;
+            Ok(token)
+        })
+    }
+}
+
+pub(crate) fn blank(name: String, kind: TokenKind) -> Token {
+    Token::new(new_id(), name, kind, Lifetime::DAY, Timestamp::now())
+}
+
+pub(crate) fn apply(terms: &Terms, sources: &[SourceRecord], token: &mut Token) -> Result<(), Problem> {
+    let id_of = |name: &String| sources::named(sources, name).map(|source| source.id.clone());
+    let chosen: Vec<String> = terms.sources.iter().map(id_of).collect::<Result<_, _>>()?;
+    token.capabilities = Capabilities::of(&terms.capabilities).delegated()?;
+    token.lifetime = Lifetime::days(terms.days)?;
+    token.lock = terms.lock.as_ref().map(id_of).transpose()?;
+    if token.lock.as_ref().is_some_and(|lock| !chosen.contains(lock)) {
+        return Err(Problem::invalid("It can be locked only to a database that it has been given."));
+    }
+    token.sources = sources.iter().map(|source| source.id.clone()).filter(|id| chosen.contains(id)).collect();
+    Ok(())
+}
+
+pub(crate) fn find(records: &Records<'_>, id: &str) -> Result<Token, Problem> {
+    records.token(id)?.ok_or_else(|| Problem::invalid(format!("No access has the id “{}”.", reveal(&mask_secrets(id)))))
+}
+
+pub(crate) fn find_unrevoked(records: &Records<'_>, id: &str) -> Result<Token, Problem> {
+    match find(records, id)? {
+        Token { revoked_at: Some(_), name, .. } => Err(Problem::invalid(format!(
+            "{name}'s access has been removed, which is final. Give it new access instead."
+        ))),
+        token => Ok(token),
+    }
+}
+
+fn require_own_terms(token: &Token) -> Result<(), Problem> {
+    match token.kind {
+        TokenKind::Child { .. } => {
+            Err(Problem::invalid("That access is set by the command that started it, and ends with it."))
+        }
+        TokenKind::App { .. } | TokenKind::Pasted => Ok(()),
+    }
+}
+
+pub(crate) fn days(token: &Token) -> String {
+    counted(token.lifetime.in_days().into(), "day")
+}
+
+const fn pausing(paused: bool) -> Verb {
+    if paused { Verb::Pause } else { Verb::Resume }
+}

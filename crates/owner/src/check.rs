@@ -1,0 +1,109 @@
+//! "Test connection": runs the very command in an AI app's settings, as that app would.
+
+use std::path::PathBuf;
+
+use keylend_ai_apps::{AiApp, ConfigFile, Entry};
+use keylend_mcp_client::{Client, ClientError};
+use keylend_policy::registry;
+use keylend_policy::text::{capitalised, counted, reveal};
+use serde_json::{Value, json};
+
+use crate::{CheckReport, CheckStep, Owner, Problem, connection};
+
+/// Tells the server that this is not the AI app itself, so that it is not taken for contact or use.
+pub const TEST_VARIABLE: &str = "KEYLEND_CHECK";
+
+/// A step's value and what to say about it, or what went wrong.
+type Found<T> = Result<(T, String), String>;
+
+impl Owner {
+    pub async fn check(&self, app_id: &str, config: Option<PathBuf>) -> Result<CheckReport, Problem> {
+        let app = connection::find_app(app_id)?;
+        let path = self.connected_config(app, config)?;
+        let mut report = CheckReport { ok: true, steps: Vec::new() };
+        if let Some(entry) = report.note("Find Keylend in its settings", find_entry(app, path))
+            && let Some(client) = report.note("Start and say hello", start(&entry).await)
+        {
+            if let Some(tools) = report.note("List what it can do", list(&client).await)
+                && report.note("Read once", read(&client, &tools).await).is_some()
+            {
+                report.note("Try something forbidden", trespass(&client, &tools).await);
+            }
+            client.close().await;
+        }
+        Ok(report)
+    }
+}
+
+impl CheckReport {
+    fn note<T>(&mut self, title: &str, found: Found<T>) -> Option<T> {
+        let (value, detail) = found.map_or_else(|why| (None, why), |(value, detail)| (Some(value), detail));
+        self.ok &= value.is_some();
+        let detail = reveal(&detail.lines().collect::<Vec<_>>().join(" "));
+        self.steps.push(CheckStep { title: title.into(), ok: value.is_some(), detail });
+        value
+    }
+}
+
+fn find_entry(app: &'static AiApp, path: PathBuf) -> Found<Entry> {
+    match ConfigFile::new(app, path.clone()).entry().map_err(|error| error.to_string())? {
+        Some(entry) => Ok((entry, "The entry is there.".into())),
+        None => Err(format!("There is no Keylend entry in {}. Quit {}, then connect it.", path.display(), app.name)),
+    }
+}
+
+async fn start(entry: &Entry) -> Found<Client> {
+    let started = Client::start(&entry.command, &entry.args, &[(TEST_VARIABLE, "1")]).await;
+    Ok((started.map_err(|error| error.to_string())?, "Keylend started and answered.".into()))
+}
+
+async fn list(client: &Client) -> Found<Vec<String>> {
+    let tools = client.tool_names().await.map_err(|error| error.to_string())?;
+    let detail = format!("It is offered {}.", counted(tools.len() as u64, "tool"));
+    Ok((tools, detail))
+}
+
+/// Goes as deep as the access allows: a row, else a layout, else the access itself.
+async fn read(client: &Client, tools: &[String]) -> Found<()> {
+    let ask = async |tool: &str, arguments: Value| {
+        let text = client.call(tool, &arguments).await.map_err(|error| without_code(&error.to_string()))?;
+        serde_json::from_str::<Value>(&text).map_err(|_| format!("{tool} gave an answer that is not Keylend's."))
+    };
+    let access = ask("keylend_whoami", json!({})).await?;
+    if let Some(ended) = access.get("message").and_then(Value::as_str) {
+        return Err(without_code(ended.split_inclusive('.').next().unwrap_or(ended)));
+    }
+    let database = access.pointer("/sources/0").and_then(Value::as_str);
+    let Some(id) = database.filter(|_| tools.iter().any(|tool| tool == "db_get_database")) else {
+        return Ok(((), "It read what it is allowed to do.".into()));
+    };
+    let layout = ask("db_get_database", json!({"id": id})).await?;
+    let tables = layout.get("tables").and_then(Value::as_array).into_iter().flatten();
+    let table = tables.filter(|table| table.get("unreadable").is_none()).find_map(|table| table.get("name"));
+    let reads_rows =
+        access.get("caps").and_then(Value::as_array).is_some_and(|caps| caps.contains(&json!("data:read")));
+    let Some(table) = table.filter(|_| reads_rows) else {
+        return Ok(((), format!("It read how {} is laid out.", capitalised(id))));
+    };
+    ask("db_run_query", json!({"id": id, "query": {"select": {"from": table, "limit": 1}}})).await?;
+    Ok(((), format!("It read from {}.", capitalised(id))))
+}
+
+/// With no arguments, the call could do nothing even if it were let through.
+async fn trespass(client: &Client, tools: &[String]) -> Found<()> {
+    let mut forbidden =
+        [registry::DELETE_DATABASE, registry::CREATE_DATABASE].map(|tool| format!("db_{}", tool.suffix)).into_iter();
+    let tool = forbidden.find(|name| !tools.contains(name)).unwrap_or_else(|| "db_run_sql".into());
+    match client.call(&tool, &json!({})).await {
+        Err(ClientError::InvalidParams(said)) if said.starts_with("No such tool") => {
+            Ok(((), "Keylend refused it.".into()))
+        }
+        Ok(_) | Err(ClientError::ToolFailed(_)) => Err(format!("{tool} is not offered, but was not refused.")),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+/// Errors start with a code that is meant for the model.
+fn without_code(message: &str) -> String {
+    capitalised(message.split_once(": ").filter(|(code, _)| !code.contains(' ')).map_or(message, |(_, rest)| rest))
+}

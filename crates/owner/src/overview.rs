@@ -1,0 +1,93 @@
+//! How things stand.
+
+use jiff::Timestamp;
+use keylend_ai_apps::APPS;
+use keylend_gate::Source;
+use keylend_policy::{Preset, Token, TokenKind, is_listed};
+use keylend_store::SourceRecord;
+
+use crate::{AccessView, AppView, Holder, Overview, Owner, Problem, Terms, access, connection, summary};
+
+impl Owner {
+    pub fn overview(&self) -> Result<Overview, Problem> {
+        Ok(Overview {
+            apps: APPS.iter().map(|app| self.app(app.id)).collect::<Result<_, _>>()?,
+            accesses: self.accesses(|token| token.revoked_at.is_none())?,
+            sources: self.sources()?,
+            paused: self.is_all_paused()?,
+        })
+    }
+
+    pub fn app(&self, id: &str) -> Result<AppView, Problem> {
+        let (app, machine) = (connection::find_app(id)?, connection::this_machine()?);
+        Ok(AppView {
+            id: app.id.into(),
+            name: app.name.into(),
+            maker: app.maker.into(),
+            installed: app.is_installed(&machine),
+            running: app.is_running(),
+            config_path: app.config_path(&machine),
+        })
+    }
+
+    pub fn is_all_paused(&self) -> Result<bool, Problem> {
+        Ok(self.state.read(|records| records.all_paused())?)
+    }
+
+    /// Oldest first.
+    pub fn accesses(&self, wanted: impl Fn(&Token) -> bool) -> Result<Vec<AccessView>, Problem> {
+        self.state.clean_up_children(Timestamp::now())?;
+        let (tokens, sources) = self.state.read(|records| Ok::<_, Problem>((records.tokens()?, records.sources()?)))?;
+        tokens.into_iter().filter(wanted).map(|token| self.view(token, &sources)).collect()
+    }
+
+    pub fn access(&self, id: &str) -> Result<AccessView, Problem> {
+        let (token, sources) =
+            self.state.read(|records| Ok::<_, Problem>((access::find(records, id)?, records.sources()?)))?;
+        self.view(token, &sources)
+    }
+
+    pub(crate) fn tool_names(&self, id: &str) -> Result<Vec<String>, Problem> {
+        let Some(view) = self.state.view(id)? else { return Ok(Vec::new()) };
+        let listed = self.databases.tools(&view).iter().filter(|tool| is_listed(&view.token, &tool.rules));
+        Ok(["keylend_whoami".to_owned()].into_iter().chain(listed.map(|tool| tool.name.clone())).collect())
+    }
+
+    fn view(&self, token: Token, sources: &[SourceRecord]) -> Result<AccessView, Problem> {
+        let lock = sources.iter().find(|source| token.lock.as_ref() == Some(&source.id));
+        // Locked to a database that has gone, it reaches nothing, and saving these terms must not change that.
+        let is_stranded = token.lock.is_some() && lock.is_none();
+        let given = sources.iter().filter(|source| !is_stranded && token.sources.contains(&source.id));
+        let terms = Terms {
+            capabilities: token.capabilities.into(),
+            sources: given.map(|source| source.name.clone()).collect(),
+            lock: lock.map(|source| source.name.clone()),
+            days: token.lifetime.in_days(),
+        };
+        let holder = match &token.kind {
+            TokenKind::App { app, config } => Holder::App {
+                app: app.clone(),
+                config_path: config.clone(),
+                entry: self.entry_state(app, config, &token),
+            },
+            TokenKind::Pasted => Holder::Pasted,
+            TokenKind::Child { .. } => Holder::Process,
+        };
+        Ok(AccessView {
+            holder,
+            standing: token.standing(Timestamp::now()),
+            terms,
+            preset: Preset::matching(token.capabilities),
+            summary: keylend_policy::text::capitalised(&summary::abilities(&token, sources)),
+            tools: self.tool_names(&token.id)?,
+            created_at: token.created_at,
+            expires_at: token.expires_at(),
+            last_used_at: token.last_used_at,
+            last_contact_at: token.last_contact_at,
+            revoked_at: token.revoked_at,
+            revoked_reason: token.revoked_reason,
+            id: token.id,
+            name: token.name,
+        })
+    }
+}

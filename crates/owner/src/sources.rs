@@ -1,0 +1,59 @@
+//! Adding and removing data.
+
+use std::path::{Path, PathBuf};
+
+use keylend_databases::library::{self, Added};
+use keylend_policy::Verb;
+use keylend_policy::text::{listed, reveal};
+use keylend_store::{SourceKind, SourceRecord};
+
+use crate::{Owner, Problem, SourceView};
+
+impl Owner {
+    /// Oldest first.
+    pub fn sources(&self) -> Result<Vec<SourceView>, Problem> {
+        Ok(self.state.read(|records| records.sources())?.iter().map(|source| self.source_view(source)).collect())
+    }
+
+    /// There is only ever one sample, so adding it again returns it.
+    pub fn add_sample(&self) -> Result<SourceView, Problem> {
+        Ok(self.note_added(library::add_sample(&self.state)?))
+    }
+
+    /// Without a name, it is named after its file. A file that was added before is returned as it is.
+    pub fn add_sqlite(&self, file: &Path, name: Option<&str>) -> Result<SourceView, Problem> {
+        Ok(self.note_added(library::add_file(&self.state, file, name)?))
+    }
+
+    /// Returns where a database that Keylend made has gone. The owner's own file stays where it is.
+    pub fn remove_source(&self, name: &str) -> Result<Option<PathBuf>, Problem> {
+        let sources = self.state.read(|records| records.sources())?;
+        let source = named(&sources, name)?;
+        let binned = library::remove(&self.state, source)?;
+        self.record(Verb::Remove, format!("{} from Keylend", source.title()), None);
+        Ok(binned)
+    }
+
+    fn note_added(&self, Added { source, is_new }: Added) -> SourceView {
+        if is_new {
+            self.record(Verb::Add, format!("{} to Keylend", source.title()), None);
+        }
+        self.source_view(&source)
+    }
+
+    fn source_view(&self, source: &SourceRecord) -> SourceView {
+        let SourceKind::Sqlite { origin, .. } = source.kind;
+        let path = library::path_of(self.state.home(), source);
+        SourceView { name: source.name.clone(), title: source.title(), origin, missing: !path.is_file(), path }
+    }
+}
+
+pub(crate) fn named<'a>(sources: &'a [SourceRecord], name: &str) -> Result<&'a SourceRecord, Problem> {
+    sources.iter().find(|source| source.is_named(name)).ok_or_else(|| {
+        let known = match sources {
+            [] => "None has been added yet.".to_owned(),
+            _ => format!("You have {}.", listed(sources.iter().map(|source| format!("“{}”", source.name)))),
+        };
+        Problem::invalid(format!("There is no data named “{}”. {known}", reveal(name)))
+    })
+}

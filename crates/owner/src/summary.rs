@@ -1,0 +1,54 @@
+//! What access comes to, in the owner's words.
+
+use keylend_policy::Capability::{DataRead, DataWrite, ResourceDelete, ResourceProvision, ResourceRead};
+use keylend_policy::text::{listed, reveal};
+use keylend_policy::{Capabilities, Token, TokenKind};
+use keylend_store::SourceRecord;
+
+use crate::{Owner, Problem, Summary, Terms, access, connection};
+
+impl Owner {
+    /// Changes nothing.
+    pub fn summarise(&self, app_id: Option<&str>, name: &str, terms: &Terms) -> Result<Summary, Problem> {
+        let maker = app_id.map(connection::find_app).transpose()?.map_or("whoever runs its AI model", |app| app.maker);
+        let name = Some(reveal(name.trim())).filter(|name| !name.is_empty()).unwrap_or_else(|| "The AI app".into());
+        let sources = self.state.read(|records| records.sources())?;
+        let mut token = access::blank(name.clone(), TokenKind::Pasted);
+        access::apply(terms, &sources, &mut token)?;
+        let sees_data = token.capabilities.overlaps(Capabilities::of(&[DataRead, DataWrite, ResourceRead]));
+        Ok(Summary {
+            access: format!("{name} {}", abilities(&token, &sources)),
+            ends_at: token.expires_at(),
+            privacy: (sees_data && !token.sources.is_empty()).then(|| format!("What {name} reads is sent to {maker}.")),
+            limits: format!(
+                "Keylend guards only this connection: not {name}'s own built-in tools, \
+                 nor any program that can already run commands on this computer."
+            ),
+        })
+    }
+}
+
+/// "can read Shop, but can't change anything."
+pub(crate) fn abilities(token: &Token, sources: &[SourceRecord]) -> String {
+    let data = listed(sources.iter().filter(|source| token.reaches(&source.id)).map(SourceRecord::title));
+    let creates = token.capabilities.contains(ResourceProvision) && token.lock.is_none();
+    let on_data = |capability| !data.is_empty() && token.capabilities.contains(capability);
+    let with_data = match (on_data(DataRead), on_data(DataWrite)) {
+        (true, true) => Some(format!("read and add to {data}")),
+        (true, false) => Some(format!("read {data}")),
+        (false, true) => Some(format!("add to {data}")),
+        (false, false) => on_data(ResourceRead).then(|| format!("see the layout of {data}")),
+    };
+    let can = listed(with_data.into_iter().chain(creates.then(|| "create new databases".to_owned())));
+    let asks = match (on_data(DataWrite), on_data(ResourceDelete)) {
+        (true, true) => " Changing rows, or deleting rows or a whole database, asks you first.",
+        (true, false) => " Changing or deleting asks you first.",
+        (false, true) => " It can ask you to let it delete a whole database.",
+        (false, false) => "",
+    };
+    match (can.as_str(), asks) {
+        ("", _) => format!("can't see any of your data.{asks}"),
+        (_, "") if !creates => format!("can {can}, but can't change anything."),
+        _ => format!("can {can}.{asks}"),
+    }
+}

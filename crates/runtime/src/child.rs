@@ -1,0 +1,97 @@
+//! The token that a server started with none makes for itself. It lasts only as long as that process.
+
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use keylend_policy::{Capabilities, Lifetime, Token, TokenKind};
+use keylend_store::{Presence, State, StoreError, new_id};
+
+const RENEWED_AFTER: SignedDuration = SignedDuration::from_hours(20);
+/// The calendar is checked often, because a timer stands still while the computer sleeps.
+const RENEWAL_CHECK: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChildTerms {
+    NonDestructive,
+    Narrowed { capabilities: Capabilities, lifetime: Lifetime },
+    Full,
+}
+
+impl ChildTerms {
+    pub(crate) const fn renews(self) -> bool {
+        !matches!(self, Self::Narrowed { .. })
+    }
+}
+
+pub(crate) fn issue(state: &State, process: &Presence, terms: ChildTerms, now: Timestamp) -> Result<Token, StoreError> {
+    state.clean_up_children(now)?;
+    let (capabilities, lifetime) = match terms {
+        ChildTerms::NonDestructive => (Capabilities::NON_DESTRUCTIVE, Lifetime::DAY),
+        ChildTerms::Narrowed { capabilities, lifetime } => (capabilities, lifetime),
+        ChildTerms::Full => (Capabilities::DELEGABLE, Lifetime::DAY),
+    };
+    let host: String = gethostname::gethostname().to_string_lossy().chars().take(60).collect();
+    let kind = TokenKind::Child { process: process.id().to_owned() };
+    state.write(|records| {
+        let sources = records.sources()?.into_iter().map(|source| source.id).collect();
+        let token = Token {
+            capabilities,
+            sources,
+            ..Token::new(new_id(), format!("keylend mcp ({host})"), kind, lifetime, now)
+        };
+        records.save_token(&token).map(|()| token)
+    })
+}
+
+pub(crate) async fn keep_alive(state: &State, token_id: &str) {
+    loop {
+        tokio::time::sleep(RENEWAL_CHECK).await;
+        if let Err(error) = renew_if_due(state, token_id, Timestamp::now()) {
+            tracing::warn!("this session's token was not renewed, and will end when it expires: {error}");
+        }
+    }
+}
+
+/// A token that the owner has revoked stays revoked.
+fn renew_if_due(state: &State, token_id: &str, now: Timestamp) -> Result<(), StoreError> {
+    let is_due = |token: &Token| token.revoked_at.is_none() && now.duration_since(token.renewed_at) >= RENEWED_AFTER;
+    if !state.view(token_id)?.is_some_and(|view| is_due(&view.token)) {
+        return Ok(());
+    }
+    state.write(|records| records.update_token(token_id, |token| token.renewed_at = now))
+}
+
+pub(crate) fn end(state: &State, token_id: &str) {
+    let revoke = |token: &mut Token| token.revoke("its process ended", Timestamp::now());
+    if let Err(error) = state.write(|records| records.update_token(token_id, revoke)) {
+        tracing::warn!("{error} To end this session's token, run: keylend mcp clients revoke {token_id}");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use keylend_policy::Standing;
+    use keylend_store::Home;
+
+    use super::*;
+
+    #[test]
+    fn a_child_is_renewed_every_twenty_hours_until_it_is_revoked() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::locate(Some(folder.path().into())).unwrap();
+        let (state, process) = (State::open(&home).unwrap(), Presence::announce(&home).unwrap());
+        let hour = |hours: i64| Timestamp::from_second(1_800_000_000 + hours * 3600).unwrap();
+        let id = issue(&state, &process, ChildTerms::NonDestructive, hour(0)).unwrap().id;
+        let after_check = |hours| {
+            renew_if_due(&state, &id, hour(hours)).unwrap();
+            state.view(&id).unwrap().unwrap().token.clone()
+        };
+
+        assert_eq!(after_check(19).expires_at(), hour(24));
+        assert_eq!(after_check(20).expires_at(), hour(44));
+        assert_eq!(after_check(39).expires_at(), hour(44));
+        assert_eq!(after_check(40).expires_at(), hour(64));
+        end(&state, &id);
+        assert_eq!(after_check(61).standing(hour(61)), Standing::Revoked);
+    }
+}

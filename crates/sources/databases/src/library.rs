@@ -1,0 +1,198 @@
+//! Which databases there are: adding, making and removing them.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use keylend_gate::Failure;
+use keylend_policy::text::is_invisible;
+use keylend_policy::{InvalidTerms, checked_name};
+use keylend_store::{FileStamp, Home, Origin, Records, SourceKind, SourceRecord, State, StoreError, new_id};
+use rusqlite::Connection;
+use tokio_util::sync::CancellationToken;
+
+use crate::layout::Layout;
+use crate::sample;
+use crate::sqlite::{Budget, Session, failure};
+
+const FOLDER: &str = "databases";
+const SAMPLE_NAME: &str = "shop";
+const MOST_CREATED: usize = 100;
+
+#[derive(Debug, thiserror::Error)]
+pub enum AddError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Name(#[from] InvalidTerms),
+    #[error("There is already data named “{0}”. Choose another name.")]
+    NameTaken(String),
+    #[error("That file has already been added, as “{0}”.")]
+    AlreadyAdded(String),
+    #[error("{} can't be added: {cause}", path.display())]
+    Unusable { path: PathBuf, cause: String },
+    #[error("A database file in Keylend's folder can't be saved or moved: {0}")]
+    Disk(#[from] io::Error),
+    #[error("{0}")]
+    Refused(Failure),
+}
+
+/// A source, and whether it was there before.
+pub struct Added {
+    pub source: SourceRecord,
+    pub is_new: bool,
+}
+
+pub fn path_of(home: &Home, source: &SourceRecord) -> PathBuf {
+    let SourceKind::Sqlite { path, .. } = &source.kind;
+    home.path().join(path)
+}
+
+pub fn add_sample(state: &State) -> Result<Added, AddError> {
+    state.write(|records| {
+        let sources = records.sources()?;
+        if let Some(source) = sources.iter().find(|source| origin(source) == Origin::Sample) {
+            return Ok(Added { source: source.clone(), is_new: false });
+        }
+        let name = free_name(&sources, SAMPLE_NAME);
+        Ok(Added { source: make(state.home(), records, name, Origin::Sample, sample::fill)?, is_new: true })
+    })
+}
+
+/// The file is left where it is, and is not written to.
+pub fn add_file(state: &State, file: &Path, name: Option<&str>) -> Result<Added, AddError> {
+    let name = name.map(checked_name).transpose()?;
+    let path = usable(state.home(), file).map_err(|cause| AddError::Unusable { path: file.to_owned(), cause })?;
+    state.write(|records| {
+        let sources = records.sources()?;
+        if let Some(source) = sources.iter().find(|source| path_of(state.home(), source) == path) {
+            return match name {
+                Some(name) if !source.is_named(&name) => Err(AddError::AlreadyAdded(source.name.clone())),
+                _ => Ok(Added { source: source.clone(), is_new: false }),
+            };
+        }
+        let name = match name {
+            Some(name) => require_free(&sources, name)?,
+            None => free_name(&sources, &name_after(file)),
+        };
+        let source = SourceRecord { id: new_id(), name, kind: SourceKind::Sqlite { path, origin: Origin::File } };
+        records.add_source(&source)?;
+        Ok(Added { source, is_new: true })
+    })
+}
+
+/// The token that asked for the database reaches it, and no other does.
+pub(crate) fn create(state: &State, layout: &Layout, token_id: &str) -> Result<SourceRecord, AddError> {
+    state.write(|records| {
+        let sources = records.sources()?;
+        if sources.iter().filter(|source| origin(source) == Origin::Created).count() >= MOST_CREATED {
+            let message =
+                format!("AI apps have already created {MOST_CREATED} databases. Ask the owner to remove some.");
+            return Err(AddError::Refused(Failure::new("limit_reached", message)));
+        }
+        let name = require_free(&sources, layout.name.clone())?;
+        let fill = |connection: &Connection| layout.statements.iter().try_for_each(|sql| connection.execute_batch(sql));
+        let source = make(state.home(), records, name, Origin::Created, fill)?;
+        records.update_token(token_id, |token| token.sources.push(source.id.clone()))?;
+        Ok(source)
+    })
+}
+
+/// Returns where its file went. The owner's own file is never moved, and no file is ever erased.
+pub fn remove(state: &State, source: &SourceRecord) -> Result<Option<PathBuf>, AddError> {
+    state.write(|records| {
+        records.remove_source(&source.id)?;
+        let path = path_of(state.home(), source);
+        if origin(source) == Origin::File || !path.exists() {
+            return Ok(None);
+        }
+        let binned = free_path(&state.home().bin(), &source.name)?;
+        fs::rename(&path, &binned)?;
+        for suffix in
+            ["db-journal", "db-wal", "db-shm"].into_iter().filter(|suffix| path.with_extension(suffix).exists())
+        {
+            fs::rename(path.with_extension(suffix), binned.with_extension(suffix))?;
+        }
+        Ok(Some(binned))
+    })
+}
+
+fn origin(source: &SourceRecord) -> Origin {
+    let SourceKind::Sqlite { origin, .. } = source.kind;
+    origin
+}
+
+fn usable(home: &Home, file: &Path) -> Result<PathBuf, String> {
+    let unreadable = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => "there is no such file.".to_owned(),
+        _ => format!("{error}."),
+    };
+    let path = dunce::canonicalize(file).map_err(unreadable)?;
+    if path.starts_with(home.path()) {
+        return Err("it is in Keylend's own folder, which is never shared. Copy it somewhere else first.".into());
+    }
+    if path.to_str().is_none() {
+        return Err("its name is not valid Unicode. Rename it first.".into());
+    }
+    FileStamp::of(&path).map_err(unreadable)?;
+    let budget = Budget::full(&CancellationToken::new());
+    match Session::read_only(&path).and_then(|mut session| session.read(&budget, |_, schema| Ok(schema.tables.len()))) {
+        Ok(0) => Err("it is empty: it has no tables.".into()),
+        Ok(_) => Ok(path),
+        Err(Failure::Failed { message, .. }) => Err(message),
+        Err(other) => Err(other.to_string()),
+    }
+}
+
+/// The file appears whole or not at all. The caller holds the state's lock, so nobody else takes its name meanwhile.
+fn make(
+    home: &Home,
+    records: &Records<'_>,
+    name: String,
+    origin: Origin,
+    fill: impl FnOnce(&Connection) -> rusqlite::Result<()>,
+) -> Result<SourceRecord, AddError> {
+    let folder = home.path().join(FOLDER);
+    let path = free_path(&folder, &name)?;
+    let draft = tempfile::NamedTempFile::new_in(&folder)?.into_temp_path();
+    let filled = Connection::open(&draft).and_then(|mut connection| {
+        let transaction = connection.transaction()?;
+        transaction.pragma_update(None, "user_version", 1)?;
+        fill(&transaction)?;
+        transaction.commit()
+    });
+    filled.map_err(|error| AddError::Refused(failure(error)))?;
+    draft.persist_noclobber(&path).map_err(|failed| failed.error)?;
+    let path = path.strip_prefix(home.path()).unwrap_or(&path).to_owned();
+    let source = SourceRecord { id: new_id(), name, kind: SourceKind::Sqlite { path, origin } };
+    records.add_source(&source)?;
+    Ok(source)
+}
+
+fn require_free(sources: &[SourceRecord], name: String) -> Result<String, AddError> {
+    if sources.iter().any(|source| source.is_named(&name)) { Err(AddError::NameTaken(name)) } else { Ok(name) }
+}
+
+/// "shop", "shop-2", "shop-3" and so on.
+fn numbered(name: &str) -> impl Iterator<Item = String> {
+    (1_u64..).map(move |number| if number == 1 { name.to_owned() } else { format!("{name}-{number}") })
+}
+
+fn free_name(sources: &[SourceRecord], wanted: &str) -> String {
+    numbered(wanted).find(|name| !sources.iter().any(|source| source.is_named(name))).unwrap_or_default()
+}
+
+fn free_path(folder: &Path, name: &str) -> io::Result<PathBuf> {
+    fs::create_dir_all(folder)?;
+    let mut stem: String = name.chars().take(40).collect();
+    // Windows keeps a few short names, such as "con" and "lpt1", for devices.
+    if cfg!(windows) && stem.len() <= 5 {
+        stem += "-data";
+    }
+    Ok(numbered(&stem).map(|stem| folder.join(stem + ".db")).find(|path| !path.exists()).unwrap_or_default())
+}
+
+fn name_after(file: &Path) -> String {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let visible: String = stem.chars().map(|c| if is_invisible(c) { ' ' } else { c }).take(64).collect();
+    checked_name(&visible).unwrap_or_else(|_| "data".into())
+}

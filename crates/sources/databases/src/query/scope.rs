@@ -1,0 +1,82 @@
+//! The tables that one query has in play, and which column a name means among them.
+
+use keylend_gate::Failure;
+use keylend_policy::text::shorten;
+use sea_query::Expr;
+
+use super::choices;
+use crate::schema::{Column, Table};
+
+#[derive(Clone, Copy)]
+pub(super) struct Named<'a> {
+    /// The table's own name, unless a join gave it another.
+    pub alias: &'a str,
+    pub table: &'a Table,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Found<'a> {
+    pub alias: &'a str,
+    pub column: &'a Column,
+}
+
+pub(super) struct Scope<'a>(pub Vec<Named<'a>>);
+
+impl<'a> Named<'a> {
+    pub fn columns(self) -> impl Iterator<Item = Found<'a>> {
+        self.table.columns.iter().map(move |column| Found { alias: self.alias, column })
+    }
+
+    pub fn column(self, name: &str) -> Option<Found<'a>> {
+        self.table.column(name).map(|column| Found { alias: self.alias, column })
+    }
+
+    /// What follows "<alias>." in `name`.
+    pub fn unqualified(self, name: &str) -> Option<&str> {
+        let (alias, rest) = name.split_at_checked(self.alias.len())?;
+        rest.strip_prefix('.').filter(|_| alias.eq_ignore_ascii_case(self.alias))
+    }
+}
+
+impl Found<'_> {
+    pub fn expr(self) -> Expr {
+        Expr::col((self.alias.to_owned(), self.column.name.clone()))
+    }
+
+    pub fn qualified(self) -> String {
+        format!("{}.{}", self.alias, self.column.name)
+    }
+}
+
+impl<'a> Scope<'a> {
+    pub fn of(table: &'a Table) -> Self {
+        Self(vec![Named { alias: &table.name, table }])
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = Found<'a>> {
+        self.0.iter().flat_map(|named| named.columns())
+    }
+
+    /// The shortest name that can only mean this column.
+    pub fn label(&self, found: Found<'_>) -> String {
+        if self.0.len() == 1 { found.column.name.clone() } else { found.qualified() }
+    }
+
+    /// A column's own name may hold a dot, so the whole is tried before "table.column".
+    pub fn find(&self, name: &str) -> Result<Found<'a>, Failure> {
+        let mut bare = self.0.iter().filter_map(|named| named.column(name));
+        match (bare.next(), bare.next()) {
+            (Some(only), None) => Ok(only),
+            (Some(first), Some(second)) => Err(Failure::invalid(format!(
+                "more than one table has a column {name:?}. Write {:?} or {:?}.",
+                first.qualified(),
+                second.qualified()
+            ))),
+            (None, _) => self.0.iter().find_map(|named| named.column(named.unqualified(name)?)).ok_or_else(|| {
+                let labels: Vec<String> = self.columns().map(|found| self.label(found)).collect();
+                let known = choices(name, labels.iter().map(String::as_str));
+                Failure::new("unknown_column", format!("there is no column {:?}. {known}", shorten(name, 80)))
+            }),
+        }
+    }
+}

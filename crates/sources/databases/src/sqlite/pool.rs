@@ -1,0 +1,91 @@
+//! Read-only sessions, kept open for a little while between calls.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use keylend_gate::Failure;
+use keylend_store::FileStamp;
+use parking_lot::Mutex;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use super::errors::{BUSY, INTERRUPTED, has_code};
+use super::{Budget, Session};
+use crate::schema::Schema;
+
+/// Most reads take less time than handing them to another thread would.
+const INLINE: Duration = Duration::from_millis(3);
+/// An open file can't be moved or deleted on Windows, nor taken for itself by the program that it belongs to.
+const KEPT_OPEN: Duration = Duration::from_secs(10);
+const MOST_AT_ONCE: usize = 8;
+
+pub(crate) struct Pool {
+    /// `None` while no task is waiting to close them.
+    idle: Arc<Mutex<Option<HashMap<PathBuf, Session>>>>,
+    threads: Semaphore,
+}
+
+impl Pool {
+    pub fn new() -> Self {
+        Self { idle: Arc::default(), threads: Semaphore::new(MOST_AT_ONCE) }
+    }
+
+    /// Tries `look` here and now, if a session is open. `None` means that it needs [`Self::read`].
+    pub fn read_at_once<T>(
+        &self,
+        path: &Path,
+        cancel: &CancellationToken,
+        look: impl FnOnce(&Session, &Schema) -> Result<Option<T>, Failure>,
+    ) -> Result<Option<T>, Failure> {
+        let Some((path, mut session)) = self.take(path) else { return Ok(None) };
+        let seen = session.read(&Budget::brief(INLINE, cancel), look);
+        self.put_back(path, session);
+        seen.or_else(
+            |failure| if has_code(&failure, INTERRUPTED) || has_code(&failure, BUSY) { Ok(None) } else { Err(failure) },
+        )
+    }
+
+    pub async fn read<T: Send + 'static>(
+        &self,
+        path: PathBuf,
+        cancel: CancellationToken,
+        look: impl FnOnce(&Session, &Schema) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let _turn = self.threads.acquire().await;
+        let kept = self.take(&path);
+        let read = tokio::task::spawn_blocking(move || {
+            let mut session = kept.map_or_else(|| Session::read_only(&path), |(_, session)| Ok(session))?;
+            Ok::<_, Failure>((session.read(&Budget::full(&cancel), look), path, session))
+        });
+        let (seen, path, session) = read.await??;
+        self.put_back(path, session);
+        seen
+    }
+
+    pub fn close(&self, path: &Path) {
+        self.take(path);
+    }
+
+    fn take(&self, path: &Path) -> Option<(PathBuf, Session)> {
+        let kept = self.idle.lock().as_mut()?.remove_entry(path)?;
+        // A file that was replaced would otherwise go on being read through its old descriptor.
+        (FileStamp::of(path).ok() == Some(kept.1.stamp)).then_some(kept)
+    }
+
+    fn put_back(&self, path: PathBuf, session: Session) {
+        if !session.connection.is_autocommit() {
+            return;
+        }
+        let close_later = || {
+            let idle = self.idle.clone();
+            tokio::spawn(async move {
+                tokio::time::sleep(KEPT_OPEN).await;
+                idle.lock().take();
+            });
+            HashMap::new()
+        };
+        self.idle.lock().get_or_insert_with(close_later).insert(path, session);
+    }
+}
