@@ -38,7 +38,7 @@ impl Output {
 }
 
 pub fn local_time(at: Timestamp) -> String {
-    jiff::Zoned::new(at, TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 /// Lines up columns. With no rows, says `empty`.
