@@ -53,6 +53,7 @@ pub const WINDOW_TEST_TOOLS: &[Need] = &[
     need("imagemagick", Program("import"), "ImageMagick, for screenshots"),
     need("openbox", Program("openbox"), "Openbox, a window manager"),
     need("trayer", Program("trayer"), "trayer, a tray"),
+    need("sqlite3", Program("sqlite3"), "the SQLite shell, to look at databases"),
     need("fonts-inter", Font("Inter"), "the Inter font, for screenshots"),
     need("fonts-noto-core", Font("Noto Sans"), "the Noto fonts, for other scripts"),
 ];

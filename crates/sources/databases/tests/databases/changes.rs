@@ -1,0 +1,158 @@
+use keylend_gate::Decision;
+use rusqlite::Connection;
+use serde_json::{Value, json};
+
+use crate::rig::{Rig, SHOP, assert_fails};
+
+fn delete_void() -> Value {
+    json!({"delete": {"from": "orders", "where": {"status": "void"}}})
+}
+
+#[tokio::test]
+async fn a_declined_change_leaves_every_byte() {
+    let rig = Rig::new(SHOP);
+    let before = rig.bytes();
+    for query in [
+        delete_void(),
+        json!({"update": {"table": "orders", "set": {"total": 0}}}),
+        json!({"upsert": {"into": "orders", "rows": [{"id": 9}]}}),
+    ] {
+        assert_fails(rig.query(query).await, "declined:");
+    }
+    assert_eq!((rig.prompts().len(), rig.bytes()), (3, before));
+}
+
+#[tokio::test]
+async fn a_delete_shows_its_rows_and_what_goes_with_them() {
+    let rig = Rig::approving(SHOP);
+    assert_eq!(
+        rig.query(delete_void()).await,
+        Ok(json!({"deleted": 1, "knockOn": [{"table": "items", "deleted": 2}]}))
+    );
+    let prompt = &rig.prompts()[0];
+    assert_eq!(prompt.question, "Let Claude delete 1 order from Shop?");
+    assert_eq!(prompt.notes, ["It also deletes 2 items.", "Keylend can't undo this."]);
+    assert_eq!(json!(prompt.samples[0].rows), json!([["2", "1", "void", "20.5"]]));
+    assert_eq!(prompt.name_to_type, None);
+    assert_eq!((rig.stored("id", "orders"), rig.stored("id", "items")), ("1,3,4".into(), "1".into()));
+}
+
+#[tokio::test]
+async fn emptying_a_table_takes_its_name() {
+    let rig = Rig::approving(SHOP);
+    assert_eq!(rig.query(json!({"delete": {"from": "items"}})).await, Ok(json!({"deleted": 3})));
+    let prompt = &rig.prompts()[0];
+    assert_eq!(
+        (prompt.name_to_type.as_deref(), prompt.notes[0].as_str()),
+        (Some("items"), "That is every row in the table.")
+    );
+}
+
+#[tokio::test]
+async fn an_update_shows_old_and_new_values() {
+    let rig = Rig::approving(SHOP);
+    let update = json!({"update": {"table": "orders", "set": {"status": "sent"}, "where": {"status": "paid"}}});
+    assert_eq!(rig.query(update).await, Ok(json!({"updated": 2})));
+    let prompt = &rig.prompts()[0];
+    assert_eq!(prompt.question, "Let Claude change 2 orders in Shop?");
+    assert_eq!(prompt.samples[0].columns[..2], ["id", "status"]);
+    assert_eq!(json!(prompt.samples[1]), json!({"caption": "New values", "columns": ["status"], "rows": [["sent"]]}));
+    assert_eq!(rig.stored("status", "orders"), "sent,void,sent,null");
+}
+
+#[tokio::test]
+async fn an_upsert_keeps_the_columns_that_it_does_not_name() {
+    let rig = Rig::approving(SHOP);
+    let upsert = json!({"upsert": {"into": "customers", "rows": [{"id": 2, "city": "Oslo"}, {"id": 7, "name": "Di"}], "key": ["id"]}});
+    assert_eq!(rig.query(upsert).await, Ok(json!({"inserted": 1, "updated": 1, "ids": [7]})));
+    assert_eq!(rig.prompts()[0].notes[0], "It overwrites 1 row and adds 1.");
+    assert_eq!(rig.stored("name || coalesce(city, '')", "customers"), "AnaPorto,BoOslo,CyPorto,Di");
+}
+
+#[tokio::test]
+async fn plain_adding_and_a_change_to_nothing_never_ask() {
+    let rig = Rig::new(SHOP);
+    let insert = json!({"insert": {"into": "orders", "rows": [{}, {"status": "paid", "total": true}]}});
+    assert_eq!(rig.query(insert).await, Ok(json!({"inserted": 2, "ids": [5, 6]})));
+    assert_eq!(rig.query(json!({"delete": {"from": "orders", "where": {"id": 99}}})).await, Ok(json!({"deleted": 0})));
+    assert_eq!((rig.stored("status", "orders").as_str(), rig.prompts().len()), ("paid,void,paid,null,new,paid", 0));
+}
+
+#[tokio::test]
+async fn no_write_replaces_a_row_and_a_failed_one_saves_nothing() {
+    let rig =
+        Rig::approving("CREATE TABLE t (k UNIQUE ON CONFLICT REPLACE, v); INSERT INTO t VALUES (1, 'a'), (2, 'b')");
+    let insert = json!({"insert": {"into": "t", "rows": [{"k": 3, "v": "c"}, {"k": 1, "v": "x"}]}});
+    assert_fails(rig.query(insert).await, "UNIQUE constraint failed");
+    assert_fails(rig.query(json!({"update": {"table": "t", "set": {"k": 1}, "where": {"k": 2}}})).await, "UNIQUE");
+    assert_eq!((rig.stored("v", "t").as_str(), rig.prompts().len()), ("a,b", 0));
+}
+
+#[tokio::test]
+async fn fail_closed_an_insert_that_may_do_more_asks() {
+    let rig = Rig::new(&format!(
+        "{SHOP} CREATE TRIGGER sweep AFTER INSERT ON Customers BEGIN DELETE FROM items; END;
+         CREATE VIEW totals AS SELECT total FROM orders;
+         CREATE TRIGGER zero INSTEAD OF INSERT ON totals BEGIN UPDATE orders SET total = 0; END;
+         CREATE VIRTUAL TABLE search USING fts5(body);"
+    ));
+    let before = rig.bytes();
+    for (table, row) in
+        [("customers", json!({"name": "Di"})), ("totals", json!({"total": 1})), ("search", json!({"body": "x"}))]
+    {
+        assert_fails(rig.query(json!({"insert": {"into": table, "rows": [row]}})).await, "declined:");
+    }
+    let notes: Vec<String> = rig.prompts().iter().map(|prompt| prompt.notes[0].clone()).collect();
+    assert_eq!(notes[..2], ["It also deletes 3 items.", "It also changes 4 orders."]);
+    assert!(notes[2].contains("automatic rules"));
+    assert_eq!(rig.bytes(), before);
+}
+
+#[tokio::test]
+async fn cascades_are_counted_in_the_same_table_and_in_one_without_rowids() {
+    let rig = Rig::approving(
+        "CREATE TABLE tasks (id INTEGER PRIMARY KEY, parent REFERENCES tasks ON DELETE CASCADE);
+         CREATE TABLE tags (task REFERENCES tasks ON DELETE CASCADE, tag, PRIMARY KEY (task, tag)) WITHOUT ROWID;
+         INSERT INTO tasks VALUES (1, NULL), (2, 1), (3, 2), (4, NULL); INSERT INTO tags VALUES (1, 'a'), (3, 'b'), (4, 'c')",
+    );
+    rig.query(json!({"delete": {"from": "tasks", "where": {"id": {"in": [1, 2]}}}})).await.unwrap();
+    rig.query(json!({"delete": {"from": "tags", "where": {"tag": "c"}}})).await.unwrap();
+    let prompts = rig.prompts();
+    assert_eq!(prompts[0].question, "Let Claude delete 2 tasks from Shop?");
+    assert_eq!(
+        prompts[0].notes[..2],
+        ["It also deletes 1 task.", "It also changes or deletes up to 2 rows in linked tables."]
+    );
+    assert_eq!(prompts[1].notes, ["That is every row in the table.", "Keylend can't undo this."]);
+}
+
+#[tokio::test]
+async fn a_deferred_key_that_would_fail_never_asks() {
+    let rig = Rig::approving(
+        "CREATE TABLE a (id INTEGER PRIMARY KEY); CREATE TABLE b (a REFERENCES a DEFERRABLE INITIALLY DEFERRED);
+         INSERT INTO a VALUES (1); INSERT INTO b VALUES (1)",
+    );
+    assert_fails(rig.query(json!({"delete": {"from": "a"}})).await, "b.a refers to a");
+    assert!(rig.prompts().is_empty());
+}
+
+#[tokio::test]
+async fn an_approval_is_for_the_previewed_effect_alone() {
+    for (meanwhile, asks_again) in [
+        ("UPDATE orders SET status = 'void' WHERE id = 3", true),
+        ("UPDATE orders SET total = 999 WHERE id = 2", true),
+        ("INSERT INTO items VALUES (9, 2)", true),
+        ("UPDATE items SET order_id = 3 - order_id WHERE id < 3", true),
+        ("INSERT INTO orders (status) VALUES ('paid')", false),
+    ] {
+        let rig = Rig::new(SHOP);
+        let mut other_program = Some(Connection::open(&rig.file).unwrap());
+        rig.answer_with(move || match other_program.take() {
+            Some(connection) => connection.execute_batch(meanwhile).map(|()| Decision::Approve).unwrap(),
+            None => Decision::Decline,
+        });
+        assert_eq!(rig.query(delete_void()).await.is_err(), asks_again, "{meanwhile}");
+        assert_eq!(rig.prompts().len(), 1 + usize::from(asks_again), "{meanwhile}");
+        assert_eq!(rig.stored("id", "orders").contains('2'), asks_again, "{meanwhile}");
+    }
+}

@@ -1,0 +1,9 @@
+//! The `db_*` tools on real files, through a real gate. Only the person is scripted.
+#![cfg(test)]
+
+mod changes;
+mod files;
+mod mistakes;
+mod provisioning;
+mod reading;
+mod rig;

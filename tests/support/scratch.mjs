@@ -1,0 +1,65 @@
+// A scratch home with no display, and `keylend` run in it.
+
+import { spawn, spawnSync } from "node:child_process";
+import assert from "node:assert/strict";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { KEYLEND } from "./programs.mjs";
+import { Wire } from "./wire.mjs";
+
+export class Scratch {
+  #wires = [];
+
+  /** With the sample shop in it. Removed when the test `t` ends. */
+  static for(t) {
+    const scratch = new Scratch();
+    t.after(() => scratch.close());
+    scratch.shop = scratch.json("source add sample").path;
+    return scratch;
+  }
+
+  constructor() {
+    this.home = realpathSync(mkdtempSync(join(tmpdir(), "keylend-")));
+    this.state = join(this.home, ".keylend");
+    this.config = join(this.home, ".config/Claude/claude_desktop_config.json");
+    this.env = { HOME: this.home, PATH: process.env.PATH };
+  }
+
+  /** `words` is split at spaces, unless it is an array. */
+  run(words, { env, input } = {}) {
+    const options = { cwd: this.home, env: { ...this.env, ...env }, input, encoding: "utf8" };
+    return spawnSync(KEYLEND, split(words), options);
+  }
+
+  json(words, options) {
+    const { status, stdout, stderr } = this.run([...split(words), "--json"], options);
+    assert.equal(status, 0, stderr);
+    return JSON.parse(stdout);
+  }
+
+  token(terms = "--preset read") {
+    const { token, client } = this.json(`mcp clients create --name Agent ${terms}`);
+    return { token, id: client.id };
+  }
+
+  /** A server that has not been spoken to yet. */
+  start(words, env) {
+    const wire = new Wire(spawn(KEYLEND, split(words), { env: { ...this.env, ...env } }));
+    this.#wires.push(wire);
+    return wire;
+  }
+
+  async serve(words, env) {
+    const wire = this.start(words, env);
+    await wire.shakeHands();
+    return wire;
+  }
+
+  async close() {
+    await Promise.all(this.#wires.map((wire) => wire.kill("SIGKILL")));
+    rmSync(this.home, { recursive: true, force: true, maxRetries: 10 });
+  }
+}
+
+const split = (words) => (Array.isArray(words) ? words : words.split(" "));
