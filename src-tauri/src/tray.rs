@@ -25,13 +25,7 @@ pub fn add(app: &AppHandle) {
 
 fn build(app: &AppHandle) -> tauri::Result<()> {
     let menu = MenuBuilder::new(app).text(OPEN, "Open Keylend").separator().text(QUIT, "Quit Keylend").build()?;
-    TrayIconBuilder::new()
-        .icon(ICON)
-        .icon_as_template(true)
-        .tooltip("Keylend")
-        .menu(&menu)
-        .on_menu_event(on_choice)
-        .build(app)?;
+    TrayIconBuilder::new().icon_templated(ICON).tooltip("Keylend").menu(&menu).on_menu_event(on_choice).build(app)?;
     Ok(())
 }
 

@@ -27,7 +27,8 @@ mod tests {
         let allows = |url: &str| is_own_page(&url.parse().unwrap(), "index.html");
         assert!(allows("tauri://localhost"));
         assert!(allows("tauri://localhost/index.html"));
-        for url in ["tauri://localhost/approval.html", "http://localhost/", "tauri://elsewhere/", "file:///index.html"] {
+        for url in ["tauri://localhost/approval.html", "http://localhost/", "tauri://elsewhere/", "file:///index.html"]
+        {
             assert!(!allows(url), "{url}");
         }
     }

@@ -1,12 +1,14 @@
 // The approval window, measured from outside. Release builds shut WebDriver out, so this watches the X display.
 
 import { once } from "node:events";
-import { connect, createServer } from "node:net";
+import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { DESKTOP_PROGRAM } from "../support/programs.mjs";
 import { lendNotes } from "../window/support/notes.mjs";
 import { APPROVAL, MAIN } from "../window/support/page.mjs";
-import { DESKTOP_PROGRAM, Stage } from "../window/support/stage.mjs";
+import { Stage } from "../window/support/stage.mjs";
+import { freePort } from "../window/support/webdriver.mjs";
 
 const ROUNDS = 20;
 /** The app is meant to be idle, with its hidden page loaded. */
@@ -55,11 +57,7 @@ export function measureApprovalWindow() {
 /** Starts the app with the variables that WebDriver sets. A debug build then listens for a driver, and gives false. */
 export function releaseIgnoresAutomation() {
   return onStage(async ({ desktop }) => {
-    const spare = createServer().listen(0, "127.0.0.1");
-    await once(spare, "listening");
-    const { port } = spare.address();
-    await once(spare.close(), "close");
-
+    const port = await freePort();
     const env = { TAURI_WEBVIEW_AUTOMATION: "true", WEBKIT_INSPECTOR_SERVER: `127.0.0.1:${port}` };
     desktop.spawn(DESKTOP_PROGRAM, [], { env });
     await desktop.window(MAIN);

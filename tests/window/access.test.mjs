@@ -21,7 +21,7 @@ test("a file chosen in the dialog is lent with custom, locked access, and stays 
   await answerFileDialog(desktop, path);
   await main.shows("Your file notes.db");
   await main.click("Shop");
-  await until("the sample", async () => (await stage.json("source", "list")).length === 2);
+  await until("the sample", () => stage.json("source list").length === 2);
   await main.click("Lock to one database");
   await main.shows("Locked to");
   await main.driver.act(await main.evaluate(() => document.querySelector("option[value=notes]")), "click");
@@ -33,13 +33,13 @@ test("a file chosen in the dialog is lent with custom, locked access, and stays 
   const claude = await stage.startClaude();
   assert.deepEqual((await claude.tools()).sort(), ["db_run_query", "keylend_whoami"]);
   assert.equal(JSON.parse((await claude.query("notes", READ_NOTES)).text).rows.length, ALL_NOTES.length);
-  assert.equal((await claude.query("shop", { select: { from: "orders" } })).isError, true);
+  await assert.rejects(claude.query("shop", { select: { from: "orders" } }), /No such tool/);
 
   await main.click("Data");
   await main.shows("Your file notes.db. Shared with Claude Desktop.");
   await main.click("Remove Notes", "Remove");
   await main.shows("Notes was removed");
-  assert.equal((await claude.query("notes", READ_NOTES).catch(() => ({ isError: true }))).isError, true);
+  await assert.rejects(claude.query("notes", READ_NOTES), /No such tool/);
   assert.ok(existsSync(path));
 });
 
@@ -68,11 +68,11 @@ test("editing, pausing and renewing apply to the very next call, and never rewri
     assert.equal((await claude.query("notes", READ_NOTES)).isError, false);
   }
 
-  const end = async () => Date.parse((await stage.json("mcp", "clients", "list"))[0].expiresAt);
-  const before = await end();
+  const end = () => Date.parse(stage.json("mcp clients list")[0].expiresAt);
+  const before = end();
   await main.click("Renew");
   await main.shows("Renewed until");
-  assert.ok((await end()) > before);
+  assert.ok(end() > before);
   assert.equal(readFileSync(stage.config, "utf8"), settings);
 });
 

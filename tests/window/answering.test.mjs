@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { sql } from "../support/programs.mjs";
 import { ALL_NOTES, notesOnStage } from "./support/notes.mjs";
 import { APPROVAL } from "./support/page.mjs";
-import { sql } from "./support/stage.mjs";
 import { until } from "./support/until.mjs";
 
 const isArmed = () => document.querySelector(".destroy").getAttribute("aria-disabled") === "false";

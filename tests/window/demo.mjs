@@ -3,29 +3,38 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { DELETE_CANCELLED } from "../support/wire.mjs";
 import { stop } from "./support/desktop.mjs";
 import { writeNotes } from "./support/notes.mjs";
 import { Stage } from "./support/stage.mjs";
 import { answerFileDialog, openClaudeDesktop } from "./support/steps.mjs";
 
 const FOLDER = resolve(process.argv[2] ?? join(import.meta.dirname, "../../docs/screenshots"));
-const DELETE_CANCELLED = { delete: { from: "orders", where: { status: "cancelled" } } };
 /** Inter stands in for the system font, which on a bare machine is whatever happens to be installed. */
 const FONTS = `<fontconfig>
-  <match><test name="family" qual="any"><string>sans-serif</string></test><test name="family" qual="all" compare="not_contains"><string>mono</string></test>
-    <edit name="family" mode="prepend_first" binding="strong"><string>Inter</string></edit></match>
-  <match target="font"><edit name="rgba"><const>none</const></edit><edit name="hinting"><bool>false</bool></edit></match>
+  <match>
+    <test name="family" qual="all" compare="not_contains"><string>mono</string></test>
+    <edit name="family" mode="prepend_first" binding="strong"><string>Inter</string></edit>
+  </match>
+  <match target="font">
+    <edit name="rgba"><const>none</const></edit>
+    <edit name="hintstyle"><const>hintnone</const></edit>
+  </match>
 </fontconfig>`;
+/** The README shows these, so they keep the display's double resolution. */
+const SHARP = ["choose-access", "approval", "access", "history"];
+const POINTER_AWAY = { actions: [{ type: "pointer", id: "mouse", actions: [{ type: "pointerMove", x: 1, y: 1 }] }] };
 /** Long enough for a transition to end and a scroll bar to fade. */
 const SETTLE_MS = 700;
 
 async function connecting({ stage, main, shoot }) {
   await shoot(main, "welcome", "Welcome to Keylend");
-  await main.click("Set up Claude Desktop", "Shop", "Custom");
-  await main.evaluate(() => document.querySelector("details").scrollIntoView({ block: "end" }));
+  await main.click("History");
+  await shoot(main, "empty-history", "Nothing has happened yet");
+  await main.click("Connect an AI app", "Set up Claude Desktop", "Shop", "Custom");
   await shoot(main, "custom", "It can");
   await main.click("Read and write data");
   await main.evaluate(() => document.querySelector("h1").scrollIntoView({ block: "end" }));
@@ -50,6 +59,8 @@ async function asking({ stage, main, approval, shoot }) {
   const claude = await stage.startClaude();
   await claude.call("db_get_database", { id: "shop" });
   await claude.query("shop", { select: { from: "customers", limit: 20 } });
+  await claude.query("shop", { select: { from: "products" } });
+  await claude.query("shop", { select: { from: "orders", where: { status: "cancelled" } } });
   await main.click("History", "Claude Desktop");
   await shoot(main, "access", "Last used");
   await main.click("Practise");
@@ -96,17 +107,33 @@ async function managing({ stage, main, shoot }) {
   });
   await shoot(main, "token", "Copy settings");
 
-  await main.click("Done", "Claude Desktop", "Remove access");
+  await main.click("Done", "Claude Desktop", "Edit");
+  await shoot(main, "edit", "Edit Claude Desktop's access");
+  await main.click("Cancel");
+  writeFileSync(stage.config, "{}\n");
+  await shoot(main, "repair", "Keylend is missing");
+  await main.click("Repair", "Remove access");
   await shoot(main, "remove-access", "Remove Claude Desktop's access?");
   await main.click("Remove access");
   await main.shows("Claude Desktop no longer has access");
+}
+
+async function damaged({ stage, shoot }) {
+  await stage.quit();
+  for (const name of ["state.db-wal", "state.db-shm"]) rmSync(join(stage.state, name), { force: true });
+  writeFileSync(join(stage.state, "state.db"), "Not a database. ".repeat(100));
+  await stage.launch();
+  await shoot(stage.main, "damaged-state", "Try again");
 }
 
 /** With a hairline, so that it stands out on a white page, and in 256 colours, which is a third of the size. */
 function save(png, name, dark) {
   const path = join(FOLDER, `${name}${dark ? "-dark" : ""}.png`);
   const border = ["-alpha", "off", "-bordercolor", dark ? "#4c4e53" : "#c8cace", "-border", "2"];
-  execFileSync("convert", ["png:-", ...border, "+dither", "-colors", "256", "-strip", `png8:${path}`], { input: png });
+  const size = ["-resize", SHARP.includes(name) ? "100%" : "50%"];
+  execFileSync("convert", ["png:-", ...border, ...size, "+dither", "-colors", "256", "-strip", `png8:${path}`], {
+    input: png,
+  });
   console.log(`  ${path}`);
 }
 
@@ -116,14 +143,15 @@ async function play(dark) {
     mkdirSync(join(stage.home, ".config/fontconfig"));
     writeFileSync(join(stage.home, ".config/fontconfig/fonts.conf"), FONTS);
     await stage.desktop.start("1920x1600");
+    await stage.desktop.xdotool("mousemove", 0, 0);
     const { main, approval } = await stage.launch();
     const shoot = async (page, name, words) => {
       await page.shows(words);
-      await stage.desktop.xdotool("mousemove", 0, 0);
+      if (page === stage.main) await page.driver.send("POST", "/actions", POINTER_AWAY);
       await sleep(SETTLE_MS);
       save(await page.screenshot(), name, dark);
     };
-    for (const act of [connecting, asking, managing]) await act({ stage, main, approval, shoot });
+    for (const act of [connecting, asking, managing, damaged]) await act({ stage, main, approval, shoot });
   } finally {
     await stage.close();
   }

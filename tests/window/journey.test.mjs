@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { sql, Stage } from "./support/stage.mjs";
+import { sql } from "../support/programs.mjs";
+import { DELETE_CANCELLED } from "../support/wire.mjs";
+import { Stage } from "./support/stage.mjs";
 
-const DELETE_CANCELLED = { delete: { from: "orders", where: { status: "cancelled" } } };
 const THEIR_SETTINGS = '{\n  "mcpServers": {\n    "other": { "command": "other" }\n  },\n  "theme": "dark"\n}\n';
 
 test("a person connects Claude, refuses a delete, approves one, reads the history and removes access", async (t) => {
@@ -25,7 +26,7 @@ test("a person connects Claude, refuses a delete, approves one, reads the histor
   assert.deepEqual(Object.keys(stage.settings().mcpServers), ["other", "keylend"]);
   assert.deepEqual(Object.keys(stage.settings().mcpServers.keylend), ["command", "args"]);
   await main.click("Test connection");
-  assert.equal((await main.shows("The test passed")).match(/Passed:/g).length >= 4, true);
+  assert.ok((await main.shows("The test passed")).match(/Passed:/g).length >= 4);
   await main.click("History", "Claude Desktop");
   await main.shows("Not connected yet", "main header");
 
@@ -42,7 +43,7 @@ test("a person connects Claude, refuses a delete, approves one, reads the histor
   assert.equal(JSON.parse(read.text).rows.length, 3);
 
   // 4. Asking.
-  const [{ path }] = await stage.json("source", "list");
+  const [{ path }] = stage.json("source list");
   const orders = () => sql(path, "SELECT * FROM orders ORDER BY id");
   const before = orders();
   const kept = before.filter((order) => order.status !== "cancelled");
@@ -73,7 +74,7 @@ test("a person connects Claude, refuses a delete, approves one, reads the histor
   await main.shows("Remove Claude Desktop's access?");
   await main.click("Remove access");
   await main.shows("Claude Desktop no longer has access");
-  const after = await claude.query("shop", { select: { from: "orders" } }).catch((error) => ({ text: error.message }));
-  assert.match(after.text, /token_revoked:|No such tool/);
+  await assert.rejects(claude.query("shop", { select: { from: "orders" } }), /No such tool/);
+  assert.deepEqual(await claude.tools(), ["keylend_whoami"]);
   assert.equal(readFileSync(stage.config, "utf8"), THEIR_SETTINGS);
 });

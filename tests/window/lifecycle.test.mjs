@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { DESKTOP_PROGRAM } from "../support/programs.mjs";
 import { ALL_NOTES, lendNotes } from "./support/notes.mjs";
 import { APPROVAL, MAIN } from "./support/page.mjs";
-import { DESKTOP_PROGRAM, Stage } from "./support/stage.mjs";
+import { Stage } from "./support/stage.mjs";
 import { approveWithPointer } from "./support/steps.mjs";
 import { until } from "./support/until.mjs";
 

@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { sql } from "../support/programs.mjs";
 import { stop } from "./support/desktop.mjs";
-import { sql, Stage } from "./support/stage.mjs";
+import { Stage } from "./support/stage.mjs";
 import { openClaudeDesktop } from "./support/steps.mjs";
 
 test("unreadable settings are left alone, with the cause and the line", async (t) => {
@@ -16,7 +17,7 @@ test("unreadable settings are left alone, with the cause and the line", async (t
   await main.shows(/line 3: there is a comma with nothing after it\. Nothing was changed/, "[role=alert]");
   await main.control("Show file");
   assert.equal(readFileSync(stage.config, "utf8"), broken);
-  assert.deepEqual(await stage.json("mcp", "clients", "list"), []);
+  assert.deepEqual(stage.json("mcp clients list"), []);
 
   writeFileSync(stage.config, "{}");
   await main.click("Connect");
@@ -44,7 +45,7 @@ test("while Claude is open the person is told to quit it, and settings that it s
 
 test("a newer or damaged state file is explained and left untouched, and the app recovers once it is mended", async (t) => {
   const stage = await Stage.for(t);
-  await stage.keylend("source", "add", "sample");
+  stage.json("source add sample");
   const state = join(stage.state, "state.db");
   sql(state, "PRAGMA user_version = 9999");
   const newer = readFileSync(state);

@@ -63,13 +63,13 @@ test("a request comes down and never runs", async (t) => {
   await t.test("when its token is revoked", async () => {
     const call = remove(1);
     await approval.shows("note 1");
-    await stage.keylend("disconnect", "claude-desktop");
+    stage.json("disconnect claude-desktop");
     assert.match((await call).text, /^token_revoked:/);
     await cameDown();
   });
 
   await t.test("when the app is killed", async () => {
-    await stage.keylend("connect", "claude-desktop", "--preset", "write");
+    stage.json("connect claude-desktop --preset write");
     const claude = await stage.startClaude();
     const call = claude.query("notes", { delete: { from: "notes", where: { id: 1 } } });
     await approval.shows("note 1");

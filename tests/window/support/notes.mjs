@@ -1,7 +1,8 @@
 // A small database of the owner's own, whose rows are easy to tell apart on screen.
 
 import { join } from "node:path";
-import { sql, Stage } from "./stage.mjs";
+import { sql } from "../../support/programs.mjs";
+import { Stage } from "./stage.mjs";
 
 export const ALL_NOTES = [1, 2, 3, 4, 5, 6];
 
@@ -17,8 +18,8 @@ export const deleteNote = (id) => ({ delete: { from: "notes", where: { id } } })
 /** Claude, already allowed to read and write the notes. Keylend's app has not been opened. */
 export async function lendNotes(stage) {
   const path = writeNotes(stage.home);
-  await stage.keylend("source", "add", "sqlite", path, "--name", "notes");
-  await stage.keylend("connect", "claude-desktop", "--preset", "write");
+  stage.json(["source", "add", "sqlite", path, "--name", "notes"]);
+  stage.json("connect claude-desktop --preset write");
   const claude = await stage.startClaude();
   return {
     claude,

@@ -104,3 +104,11 @@ export class Page {
     this.driver.current = handle;
   }
 }
+
+export class ApprovalPage extends Page {
+  /** With the real keyboard, because WebDriver can wait for ever on a click that hides its window. */
+  async click(name) {
+    await this.evaluate((control) => control.focus(), await this.control(name));
+    await this.desktop.xdotool("key", "space");
+  }
+}

@@ -2,24 +2,15 @@
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { mkdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { DESKTOP_PROGRAM } from "../../support/programs.mjs";
+import { Scratch } from "../../support/scratch.mjs";
 import { Desktop } from "./desktop.mjs";
-import { APPROVAL, MAIN, Page } from "./page.mjs";
+import { APPROVAL, ApprovalPage, MAIN, Page } from "./page.mjs";
 import { WebDriver } from "./webdriver.mjs";
 
-const BIN = resolve(process.env.KEYLEND_BIN_DIR ?? join(import.meta.dirname, "../../../target/debug"));
-export const DESKTOP_PROGRAM = join(BIN, "keylend-desktop");
-
-export function sql(path, statement) {
-  return JSON.parse(
-    execFileSync("sqlite3", ["-json", "-cmd", ".timeout 5000", path, statement], { encoding: "utf8" }) || "[]",
-  );
-}
-
-export class Stage {
+export class Stage extends Scratch {
   #clients = [];
   #driver;
 
@@ -32,26 +23,17 @@ export class Stage {
   }
 
   constructor(env = {}) {
-    this.home = mkdtempSync(join(tmpdir(), "keylend-"));
-    this.state = join(this.home, ".keylend");
-    this.config = join(this.home, ".config/Claude/claude_desktop_config.json");
+    super();
     mkdirSync(dirname(this.config), { recursive: true });
-    this.desktop = new Desktop({ HOME: this.home, PATH: process.env.PATH, ...env });
+    this.desktop = new Desktop({ ...this.env, ...env });
   }
 
   /** Opens the app under WebDriver. */
   async launch() {
     this.#driver = await WebDriver.start(this.desktop, DESKTOP_PROGRAM, []);
-    const [main, approval] = [MAIN, APPROVAL].map((title) => new Page(this.desktop, this.#driver, title));
-    return Object.assign(this, { main, approval });
-  }
-
-  keylend(...args) {
-    return this.desktop.run(join(BIN, "keylend"), ...args);
-  }
-
-  async json(...args) {
-    return JSON.parse(await this.keylend(...args, "--json"));
+    this.main = new Page(this.desktop, this.#driver, MAIN);
+    this.approval = new ApprovalPage(this.desktop, this.#driver, APPROVAL);
+    return this;
   }
 
   settings() {
@@ -77,9 +59,15 @@ export class Stage {
     };
   }
 
+  /** Ends the AI apps and the app that `launch` opened. */
+  async quit() {
+    await Promise.all(this.#clients.splice(0).map((client) => client.close()));
+    await this.#driver?.stop();
+  }
+
   async close() {
-    await Promise.all(this.#clients.map((client) => client.close()));
+    await this.quit();
     await this.desktop.stop();
-    rmSync(this.home, { recursive: true, force: true, maxRetries: 10 });
+    await super.close();
   }
 }

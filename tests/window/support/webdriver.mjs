@@ -5,6 +5,14 @@ import { createServer } from "node:net";
 import { stop } from "./desktop.mjs";
 import { until } from "./until.mjs";
 
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
 export class WebDriver {
   #base;
   #process;
@@ -44,10 +52,7 @@ export class WebDriver {
   }
 
   async #spawn(desktop) {
-    const server = createServer().listen(0, "127.0.0.1");
-    await once(server, "listening");
-    const { port } = server.address();
-    await once(server.close(), "close");
+    const port = await freePort();
     this.#base = `http://127.0.0.1:${port}`;
     this.#process = desktop.spawn("WebKitWebDriver", [`--port=${port}`, "--host=127.0.0.1"], {
       env: { TAURI_WEBVIEW_AUTOMATION: "true" },

@@ -33,7 +33,10 @@
     gap: 4px;
     width: fit-content;
     min-height: 32px;
-    border-radius: 4px;
+    margin-left: -6px;
+    padding: 0 6px;
+    border-radius: 6px;
+    outline-offset: -3px;
     font-weight: 500;
   }
   dl {

@@ -43,7 +43,7 @@
         <Logo size={48} />
         <div>
           <h1 id="title">{title}</h1>
-          <ul id="notes" class="small muted">
+          <ul id="notes" class="small">
             {#each notes as note, index (index)}<li>{note}</li>{/each}
           </ul>
         </div>
@@ -64,7 +64,7 @@
     height: 100%;
   }
   /* A window that has never been shown may have no width yet, and is about to get this one. */
-  @media (max-width: 200px) {
+  @media (max-width: 40px) {
     .panel {
       width: 420px;
     }

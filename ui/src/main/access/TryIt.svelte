@@ -23,12 +23,6 @@
 </script>
 
 <Group title="Try it">
-  <Row title="Ask {access.name}" detail="“{FIRST_QUESTION}”">
-    <CopyButton text={FIRST_QUESTION} label="Copy" />
-  </Row>
-  <Row title="See how Keylend asks you" detail="A practice request that changes nothing.">
-    <button onclick={() => action.run(owner.startPractice)}>Practise</button>
-  </Row>
   {#if access.holder.kind === "app"}
     <Row title="Check that it works" detail="Starts Keylend just as {access.name} does.">
       <button aria-disabled={testing} onclick={() => action.run(test)}>
@@ -49,6 +43,12 @@
       {/each}
     </div>
   {/if}
+  <Row title="Ask {access.name}" detail="“{FIRST_QUESTION}”">
+    <CopyButton text={FIRST_QUESTION} label="Copy" />
+  </Row>
+  <Row title="See how Keylend asks you" detail="A practice request that changes nothing.">
+    <button onclick={() => action.run(owner.startPractice)}>Practise</button>
+  </Row>
 </Group>
 
 <style>

@@ -9,6 +9,13 @@
 
   const CUSTOM = { preset: "custom", title: "Custom", explanation: "Choose each thing yourself." } as const;
   const { presets, capabilities } = $derived(draft.choices);
+  /** Custom's list opens below the fold, so picking it scrolls there. Arriving with it picked does not. */
+  let picked = $state(false);
+
+  function pick(preset: Draft["preset"]): void {
+    picked = true;
+    draft.pick(preset);
+  }
 </script>
 
 {#snippet checkboxes(choices: CapabilityChoice[])}
@@ -30,25 +37,34 @@
   {#each [...presets, CUSTOM] as { preset, title, explanation } (preset)}
     <Row label {title} detail={explanation}>
       {#snippet leading()}
-        <input type="radio" name="preset" checked={draft.preset === preset} onchange={() => draft.pick(preset)} />
+        <input type="radio" name="preset" checked={draft.preset === preset} onchange={() => pick(preset)} />
       {/snippet}
     </Row>
   {/each}
 </Group>
 
 {#if draft.preset === "custom"}
-  <Group title="It can">
-    {@render checkboxes(capabilities.filter((choice) => choice.local))}
-    <details>
-      <summary class="small muted">
-        Others, which have no effect on databases on this computer <Icon name="chevron" size={14} />
-      </summary>
-      {@render checkboxes(capabilities.filter((choice) => !choice.local))}
-    </details>
-  </Group>
+  <div
+    {@attach (element) => {
+      if (picked) element.scrollIntoView({ block: "nearest" });
+    }}
+  >
+    <Group title="It can">
+      {@render checkboxes(capabilities.filter((choice) => choice.local))}
+      <details>
+        <summary class="small muted">
+          Others, which have no effect on databases on this computer <Icon name="chevron" size={14} />
+        </summary>
+        {@render checkboxes(capabilities.filter((choice) => !choice.local))}
+      </details>
+    </Group>
+  </div>
 {/if}
 
 <style>
+  div {
+    scroll-margin: 16px;
+  }
   summary {
     display: flex;
     align-items: center;

@@ -17,7 +17,7 @@
     detail="It holds a secret token, so treat it like a password. If you lose it, remove this access and set it up again."
   />
   <Group>
-    <Row title="Settings" detail="They go where the app lists its MCP servers.">
+    <Row title="Settings" detail="For its list of MCP servers.">
       <CopyButton text={issued.token} label="Copy token only" />
       <CopyButton text={issued.settings} label="Copy settings" />
     </Row>

@@ -1,6 +1,6 @@
 import type { SourceView } from "../../bindings/SourceView";
 
-export const SAMPLE = { title: "Shop", detail: "A made-up sample, safe to try things on" };
+export const SAMPLE = { title: "Shop", detail: "A made-up sample" };
 
 export function describe({ origin, path, missing }: SourceView): string {
   const file = path.split(/[\\/]/).at(-1) ?? path;

@@ -33,7 +33,7 @@
 
 <style>
   dialog {
-    width: 380px;
+    width: 420px;
     margin: auto;
     padding: 20px;
     border-radius: 12px;

@@ -28,8 +28,8 @@
     display: flex;
     align-items: center;
     gap: 12px;
-    min-height: 48px;
-    padding: 8px 12px;
+    min-height: 50px;
+    padding: 6px 12px;
   }
   .compact {
     min-height: 36px;
