@@ -29,7 +29,7 @@ pub(crate) struct Writer {
 impl Writer {
     pub fn begin(path: &Path, budget: Budget) -> Result<Self, Failure> {
         let mut session = Session::open(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        // Nothing reaches the file before a commit, however large the change.
+        // Nothing reaches the file before a commit, however large the change. This can't be set inside a transaction.
         session.execute("PRAGMA cache_spill = OFF")?;
         let schema = session.begin("BEGIN IMMEDIATE", &budget)?;
         Ok(Self { session, budget, schema })

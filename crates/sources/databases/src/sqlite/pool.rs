@@ -12,7 +12,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::errors::{BUSY, INTERRUPTED, has_code};
-use super::{Budget, Session};
+use super::{Budget, Session, failure};
 use crate::schema::Schema;
 
 /// Most reads take less time than handing them to another thread would.
@@ -20,6 +20,9 @@ const INLINE: Duration = Duration::from_millis(3);
 /// An open file can't be moved or deleted on Windows, nor taken for itself by the program that it belongs to.
 const KEPT_OPEN: Duration = Duration::from_secs(10);
 const MOST_AT_ONCE: usize = 8;
+/// Sorting spills to disk beyond the cache's size, but an idle server should hold little.
+const ROOMY_CACHE: &str = "PRAGMA cache_size = -16384";
+const RESTING_CACHE: &str = "PRAGMA cache_size = -400";
 
 pub(crate) struct Pool {
     /// `None` while no task is waiting to close them.
@@ -57,7 +60,13 @@ impl Pool {
         let kept = self.take(&path);
         let read = tokio::task::spawn_blocking(move || {
             let mut session = kept.map_or_else(|| Session::read_only(&path), |(_, session)| Ok(session))?;
-            Ok::<_, Failure>((session.read(&Budget::full(&cancel), look), path, session))
+            let seen = session.read(&Budget::full(&cancel), |session, schema| {
+                session.connection.execute_batch(ROOMY_CACHE).map_err(failure)?;
+                let seen = look(session, schema);
+                let _ = session.connection.execute_batch(RESTING_CACHE);
+                seen
+            });
+            Ok::<_, Failure>((seen, path, session))
         });
         let (seen, path, session) = read.await??;
         self.put_back(path, session);
