@@ -16,6 +16,7 @@ use crate::{Arguments, Call, Cleared, EffectDigest, Failure, Forecast, Gate, Per
 const LONGEST_WAIT: Duration = Duration::from_secs(45);
 /// A table that changes faster than a person can answer must not keep them answering.
 const MOST_PREVIEWS: usize = 3;
+const ASKING_AGAIN: &str = "The data changed in the meantime, so nothing has been done yet. Please look again.";
 
 pub(crate) struct Arrival<'a> {
     pub call: Call,
@@ -77,7 +78,10 @@ impl<'a, S: Source> Passage<'a, S> {
                         journal.done(done.deed).await;
                         return Ok(done.reply);
                     }
-                    Ok(Forecast::NeedsApproval(preview)) => {
+                    Ok(Forecast::NeedsApproval(mut preview)) => {
+                        if previews > 0 {
+                            preview.notes.insert(0, ASKING_AGAIN.into());
+                        }
                         let spare = journal.another();
                         let request =
                             self.gate.waiting.ask(self.subject.clone(), &self.view, call.intent, preview, journal);

@@ -33,7 +33,7 @@ pub(crate) fn preview(
     }
     let applied = writer.apply(&writing)?;
     let done = done(&writing, &applied, database);
-    if applied.added + applied.touched + applied.untraced == 0 && applied.knock_on.is_empty() {
+    if applied.added + applied.touched == 0 && applied.knock_on.is_empty() {
         return Ok(Forecast::NoEffect(done));
     }
     let deleted = applied.knock_on.iter().filter(|((knock, _), _)| *knock == Knock::Deleted).map(|(_, count)| count);
@@ -114,7 +114,8 @@ fn done(writing: &Writing<'_>, applied: &Applied, database: &SourceRecord) -> Do
     };
     answer.extend(counts.iter().map(|&(key, count)| (key.to_owned(), count.into())));
     if !applied.ids.is_empty() {
-        answer.insert("ids".into(), applied.ids.clone().into());
+        let key = if applied.ids.len() as u64 == applied.added { "ids" } else { "firstIds" };
+        answer.insert(key.into(), applied.ids.clone().into());
     }
     if !applied.knock_on.is_empty() {
         let effects = applied.knock_on.iter().map(|((knock, table), count)| {
@@ -149,9 +150,6 @@ fn notes(writing: &Writing<'_>, applied: &Applied) -> Vec<String> {
     for ((knock, table), &count) in &applied.knock_on {
         notes.push(format!("It also {} {}.", words(*knock).0, rows(Some(count), table)));
     }
-    if applied.untraced > 0 {
-        notes.push(format!("It also changes or deletes up to {} in linked tables.", counted(applied.untraced, "row")));
-    }
     if !writing.table.is_plain() {
         notes.push(
             "This table has automatic rules of its own, so Keylend can't be sure of all that will change.".into(),
@@ -173,8 +171,12 @@ fn samples(table: &Table, applied: &Applied) -> Vec<Sample> {
         _ => format!("{shown} of the {} rows", grouped(all)),
     };
     let now = if written.is_empty() { "" } else { ", before the change" };
-    let before = (format!("{}{now}", some_of(applied.before.len(), applied.touched)), columns.clone());
-    let before = sample(before, &applied.before, |row, (index, _)| row.get(index).cloned().flatten());
+    let mut caption = format!("{}{now}", some_of(applied.before.len(), applied.touched));
+    let shown = columns.get(..MOST_COLUMNS_SHOWN.max(table.primary_key.len() + written.len())).unwrap_or(&columns);
+    if shown.len() < columns.len() {
+        caption += &format!(" ({} of {} columns)", shown.len(), columns.len());
+    }
+    let before = sample(caption, shown, &applied.before, |row, (index, _)| row.get(index).cloned().flatten());
 
     columns.retain(|(_, name)| written.contains(name));
     let rows_written = if applied.added > 0 || applied.written.len() > 1 { applied.added + applied.touched } else { 1 };
@@ -182,24 +184,21 @@ fn samples(table: &Table, applied: &Applied) -> Vec<Sample> {
         shown if shown < rows_written => format!("New values, for {shown} of the {} rows", grouped(rows_written)),
         _ => "New values".to_owned(),
     };
-    let after = sample((caption, columns), &applied.written, |row, (_, name)| {
+    let after = sample(caption, &columns, &applied.written, |row, (_, name)| {
         row.get(name).cloned().unwrap_or_else(|| Some("(not given)".into()))
     });
     [before, after].into_iter().filter(|sample| !sample.rows.is_empty() && !sample.columns.is_empty()).collect()
 }
 
 fn sample<R>(
-    (mut caption, mut columns): (String, Vec<(usize, &String)>),
+    caption: String,
+    columns: &[(usize, &String)],
     rows: &[R],
     cell: impl Fn(&R, (usize, &String)) -> Option<String>,
 ) -> Sample {
-    if columns.len() > MOST_COLUMNS_SHOWN {
-        caption += &format!(" ({MOST_COLUMNS_SHOWN} of {} columns)", columns.len());
-        columns.truncate(MOST_COLUMNS_SHOWN);
-    }
     Sample {
         caption,
         rows: rows.iter().map(|row| columns.iter().map(|&column| cell(row, column)).collect()).collect(),
-        columns: columns.into_iter().map(|(_, name)| name.clone()).collect(),
+        columns: columns.iter().map(|&(_, name)| name.clone()).collect(),
     }
 }

@@ -30,8 +30,6 @@ pub(crate) struct Table {
     pub definition: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_triggers: bool,
-    #[serde(skip)]
-    pub has_rowid: bool,
     /// Why it can't be used: a view of a table that has gone, or a table that needs an extension.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unreadable: Option<String>,

@@ -75,7 +75,12 @@ impl<'a> Scope<'a> {
             (None, _) => self.0.iter().find_map(|named| named.column(named.unqualified(name)?)).ok_or_else(|| {
                 let labels: Vec<String> = self.columns().map(|found| self.label(found)).collect();
                 let known = choices(name, labels.iter().map(String::as_str));
-                Failure::new("unknown_column", format!("there is no column {:?}. {known}", shorten(name, 80)))
+                let hint = match name.to_ascii_lowercase().as_str() {
+                    "asc" | "desc" => r#" An order is a list of pairs: [["id", "desc"]]."#,
+                    _ if name.contains('(') => r#" For counts and sums, use "aggregates": [{"fn": "count"}]."#,
+                    _ => "",
+                };
+                Failure::new("unknown_column", format!("there is no column {:?}.{hint} {known}", shorten(name, 80)))
             }),
         }
     }

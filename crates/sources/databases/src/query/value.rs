@@ -13,6 +13,9 @@ pub(super) fn bound(value: &Value, column: &str) -> Result<sea_query::Value, Fai
         Value::Bool(flag) => Ok(i64::from(*flag).into()),
         Value::String(text) => Ok(text.clone().into()),
         Value::Number(number) => match (number.as_i64(), number.as_f64()) {
+            (Some(whole), Some(real)) if may_be_rounded(whole, real) => Err(wrong(
+                "is a whole number so large that it may have been rounded on its way here. Send it as a string",
+            )),
             (Some(whole), _) => Ok(whole.into()),
             (None, Some(real)) if number.is_f64() => Ok(real.into()),
             _ => Err(wrong("is too large a whole number to keep exactly. Send it as a string")),
@@ -25,6 +28,11 @@ pub(super) fn bound(value: &Value, column: &str) -> Result<sea_query::Value, Fai
             )),
         },
     }
+}
+
+/// JavaScript clients round whole numbers beyond 2^53, which would name another row.
+fn may_be_rounded(whole: i64, real: f64) -> bool {
+    whole.unsigned_abs() >= 1 << f64::MANTISSA_DIGITS && real.to_string() == whole.to_string()
 }
 
 /// The text in `{"<key>": "…"}`.

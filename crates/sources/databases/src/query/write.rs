@@ -67,7 +67,6 @@ impl<'a> Writing<'a> {
 fn filter(fields: Fields<'_>, scope: &Scope<'_>) -> Result<Expr, Failure> {
     // A null is more likely a condition that went missing than a wish for every row.
     let filter = condition::parse(fields.even_null("where"), &|name| Ok(scope.find(name)?.expr()))?;
-    // With no WHERE at all, SQLite empties a table without reporting its rows.
     Ok(filter.unwrap_or_else(|| Expr::cust("1")))
 }
 

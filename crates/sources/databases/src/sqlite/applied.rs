@@ -1,18 +1,21 @@
 //! All that a change did, for the person who is asked about it and for telling whether it would still do the same.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ffi::CString;
 
 use keylend_gate::{EffectDigest, Failure};
-use rusqlite::hooks::Action;
 use rusqlite::types::ValueRef;
 use sea_query::Value;
 use sha2::{Digest, Sha256};
 
+use super::raw::RowChange;
 use super::statement::Cell;
 use crate::query::{QueryVerb, Writing};
-use crate::schema::{Column, Schema, TableKind};
+use crate::schema::{Column, Schema, Table, TableKind};
 
 const SAMPLE_ROWS: usize = 5;
+/// The tables in which a virtual table keeps one row for each of its own. Its others are only an index.
+const ROW_STORES: [&str; 3] = ["_content", "_docsize", "_rowid"];
 
 /// Something done to a row by a foreign key or a trigger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,8 +38,6 @@ pub(crate) struct Applied {
     /// The primary keys of the first added rows, as JSON.
     pub ids: Vec<serde_json::Value>,
     pub knock_on: BTreeMap<(Knock, String), u64>,
-    /// Further changes, in tables whose rows SQLite does not report one by one.
-    pub untraced: u64,
     hash: Sha256,
 }
 
@@ -63,60 +64,77 @@ impl Applied {
         Ok(())
     }
 
-    pub(super) fn count_knock_on(&mut self, writing: &Writing<'_>, schema: &Schema, trace: &Trace, total_changes: u64) {
+    pub(super) fn count_knock_on(&mut self, writing: &Writing<'_>, schema: &Schema, trace: Trace) {
         let touch = if writing.verb == QueryVerb::Delete { Knock::Deleted } else { Knock::Changed };
-        let mut accounted_for = 0;
-        for (name, tallies) in &trace.tables {
-            for (knock, (count, rowids)) in [Knock::Deleted, Knock::Changed, Knock::Added].into_iter().zip(tallies) {
-                accounted_for += count;
+        let traced: BTreeMap<CString, Traced> = trace.tables.into_iter().collect();
+        for (name, Traced { counts, old_rows, .. }) in traced {
+            let Some(table) = owner_of(&name.to_string_lossy(), schema) else { continue };
+            let is_target = table.name == writing.table.name;
+            if is_target && table.kind == TableKind::Virtual {
+                continue;
+            }
+            self.hash.update(old_rows.finalize());
+            for (knock, count) in counts {
                 let asked_for = match knock {
-                    _ if *name != writing.table.name => 0,
-                    Knock::Added => self.added,
-                    _ if knock == touch => self.touched,
-                    Knock::Deleted | Knock::Changed => 0,
+                    Knock::Added if is_target => self.added,
+                    _ if is_target && knock == touch => self.touched,
+                    _ => 0,
                 };
-                // The tables in which a virtual table keeps its index are not the owner's.
-                if *count > asked_for && schema.tables.iter().any(|table| table.name == *name) {
-                    self.knock_on.insert((knock, name.clone()), count - asked_for);
-                    self.hash.update(rowids.clone().finalize());
+                if count > asked_for {
+                    let noted = self.knock_on.entry((knock, table.name.clone())).or_default();
+                    *noted = (count - asked_for).max(*noted);
                 }
             }
-        }
-        if writing.table.kind != TableKind::View && !writing.table.has_rowid {
-            accounted_for += self.added + self.touched;
-        }
-        if schema.tables.iter().any(|table| table.kind == TableKind::Table && !table.has_rowid) {
-            self.untraced = total_changes.saturating_sub(accounted_for);
         }
     }
 
     pub fn digest(&self) -> EffectDigest {
-        let counts = format!("{:?}", (self.added, self.touched, self.is_every_row, &self.knock_on, self.untraced));
+        let counts = format!("{:?}", (self.added, self.touched, self.is_every_row, &self.knock_on));
         EffectDigest(self.hash.clone().chain_update(counts).finalize().into())
     }
+}
+
+fn owner_of<'a>(name: &str, schema: &'a Schema) -> Option<&'a Table> {
+    let named = |name: &str| schema.tables.iter().find(|table| table.name == name);
+    named(name).or_else(|| ROW_STORES.iter().find_map(|suffix| named(name.strip_suffix(suffix)?)))
 }
 
 /// What SQLite reports as it goes.
 #[derive(Default)]
 pub(super) struct Trace {
-    /// For each [`Knock`] in order: how many rows, and a hash of their ids.
-    tables: BTreeMap<String, [(u64, Sha256); 3]>,
+    tables: HashMap<CString, Traced>,
+}
+
+#[derive(Default)]
+struct Traced {
+    counts: BTreeMap<Knock, u64>,
+    old_rows: Sha256,
+    written: HashSet<i64>,
+    direct_deletes: u64,
 }
 
 impl Trace {
-    pub fn note(&mut self, action: Action, table: &str, rowid: i64) {
-        if !self.tables.contains_key(table) {
-            self.tables.insert(table.to_owned(), Default::default());
-        }
-        let Some([deleted, changed, added]) = self.tables.get_mut(table) else { return };
-        let (count, rowids) = match action {
-            Action::SQLITE_DELETE => deleted,
-            // Which id a new row gets is no part of what a person approves.
-            Action::SQLITE_INSERT => return added.0 += 1,
-            _ => changed,
+    pub fn note(&mut self, change: &RowChange<'_>) {
+        let traced = match self.tables.get_mut(change.table) {
+            Some(traced) => traced,
+            None => self.tables.entry(change.table.to_owned()).or_default(),
         };
-        *count += 1;
-        rowids.update(rowid.to_be_bytes());
+        *traced.counts.entry(change.knock).or_default() += 1;
+        traced.direct_deletes += u64::from(change.is_direct && change.knock == Knock::Deleted);
+        // A row that this very change wrote may hold the time, or a random value, and would never match its preview.
+        if !traced.written.contains(&change.rowids.0) {
+            change.each_old_cell(|cell| hash_cell(&mut traced.old_rows, cell));
+        }
+        if change.knock != Knock::Deleted {
+            traced.written.insert(change.rowids.1);
+        }
+    }
+
+    /// Whether a write that is not a delete made room for itself by deleting a row of its own table.
+    pub fn replaced_a_row(&self, writing: &Writing<'_>) -> bool {
+        let is_target = |name: &CString| name.to_bytes() == writing.table.name.as_bytes();
+        writing.verb != QueryVerb::Delete
+            && self.tables.iter().any(|(name, traced)| is_target(name) && traced.direct_deletes > 0)
     }
 }
 

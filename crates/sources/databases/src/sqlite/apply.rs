@@ -6,12 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use keylend_gate::Failure;
-use parking_lot::Mutex;
-use rusqlite::{Connection, OpenFlags, ffi};
+use rusqlite::ffi;
 use sea_query::{DeleteStatement, Expr, InsertStatement, SelectStatement, SqliteQueryBuilder, UpdateStatement, Values};
 
 use super::applied::{Applied, Trace};
 use super::errors::has_code;
+use super::raw;
 use super::statement::Cell;
 use super::{Budget, Session, failure};
 use crate::query::{Cells, QueryVerb, Step, Writing};
@@ -28,7 +28,7 @@ pub(crate) struct Writer {
 
 impl Writer {
     pub fn begin(path: &Path, budget: Budget) -> Result<Self, Failure> {
-        let mut session = Session::open(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        let mut session = Session::open(path)?;
         // Nothing reaches the file before a commit, however large the change. This can't be set inside a transaction.
         session.execute("PRAGMA cache_spill = OFF")?;
         let schema = session.begin("BEGIN IMMEDIATE", &budget)?;
@@ -41,16 +41,17 @@ impl Writer {
     }
 
     pub fn apply(&mut self, writing: &Writing<'_>) -> Result<Applied, Failure> {
-        let trace: Arc<Mutex<Trace>> = Arc::default();
-        let hooked = trace.clone();
-        let hook = move |action, _: &str, table: &str, rowid| hooked.lock().note(action, table, rowid);
-        self.session.connection.update_hook(Some(hook)).map_err(failure)?;
-
-        let mut applied = Applied::new(&self.schema);
-        let steps = writing.steps.iter().try_for_each(|step| self.step(writing.table, step, &mut applied));
-        let checked = steps.and_then(|()| deferred_keys_hold(&self.session.connection));
-        checked.map_err(|failure| self.budget.explain(self.with_key_advice(failure, writing)))?;
-        applied.count_knock_on(writing, &self.schema, &trace.lock(), self.session.connection.total_changes());
+        let (mut applied, mut trace) = (Applied::new(&self.schema), Trace::default());
+        let connection = &self.session.connection;
+        let steps = || writing.steps.iter().try_for_each(|step| self.step(writing.table, step, &mut applied));
+        let broken = |what: &str| Err(Failure::new("constraint_failed", format!("{what}. Nothing was changed.")));
+        let outcome = match raw::observing(connection, &mut |change| trace.note(change), steps) {
+            Ok(()) if raw::has_broken_deferred_keys(connection) => broken("FOREIGN KEY constraint failed"),
+            Ok(()) if trace.replaced_a_row(writing) => broken("UNIQUE constraint failed: another row has that value"),
+            outcome => outcome,
+        };
+        outcome.map_err(|failure| self.budget.explain(self.with_key_advice(failure, writing)))?;
+        applied.count_knock_on(writing, &self.schema, trace);
         Ok(applied)
     }
 
@@ -104,7 +105,7 @@ impl Writer {
         if let ([key], TableKind::Table) = (table.primary_key.as_slice(), table.kind) {
             insert.returning_col(key.clone());
         }
-        let mut statement = self.session.prepare(or_abort(insert.build(SqliteQueryBuilder)))?;
+        let mut statement = self.session.prepare(or_abort(table, insert.build(SqliteQueryBuilder)))?;
         let mut returned = statement.raw_query();
         while let Some(row) = returned.next().map_err(failure)? {
             if applied.ids.len() < MOST_IDS {
@@ -182,6 +183,7 @@ impl Writer {
 fn update(table: &Table, filter: &Expr, set: &Cells<'_>) -> (String, Values) {
     let values = set.iter().map(|(column, value)| (column.name.clone(), value.clone().into()));
     or_abort(
+        table,
         UpdateStatement::new()
             .table(table.name.clone())
             .values(values)
@@ -190,24 +192,8 @@ fn update(table: &Table, filter: &Expr, set: &Cells<'_>) -> (String, Values) {
     )
 }
 
-/// A table may declare that a clash replaces the older row, which would delete it unasked and unreported.
-fn or_abort((sql, values): (String, Values)) -> (String, Values) {
-    (sql.replacen(' ', " OR ABORT ", 1), values)
-}
-
-/// A deferred foreign key fails only at the commit, which a preview never reaches.
-#[expect(unsafe_code, reason = "rusqlite has no wrapper for sqlite3_db_status")]
-fn deferred_keys_hold(connection: &Connection) -> Result<(), Failure> {
-    let (mut broken, mut unused) = (0, 0);
-    // SAFETY: the handle is open while `connection` is borrowed, and SQLite only writes the two integers.
-    unsafe {
-        ffi::sqlite3_db_status(
-            connection.handle(),
-            ffi::SQLITE_DBSTATUS_DEFERRED_FKS,
-            &raw mut broken,
-            &raw mut unused,
-            0,
-        );
-    }
-    if broken == 0 { Ok(()) } else { Err(Failure::new("constraint_failed", "FOREIGN KEY constraint failed.")) }
+/// A table may declare that a clash replaces the older row. The clause would also override those in a table's
+/// triggers, so there a replacement is caught afterwards, from the trace.
+fn or_abort(table: &Table, (sql, values): (String, Values)) -> (String, Values) {
+    (if table.has_triggers { sql } else { sql.replacen(' ', " OR ABORT ", 1) }, values)
 }

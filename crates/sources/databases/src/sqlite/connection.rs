@@ -52,12 +52,16 @@ pub(crate) struct Session {
 }
 
 impl Session {
+    /// A connection that is read-only from the start can neither recover from a crashed writer nor tidy up after
+    /// itself, so this one is only barred from changing the data.
     pub fn read_only(path: &Path) -> Result<Self, Failure> {
-        Self::open(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+        let session = Self::open(path)?;
+        session.connection.execute_batch("PRAGMA query_only = ON").map_err(failure)?;
+        Ok(session)
     }
 
-    /// Never creates the file, and never reads its name as a URI.
-    pub(super) fn open(path: &Path, access: OpenFlags) -> Result<Self, Failure> {
+    /// Never creates the file. SQLite opens a write-protected one for reading.
+    pub(super) fn open(path: &Path) -> Result<Self, Failure> {
         let stamp = FileStamp::of(path).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => Failure::new(
                 "database_missing",
@@ -66,7 +70,8 @@ impl Session {
             _ => Failure::new("database_unreadable", format!("the database's file can't be read: {error}.")),
         })?;
         let connect = || {
-            let connection = Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+            let connection =
+                Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
             // The file may come from anywhere, so its views and triggers get no special trust.
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;

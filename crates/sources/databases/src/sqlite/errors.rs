@@ -20,7 +20,10 @@ pub(crate) fn failure(error: rusqlite::Error) -> Failure {
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
             (BUSY, "another program has this database locked. Try again, or ask the owner to close it".into())
         }
-        Some(ErrorCode::ReadOnly) => ("database_read_only", "the database's file or folder is read-only".into()),
+        Some(ErrorCode::ReadOnly) => (
+            "database_read_only",
+            "the database's file or folder is read-only. A copy in another folder would work".into(),
+        ),
         Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
             ("database_unreadable", "Keylend isn't allowed to open the database's file".into())
         }
@@ -28,6 +31,15 @@ pub(crate) fn failure(error: rusqlite::Error) -> Failure {
             ("database_unreadable", "the file is not a SQLite database, or it is encrypted".into())
         }
         Some(ErrorCode::DatabaseCorrupt) => ("database_unreadable", "the database's file is damaged".into()),
+        _ if ["foreign key mismatch", "no such table", "no such collation"]
+            .iter()
+            .any(|known| cause.starts_with(known)) =>
+        {
+            (
+                "query_failed",
+                format!("{cause}. The fault is in how this database is defined, so trying again won't help"),
+            )
+        }
         _ => ("query_failed", cause),
     };
     Failure::new(code, format!("{message}. Nothing was changed."))

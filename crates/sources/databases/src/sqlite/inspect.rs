@@ -6,7 +6,7 @@ use crate::schema::{Column, ForeignKey, Table, TableKind};
 
 /// SQLite's own tables, and those in which a virtual table keeps its index, are left out.
 const TABLES: &str = r"
-    SELECT list.name, list.type, list.wr, stored.sql,
+    SELECT list.name, list.type, stored.sql,
            list.name COLLATE NOCASE IN (SELECT tbl_name FROM sqlite_schema WHERE type = 'trigger')
     FROM sqlite_schema AS stored JOIN pragma_table_list(stored.name) AS list
     WHERE stored.type IN ('table', 'view') AND list.type != 'shadow' AND stored.name NOT LIKE 'sqlite\_%' ESCAPE '\'
@@ -55,11 +55,10 @@ fn table(row: &Row<'_>) -> rusqlite::Result<Table> {
         columns: Vec::new(),
         primary_key: Vec::new(),
         foreign_keys: Vec::new(),
-        definition: text(row, 3)?
+        definition: text(row, 2)?
             .filter(has_checks)
             .map(|sql| sql.lines().map(str::trim).collect::<Vec<_>>().join("\n")),
-        has_triggers: row.get(4)?,
-        has_rowid: kind == TableKind::Table && !row.get::<_, bool>(2)?,
+        has_triggers: row.get(3)?,
         unreadable: None,
     })
 }

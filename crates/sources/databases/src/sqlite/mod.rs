@@ -6,6 +6,7 @@ mod connection;
 mod errors;
 mod inspect;
 mod pool;
+mod raw;
 mod read;
 mod statement;
 

@@ -119,11 +119,54 @@ async fn cascades_are_counted_in_the_same_table_and_in_one_without_rowids() {
     rig.query(json!({"delete": {"from": "tags", "where": {"tag": "c"}}})).await.unwrap();
     let prompts = rig.prompts();
     assert_eq!(prompts[0].question, "Let Claude delete 2 tasks from Shop?");
-    assert_eq!(
-        prompts[0].notes[..2],
-        ["It also deletes 1 task.", "It also changes or deletes up to 2 rows in linked tables."]
-    );
+    assert_eq!(prompts[0].notes[..2], ["It also deletes 2 tags.", "It also deletes 1 task."]);
     assert_eq!(prompts[1].notes, ["That is every row in the table.", "Keylend can't undo this."]);
+}
+
+#[tokio::test]
+async fn all_that_a_trigger_destroys_is_named() {
+    let rig = Rig::new(
+        "CREATE TABLE jobs (id INTEGER PRIMARY KEY); INSERT INTO jobs VALUES (1), (2);
+         CREATE TABLE logs AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000) SELECT i FROM n;
+         CREATE TABLE archive (id INTEGER PRIMARY KEY, note); INSERT INTO archive VALUES (1, 'precious');
+         CREATE VIRTUAL TABLE mail USING fts5(body); INSERT INTO mail SELECT i FROM logs LIMIT 50;
+         CREATE TRIGGER tidy AFTER DELETE ON jobs BEGIN
+            DELETE FROM logs; DELETE FROM mail; INSERT OR REPLACE INTO archive VALUES (old.id, NULL);
+         END",
+    );
+    assert_fails(rig.query(json!({"delete": {"from": "jobs", "where": {"id": 1}}})).await, "declined:");
+    let prompt = &rig.prompts()[0];
+    let expected =
+        ["deletes 1 row of “archive”", "deletes 5,000 logs", "deletes 50 rows of “mail”", "adds 1 row of “archive”"];
+    assert_eq!(prompt.notes[..4], expected.map(|effect| format!("It also {effect}.")));
+    assert_eq!(prompt.name_to_type.as_deref(), Some("jobs"));
+}
+
+#[tokio::test]
+async fn triggers_keep_their_own_rules_but_the_write_itself_never_replaces() {
+    let rig = Rig::approving(
+        "CREATE TABLE tags (name PRIMARY KEY); INSERT INTO tags VALUES ('a');
+         CREATE TABLE posts (slug UNIQUE ON CONFLICT REPLACE, tag, salt DEFAULT (random()), stamp);
+         CREATE TRIGGER tag AFTER INSERT ON posts BEGIN
+            INSERT OR IGNORE INTO tags VALUES (new.tag); UPDATE posts SET stamp = random() WHERE rowid = new.rowid;
+         END",
+    );
+    let insert = |tag| json!({"insert": {"into": "posts", "rows": [{"slug": "hello", "tag": tag}]}});
+    assert_eq!(rig.query(insert("a")).await.unwrap()["inserted"], 1);
+    assert_fails(rig.query(insert("b")).await, "UNIQUE constraint failed");
+    assert_eq!((rig.stored("tag", "posts").as_str(), rig.prompts().len()), ("a", 1));
+}
+
+#[tokio::test]
+async fn a_number_that_a_client_may_have_rounded_names_no_row() {
+    let rig = Rig::approving(
+        "CREATE TABLE t (id INTEGER PRIMARY KEY); INSERT INTO t VALUES (1234567890123456789), (1234567890123456800)",
+    );
+    let delete = |id| json!({"delete": {"from": "t", "where": {"id": id}}});
+    assert_fails(rig.query(delete(json!(1_234_567_890_123_456_800_i64))).await, "Send it as a string");
+    for id in [json!(1_234_567_890_123_456_789_i64), json!("1234567890123456800")] {
+        assert_eq!(rig.query(delete(id)).await, Ok(json!({"deleted": 1})));
+    }
 }
 
 #[tokio::test]
@@ -141,11 +184,12 @@ async fn an_approval_is_for_the_previewed_effect_alone() {
     for (meanwhile, asks_again) in [
         ("UPDATE orders SET status = 'void' WHERE id = 3", true),
         ("UPDATE orders SET total = 999 WHERE id = 2", true),
-        ("INSERT INTO items VALUES (9, 2)", true),
+        ("INSERT INTO items (order_id) VALUES (2)", true),
+        ("UPDATE items SET note = 'keep this' WHERE id = 3", true),
         ("UPDATE items SET order_id = 3 - order_id WHERE id < 3", true),
         ("INSERT INTO orders (status) VALUES ('paid')", false),
     ] {
-        let rig = Rig::new(SHOP);
+        let rig = Rig::new(&format!("{SHOP} ALTER TABLE items ADD COLUMN note"));
         let mut other_program = Some(Connection::open(&rig.file).unwrap());
         rig.answer_with(move || match other_program.take() {
             Some(connection) => connection.execute_batch(meanwhile).map(|()| Decision::Approve).unwrap(),

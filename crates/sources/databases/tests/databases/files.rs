@@ -37,6 +37,19 @@ async fn a_file_that_is_replaced_or_moved_is_noticed_and_never_created() {
     assert_fails(rig.query(select).await, "Keylend's own files");
 }
 
+#[tokio::test]
+async fn a_file_left_by_a_crashed_writer_reads_as_it_was_last_committed() {
+    let rig = Rig::new("CREATE TABLE t (a); INSERT INTO t VALUES (1)");
+    let (copy, journal) = (rig.folder.path().join("copy.db"), rig.folder.path().join("shop.db-journal"));
+    fs::copy(&rig.file, &copy).unwrap();
+    let writer = Connection::open(&copy).unwrap();
+    writer.execute_batch("PRAGMA cache_size = 1; BEGIN; UPDATE t SET a = zeroblob(500000)").unwrap();
+    fs::copy(&copy, &rig.file).unwrap();
+    fs::copy(copy.with_extension("db-journal"), &journal).unwrap();
+    assert_eq!(rig.rows(json!({"from": "t"})).await, json!([[1]]));
+    assert!(!journal.exists());
+}
+
 #[test]
 fn what_is_not_a_database_of_the_owners_is_refused_and_left_alone() {
     let rig = Rig::new(SHOP);
