@@ -26,11 +26,18 @@ type Script = Box<dyn FnMut() -> Decision + Send>;
 
 /// Declines, unless told otherwise.
 #[derive(Clone, Default)]
-struct Person(Arc<Mutex<(Vec<Prompt>, Option<Script>, Vec<mpsc::UnboundedSender<Answer>>)>>);
+struct Person(Arc<Mutex<Mind>>);
+
+#[derive(Default)]
+struct Mind {
+    shown: Vec<Prompt>,
+    script: Option<Script>,
+    open: Vec<mpsc::UnboundedSender<Answer>>,
+}
 
 impl Approver for Person {
     fn show(&self, prompt: Prompt) -> BoxFuture<'_, Result<Conversation, NoWindow>> {
-        let (shown, script, open) = &mut *self.0.lock();
+        let Mind { shown, script, open } = &mut *self.0.lock();
         let (answer, answers) = mpsc::unbounded_channel();
         let decision = script.as_mut().map_or(Decision::Decline, |script| script());
         answer.send(Answer { digest: prompt.digest.clone(), decision }).unwrap();
@@ -74,11 +81,11 @@ impl Rig {
     }
 
     pub fn answer_with(&self, script: impl FnMut() -> Decision + Send + 'static) {
-        self.person.0.lock().1 = Some(Box::new(script));
+        self.person.0.lock().script = Some(Box::new(script));
     }
 
     pub fn prompts(&self) -> Vec<Prompt> {
-        self.person.0.lock().0.clone()
+        self.person.0.lock().shown.clone()
     }
 
     pub fn edit_token(&self, change: impl FnOnce(&mut Token)) {
