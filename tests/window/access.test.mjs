@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { sql } from "../support/programs.mjs";
 import { ALL_NOTES, notesOnStage, writeNotes } from "./support/notes.mjs";
 import { Stage } from "./support/stage.mjs";
 import { answerFileDialog } from "./support/steps.mjs";
@@ -74,6 +75,33 @@ test("editing, pausing and renewing apply to the very next call, and never rewri
   await main.shows("Renewed until");
   assert.ok(end() > before);
   assert.equal(readFileSync(stage.config, "utf8"), settings);
+});
+
+test("access that has ended says so, and renewing it needs no restart", async (t) => {
+  const { stage, main, claude } = await notesOnStage(t);
+  sql(join(stage.state, "state.db"), "UPDATE tokens SET renewed_at = renewed_at - 31 * 24 * 60 * 60 * 1000");
+  await main.shows("This access has ended");
+  assert.equal((await claude.query("notes", READ_NOTES)).isError, true);
+
+  await main.click("Renew");
+  await main.shows("Connected", "main header");
+  assert.equal((await claude.query("notes", READ_NOTES)).isError, false);
+});
+
+test("a double click on Continue does not skip the summary", async (t) => {
+  const stage = await Stage.for(t);
+  const { main } = await stage.launch();
+  await main.click("Set up Claude Desktop", "Docs only", "Continue");
+  const stillOffered = await main.evaluate(
+    async (connect) => {
+      connect.dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 2 }));
+      await new Promise((resolve) => setTimeout(resolve));
+      return connect.isConnected && !connect.disabled;
+    },
+    await main.shows("Ready to connect").then(() => main.control("Connect")),
+  );
+  assert.ok(stillOffered);
+  assert.ok(!existsSync(stage.config));
 });
 
 test("another AI app's token is shown once, works as pasted, and is stored nowhere", async (t) => {

@@ -26,9 +26,13 @@ const FONTS = `<fontconfig>
 </fontconfig>`;
 /** The README shows these, so they keep the display's double resolution. */
 const SHARP = ["choose-access", "approval", "access", "history"];
-const POINTER_AWAY = { actions: [{ type: "pointer", id: "mouse", actions: [{ type: "pointerMove", x: 1, y: 1 }] }] };
 /** Long enough for a transition to end and a scroll bar to fade. */
 const SETTLE_MS = 700;
+
+/** Runs in the page, so that nothing is pictured as hovered. */
+function ignorePointer(ignore) {
+  document.documentElement.style.pointerEvents = ignore ? "none" : "";
+}
 
 async function connecting({ stage, main, shoot }) {
   await shoot(main, "welcome", "Welcome to Keylend");
@@ -123,6 +127,11 @@ async function damaged({ stage, shoot }) {
   for (const name of ["state.db-wal", "state.db-shm"]) rmSync(join(stage.state, name), { force: true });
   writeFileSync(join(stage.state, "state.db"), "Not a database. ".repeat(100));
   await stage.launch();
+  await stage.main.shows("damaged");
+  await stage.main.evaluate((home) => {
+    const message = document.querySelector("[role=alert] p");
+    message.textContent = message.textContent.replace(home, "~");
+  }, stage.home);
   await shoot(stage.main, "damaged-state", "Try again");
 }
 
@@ -147,9 +156,10 @@ async function play(dark) {
     const { main, approval } = await stage.launch();
     const shoot = async (page, name, words) => {
       await page.shows(words);
-      if (page === stage.main) await page.driver.send("POST", "/actions", POINTER_AWAY);
+      await page.evaluate(ignorePointer, true);
       await sleep(SETTLE_MS);
       save(await page.screenshot(), name, dark);
+      await page.evaluate(ignorePointer, false);
     };
     for (const act of [connecting, asking, managing, damaged]) await act({ stage, main, approval, shoot });
   } finally {

@@ -69,6 +69,11 @@
       width: 420px;
     }
   }
+  @media (max-width: 300px) {
+    header > :global(img) {
+      display: none;
+    }
+  }
   .scroller {
     flex: 1;
     min-height: 0;

@@ -118,6 +118,7 @@
   }
   .answers button {
     min-height: 36px;
+    padding: 0 4px;
     font-size: 14px;
   }
   /* Shown however the focus came, since Enter will press it. */

@@ -32,7 +32,8 @@
     flex: none;
     fill: none;
     stroke: currentColor;
-    stroke-width: 1.8;
+    /* WebKit would zoom a length twice. */
+    stroke-width: 7.5%;
     stroke-linecap: round;
     stroke-linejoin: round;
   }

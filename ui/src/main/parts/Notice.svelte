@@ -34,6 +34,7 @@
 <style>
   .notice {
     display: flex;
+    flex-wrap: wrap;
     align-items: flex-start;
     gap: 12px;
     padding: 12px;
@@ -49,7 +50,7 @@
   }
   .words {
     display: grid;
-    flex: 1;
+    flex: 1 1 140px;
     gap: 2px;
   }
   .notice > :global(button) {

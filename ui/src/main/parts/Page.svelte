@@ -64,11 +64,12 @@
   }
   header {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
     gap: 12px;
   }
   header div {
-    flex: 1;
+    flex: 1 1 150px;
   }
   footer {
     display: flex;

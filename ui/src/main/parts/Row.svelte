@@ -26,8 +26,9 @@
 <style>
   .row {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
-    gap: 12px;
+    gap: 4px 12px;
     min-height: 50px;
     padding: 6px 12px;
   }
@@ -40,7 +41,7 @@
   }
   .words {
     display: grid;
-    flex: 1;
+    flex: 1 1 140px;
   }
   .title {
     font-weight: 500;
