@@ -71,6 +71,6 @@ try {
   await scratch.close();
 }
 console.log("From a call to its approval window, with the app running");
-console.table([await measureApprovalWindow()]);
+console.table(Object.entries(await measureApprovalWindow()).map(([name, value]) => [name, Math.round(value)]));
 assert.ok(await releaseIgnoresAutomation(), "this build can be driven by WebDriver");
 console.log("WebDriver can't drive this build.");

@@ -19,9 +19,9 @@ pub fn run(workspace: &Workspace) -> Result {
     }
     let node = setup::for_desktop(workspace)?;
     build_window(&node)?;
-    // WebDriver can click a debug build's approval window, so people get the release build.
-    build_binaries(workspace, Profile::Release)?;
-    shell::run(&mut Command::new(workspace.binary(Profile::Release, "keylend-desktop")))
+    // WebDriver can click a debug build's approval window, so people never get one.
+    build_binaries(workspace, Profile::Quick)?;
+    shell::run(&mut Command::new(workspace.binary(Profile::Quick, "keylend-desktop")))
 }
 
 pub fn test(workspace: &Workspace) -> Result {
@@ -67,6 +67,7 @@ fn build_window(node: &Node) -> Result {
 fn build_binaries(workspace: &Workspace, profile: Profile) -> Result {
     shell::run(&mut workspace.cargo(match profile {
         Profile::Debug => "build --workspace --locked",
+        Profile::Quick => "build --profile quick --locked --package keylend --package keylend-desktop",
         Profile::Release => "build --release --locked --package keylend --package keylend-desktop",
     }))
 }

@@ -11,6 +11,7 @@ use crate::{Result, shell};
 #[derive(Clone, Copy)]
 pub enum Profile {
     Debug,
+    Quick,
     Release,
 }
 
@@ -37,6 +38,7 @@ impl Workspace {
     pub fn bin_dir(&self, profile: Profile) -> PathBuf {
         self.target.join(match profile {
             Profile::Debug => "debug",
+            Profile::Quick => "quick",
             Profile::Release => "release",
         })
     }
