@@ -11,7 +11,7 @@ use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 
 use crate::arguments::{Invocation, Launch};
 use crate::backend::Backend;
-use crate::{approval_window, commands, main_window, panics, tray};
+use crate::{approval_window, commands, main_window, panics, revocations, tray};
 
 const NO_DISPLAY: &str = "Keylend can't open its window, because there is no display. \
     Start it from a desktop, or use the `keylend` command.";
@@ -57,7 +57,9 @@ fn start(app: &AppHandle, home: Home, background: bool) -> Result<(), String> {
         DeskError::AlreadyOpen => "Keylend is already running. Open it from its tray icon.".to_owned(),
         error => cannot_start(&error),
     })?;
-    app.manage(Backend::new(home).map_err(|error| cannot_start(&error))?);
+    let backend = Backend::new(home).map_err(|error| cannot_start(&error))?;
+    revocations::keep_retrying(backend.clone());
+    app.manage(backend);
     app.manage(main_window::Watcher::default());
 
     if !background {

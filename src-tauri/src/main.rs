@@ -10,6 +10,7 @@ mod backend;
 mod commands;
 mod main_window;
 mod panics;
+mod revocations;
 mod tray;
 mod webview;
 

@@ -2,9 +2,11 @@
 
 import { spawn, spawnSync } from "node:child_process";
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { KEYLEND } from "./programs.mjs";
 import { Wire } from "./wire.mjs";
 
@@ -33,9 +35,23 @@ export class Scratch {
   }
 
   json(words, options) {
-    const { status, stdout, stderr } = this.run([...split(words), "--json"], options);
-    assert.equal(status, 0, stderr);
-    return JSON.parse(stdout);
+    return parsed(this.run([...split(words), "--json"], options));
+  }
+
+  /** As `run`, but a server in this process can answer meanwhile. */
+  async runAsync(words, { env, input } = {}) {
+    const child = spawn(KEYLEND, split(words), { cwd: this.home, env: { ...this.env, ...env } });
+    child.stdin.on("error", () => {}).end(input);
+    const [[status], stdout, stderr] = await Promise.all([
+      once(child, "close"),
+      text(child.stdout),
+      text(child.stderr),
+    ]);
+    return { status, stdout, stderr };
+  }
+
+  async jsonAsync(words, options) {
+    return parsed(await this.runAsync([...split(words), "--json"], options));
   }
 
   token(terms = "--preset read") {
@@ -63,3 +79,8 @@ export class Scratch {
 }
 
 const split = (words) => (Array.isArray(words) ? words : words.split(" "));
+
+function parsed({ status, stdout, stderr }) {
+  assert.equal(status, 0, stderr);
+  return JSON.parse(stdout);
+}

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { sql } from "../support/programs.mjs";
@@ -24,8 +24,7 @@ test("a file chosen in the dialog is lent with custom, locked access, and stays 
   await main.click("Shop");
   await until("the sample", () => stage.json("source list").length === 2);
   await main.click("Lock to one database");
-  await main.shows("Locked to");
-  await main.driver.act(await main.evaluate(() => document.querySelector("option[value=notes]")), "click");
+  await main.choose("Locked to", "Notes");
   await main.click("Docs only", "Custom", "Read the rows in your tables", "1 day", "Continue");
   await main.shows("Access ends tomorrow");
   await main.click("Connect");
@@ -123,9 +122,7 @@ test("another AI app's token is shown once, works as pasted, and is stored nowhe
   const cursor = await stage.startClaude(entry);
   assert.equal((await cursor.query("shop", { select: { from: "orders" } })).isError, false);
   await main.shows("Connected", "main header");
-  for (const file of readdirSync(stage.state, { recursive: true, withFileTypes: true })) {
-    if (file.isFile()) assert.ok(!readFileSync(join(file.parentPath, file.name)).includes(token), file.name);
-  }
+  assert.deepEqual(stage.filesHolding(token), []);
 });
 
 test("History shows the newest lines first, and earlier ones on request", async (t) => {

@@ -41,7 +41,7 @@ test("confinement", async (t) => {
   });
 
   await t.test("the approval window can grant nothing, and neither window can run a program", async () => {
-    for (const command of ["connect", "create_token", "edit", "overview"]) {
+    for (const command of ["connect", "create_token", "edit", "overview", "add_prorm", "create_hosted_token"]) {
       assert.match(await approval.evaluate(invoke, command, {}), /not allowed/, command);
     }
     for (const page of [main, approval]) {

@@ -7,6 +7,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DELETE_CANCELLED } from "../support/wire.mjs";
+import { usingAccount } from "./demo-account.mjs";
 import { stop } from "./support/desktop.mjs";
 import { writeNotes } from "./support/notes.mjs";
 import { Stage } from "./support/stage.mjs";
@@ -161,7 +162,8 @@ async function play(dark) {
       save(await page.screenshot(), name, dark);
       await page.evaluate(ignorePointer, false);
     };
-    for (const act of [connecting, asking, managing, damaged]) await act({ stage, main, approval, shoot });
+    for (const act of [connecting, asking, managing, usingAccount, damaged])
+      await act({ stage, main, approval, shoot });
   } finally {
     await stage.close();
   }

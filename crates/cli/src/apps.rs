@@ -5,14 +5,16 @@ use std::process::ExitCode;
 use keylend_owner::{AppView, CheckStep, Holder, Owner};
 use serde_json::json;
 
-use crate::arguments::{App, TermsOptions};
+use crate::arguments::App;
 use crate::output::{Output, local_time};
-use crate::{Result, block_on, clients};
+use crate::terms::TermsOptions;
+use crate::{Result, account, block_on, clients};
 
 pub fn connect(owner: &Owner, app: App, terms: TermsOptions, output: Output) -> Result {
     let terms = terms.for_new_access(owner)?;
     let AppView { name, running, .. } = owner.app(&app.id)?;
     let summary = owner.summarise(Some(&app.id), &name, &terms)?;
+    account::make_room(owner, &terms, owner.connected_access(&app.id, app.config.clone())?.as_deref())?;
     let granted = owner.connect(&app.id, &terms, app.config)?;
     let access = &granted.access;
     let config = match &access.holder {
@@ -49,7 +51,7 @@ pub fn disconnect(owner: &Owner, app: App, output: Output) -> Result {
         true => format!("{name} no longer has access, and Keylend is out of its settings."),
         false => format!("{name} was not connected. Nothing changed."),
     };
-    output.show(&json!({"removed": removed}), &words)
+    output.show(&json!({"removed": removed}), &(words + account::owed(owner)?))
 }
 
 pub fn check(owner: &Owner, app: App, output: Output) -> Result {

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
-use keylend_owner::{Owner, Problem, Terms};
-use keylend_policy::{Capabilities, Lifetime, Preset};
+use keylend_policy::Capabilities;
+
+use crate::terms::{TermsOptions, days};
 
 /// Lends AI apps narrow, expiring access to your data, and asks you before anything is destroyed.
 #[derive(Parser)]
@@ -24,7 +25,7 @@ pub struct Arguments {
 pub enum Command {
     /// Run the MCP server on standard input and output, or manage its tokens
     ///
-    /// It runs as --client, or else as the token in KEYLEND_TOKEN. With neither, it makes a token for itself that
+    /// It runs as --client, else on KEYLEND_TOKEN, else on PRORM_TOKEN. With no token, or a prorm session, it makes one that
     /// can destroy nothing, and revokes that when it stops.
     Mcp {
         #[command(flatten)]
@@ -101,7 +102,7 @@ pub struct Server {
 
 #[derive(Subcommand)]
 pub enum McpCommand {
-    /// Create, list, edit, renew and revoke tokens
+    /// Create, list, edit, renew and revoke tokens. With PRORM_TOKEN, those of that account
     Clients {
         #[command(subcommand)]
         command: Option<ClientsCommand>,
@@ -118,12 +119,18 @@ pub enum ClientsCommand {
         name: String,
         #[command(flatten)]
         terms: TermsOptions,
+        /// Make a non-destructive prorm token, for an assistant that reaches prorm directly
+        #[arg(long, conflicts_with = "sources")]
+        hosted: bool,
     },
     /// List tokens, never showing their secrets
     List {
         /// Include the revoked and the expired
         #[arg(long)]
         all: bool,
+        /// List the prorm account's tokens, wherever they were made
+        #[arg(long)]
+        account: bool,
     },
     /// Change what a token can do. Whatever is left out stays as it is
     Edit {
@@ -169,6 +176,15 @@ pub enum SourceCommand {
 pub enum SourceKind {
     /// The sample database "shop"
     Sample,
+    /// A prorm account. Its token is read from standard input, and kept in the keychain
+    Prorm {
+        /// The API's origin [default: $PRORM_API_URL, or prorm's own]
+        #[arg(long, value_name = "URL")]
+        api_url: Option<String>,
+        /// The MCP server's origin [default: $PRORM_MCP_URL, or the API's when that is given]
+        #[arg(long, value_name = "URL")]
+        mcp_url: Option<String>,
+    },
     /// A SQLite file
     Sqlite {
         file: PathBuf,
@@ -186,48 +202,4 @@ pub struct App {
     /// Its settings file, when that is not in the usual place
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct TermsOptions {
-    /// A quick pick: docs, read or write
-    #[arg(long, conflicts_with = "caps")]
-    preset: Option<Preset>,
-    /// Capabilities, such as resource:read,data:*
-    #[arg(long, value_name = "A,B")]
-    caps: Option<Capabilities>,
-    /// How long it lasts, from 1 to 30 [new access: 30]
-    #[arg(long, value_name = "N", value_parser = days())]
-    days: Option<u32>,
-    /// Data that it reaches; repeat for more [new access: all there is now]
-    #[arg(long = "source", value_name = "NAME")]
-    sources: Vec<String>,
-    /// Lock it to this one database
-    #[arg(long, value_name = "NAME")]
-    resource: Option<String>,
-}
-
-fn days() -> clap::builder::RangedI64ValueParser<u32> {
-    value_parser!(u32).range(1..=i64::from(Lifetime::MOST_DAYS))
-}
-
-impl TermsOptions {
-    pub fn for_new_access(self, owner: &Owner) -> Result<Terms, Problem> {
-        Ok(self.over(Terms {
-            capabilities: Preset::default().capabilities().into(),
-            sources: owner.sources()?.into_iter().map(|source| source.name).collect(),
-            lock: None,
-            days: Lifetime::MOST_DAYS,
-        }))
-    }
-
-    /// `terms`, with whatever was given in place of its own.
-    pub fn over(self, terms: Terms) -> Terms {
-        Terms {
-            capabilities: self.caps.or(self.preset.map(Preset::capabilities)).map_or(terms.capabilities, Into::into),
-            sources: if self.sources.is_empty() { terms.sources } else { self.sources },
-            lock: self.resource.or(terms.lock),
-            days: self.days.unwrap_or(terms.days),
-        }
-    }
 }

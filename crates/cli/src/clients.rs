@@ -3,29 +3,46 @@
 use std::io::{IsTerminal, Write, stderr, stdin};
 
 use jiff::Timestamp;
-use keylend_owner::{AccessView, Owner, Terms};
+use keylend_owner::{AccessView, Owner, Removed, Terms};
 use keylend_policy::{Capabilities, Standing, Token};
 use serde_json::{Value, json};
 
-use crate::Result;
 use crate::arguments::ClientsCommand;
 use crate::output::{Output, local_time, table};
+use crate::{Result, account};
 
+pub const HEADING: [&str; 6] = ["ID", "NAME", "STATE", "ENDS", "LAST USED", "CAPABILITIES"];
 pub const NO_DATA: &str = "It reaches no data, because none has been added, and data added later is not included.";
 
 pub fn run(owner: &Owner, command: Option<ClientsCommand>, output: Output) -> Result {
-    match command.unwrap_or(ClientsCommand::List { all: false }) {
-        ClientsCommand::Create { name, terms } => create(owner, &name, &terms.for_new_access(owner)?, output),
-        ClientsCommand::List { all } => list(owner, all, output),
+    let command = command.unwrap_or(ClientsCommand::List { all: false, account: false });
+    if let Some(credential) = keylend_prorm::Credential::from_environment().transpose()? {
+        return account::run(&owner.desk(Some(credential)), command, true, output);
+    }
+    let _ = owner.settle();
+    match command {
+        ClientsCommand::Create { hosted: true, .. } | ClientsCommand::List { account: true, .. } => {
+            account::run(&owner.desk(None), command, false, output)
+        }
+        ClientsCommand::Revoke { ref id, .. }
+            if owner.access(id).is_err() && owner.account()?.is_some_and(|account| !account.delegated) =>
+        {
+            account::run(&owner.desk(None), command, false, output)
+        }
+        ClientsCommand::Create { name, terms, .. } => create(owner, &name, &terms.for_new_access(owner)?, output),
+        ClientsCommand::List { all, .. } => list(owner, all, output),
         ClientsCommand::Edit { id, name, terms, unlock } => {
             let before = owner.access(&id)?.terms;
-            let terms = terms.over(Terms { lock: before.lock.filter(|_| !unlock), ..before });
+            let terms =
+                terms.over(owner, if unlock { Terms { lock: None, account_lock: None, ..before } } else { before })?;
+            account::make_room(owner, &terms, Some(&id))?;
             let granted = owner.edit(&id, name.as_deref(), &terms)?;
             let restart =
                 if granted.restart_needed { "\nRestart the AI app, so that it sees its new tools." } else { "" };
             output.show(&document(&granted.access), &(described(&granted.access) + restart))
         }
         ClientsCommand::Renew { id, days } => {
+            account::make_room(owner, &owner.access(&id)?.terms, Some(&id))?;
             let access = owner.renew(&id, days)?;
             output.show(&document(&access), &described(&access))
         }
@@ -55,7 +72,9 @@ pub fn document(access: &AccessView) -> Value {
         "caps": access.terms.capabilities,
         "preset": access.preset,
         "sources": access.terms.sources,
-        "resource": access.terms.lock,
+        "resource": access.terms.account_lock.as_ref().map_or_else(|| json!(access.terms.lock), |lock| json!(lock)),
+        "teamId": access.terms.team,
+        "accountEnded": access.account_ended,
         "tools": access.tools,
         "holder": access.holder,
         "createdAt": access.created_at,
@@ -72,6 +91,7 @@ fn described(access: &AccessView) -> String {
 }
 
 fn create(owner: &Owner, name: &str, terms: &Terms, output: Output) -> Result {
+    account::make_room(owner, terms, None)?;
     let issued = owner.create_token(name, terms)?;
     let settings: Value = serde_json::from_str(&issued.settings)?;
     let words = format!(
@@ -103,25 +123,29 @@ fn list(owner: &Owner, all: bool, output: Output) -> Result {
             Capabilities::of(&access.terms.capabilities).to_string(),
         ]
     };
-    let words =
-        table(["ID", "NAME", "STATE", "ENDS", "LAST USED", "CAPABILITIES"], accesses.iter().map(row), "No tokens.");
+    let words = table(HEADING, accesses.iter().map(row), "No tokens.");
     output.show(&accesses.iter().map(document).collect::<Vec<_>>(), &words)
 }
 
 fn revoke(owner: &Owner, id: &str, yes: bool, output: Output) -> Result {
     let name = owner.access(id)?.name;
-    if !yes && !confirmed(&format!("Revoke {name}'s token? This can't be undone. [y/N] "))? {
-        let hint = if stdin().is_terminal() { "" } else { " To revoke without being asked, add --yes." };
-        return Err(format!("Nothing was revoked.{hint}").into());
-    }
-    let entry_left = owner.revoke(id)?.entry_left;
+    confirm_revoking(&format!("{name}'s token"), yes)?;
+    let Removed { entry_left, revocation_pending, .. } = owner.revoke(id)?;
     let left =
         entry_left.as_ref().map(|why| format!(" Keylend's entry is still in its settings, and no longer works. {why}"));
-    let words = format!("{name}'s token is revoked.{}", left.unwrap_or_default());
-    output.show(&json!({"client": document(&owner.access(id)?), "entryLeft": entry_left}), &words)
+    let words = format!("{name}'s token is revoked.{}{}", left.unwrap_or_default(), account::owed(owner)?);
+    output.show(&json!({"client": document(&owner.access(id)?), "entryLeft": entry_left, "revocationPending": revocation_pending}), &words)
 }
 
-fn confirmed(question: &str) -> Result<bool> {
+pub fn confirm_revoking(what: &str, yes: bool) -> Result<()> {
+    if yes || confirmed(&format!("Revoke {what}? This can't be undone. [y/N] "))? {
+        return Ok(());
+    }
+    let hint = if stdin().is_terminal() { "" } else { " To revoke without being asked, add --yes." };
+    Err(format!("Nothing was revoked.{hint}").into())
+}
+
+pub fn confirmed(question: &str) -> Result<bool> {
     write!(stderr(), "{question}")?;
     let mut answer = String::new();
     stdin().read_line(&mut answer)?;

@@ -1,5 +1,6 @@
 //! `keylend`: the MCP server that AI apps start, and the command line. It links no GUI library.
 
+mod account;
 mod activity;
 mod apps;
 mod arguments;
@@ -7,6 +8,7 @@ mod clients;
 mod output;
 mod serve;
 mod sources;
+mod terms;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -28,6 +30,13 @@ fn main() -> ExitCode {
 
 fn run(arguments: Arguments, output: Output) -> Result {
     let home = Home::locate(arguments.home)?;
+    if let Some((name, address)) = keylend_store::keychain::forgotten_bus(&home) {
+        #[expect(unsafe_code, reason = "the keychain library takes its address from the environment alone")]
+        // SAFETY: no other thread has been started yet, so nothing reads the environment meanwhile.
+        unsafe {
+            std::env::set_var(name, address);
+        }
+    }
     keylend_store::logging::start(&home, "keylend");
     let owner = || -> Result<Owner> { Ok(Owner::open(home.clone(), this_program()?)?) };
     match arguments.command {

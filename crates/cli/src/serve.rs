@@ -4,7 +4,8 @@ use std::env;
 use std::process::ExitCode;
 
 use keylend_gate::Principal;
-use keylend_policy::{Capabilities, Lifetime, TokenSecret};
+use keylend_policy::{Lifetime, TokenSecret};
+use keylend_prorm::Credential;
 use keylend_runtime::{ChildTerms, Identity, Runtime};
 use keylend_store::Home;
 use serde_json::{Value, json};
@@ -17,25 +18,25 @@ const DEFAULT_HOURS: u32 = 12;
 
 pub fn run(home: &Home, server: Server, output: Output) -> Result {
     let identity = identity(&server)?;
-    let notice = notice(&identity).filter(|_| !server.tools);
     let desktop = this_program()?.with_file_name(format!("keylend-desktop{}", env::consts::EXE_SUFFIX));
     block_on(async {
         // Before any token is made, so that no signal can skip its revocation.
         let stop_signal = stop_signal()?;
-        let runtime = Runtime::start(home, identity, desktop)?;
+        let runtime = Runtime::start(home, identity, desktop, server.tools).await?;
         let is_test = env::var_os(keylend_owner::TEST_VARIABLE).is_some();
         let principal = Principal { token_id: runtime.token.id.clone(), is_test };
-        if let Some(notice) = notice {
+        if let Some(notice) = runtime.notice.as_ref().filter(|_| !server.tools) {
             tracing::info!("keylend mcp: {notice}");
         }
         let served = if server.tools {
+            runtime.gate.refresh(&principal).await;
             list_tools(&runtime, &principal, output)
         } else {
             tokio::select! {
                 served = keylend_mcp_server::serve_stdio(runtime.gate.clone(), principal) => {
                     served.map(|()| ExitCode::SUCCESS).map_err(Into::into)
                 }
-                () = runtime.keep_token_alive() => Ok(ExitCode::SUCCESS),
+                () = runtime.keep_up() => Ok(ExitCode::SUCCESS),
                 () = stop_signal => Ok(ExitCode::SUCCESS),
             }
         };
@@ -55,33 +56,16 @@ fn identity(server: &Server) -> Result<Identity> {
         }
         return Ok(Identity::Secret(TokenSecret::pasted(&secret.to_string_lossy())));
     }
-    if env::var_os("PRORM_TOKEN").is_some() {
-        return Err(
-            "PRORM_TOKEN is set, and a prorm token reaches nothing on this computer. Unset it, or use --client.".into(),
-        );
-    }
-    Ok(Identity::Child(match server.caps {
+    let terms = match server.caps {
         Some(capabilities) => {
             ChildTerms::Narrowed { capabilities, lifetime: Lifetime::hours(server.hours.unwrap_or(DEFAULT_HOURS))? }
         }
         None if server.full => ChildTerms::Full,
         None => ChildTerms::NonDestructive,
-    }))
-}
-
-fn notice(identity: &Identity) -> Option<String> {
-    let Identity::Child(terms) = identity else { return None };
-    Some(match terms {
-        ChildTerms::NonDestructive => format!(
-            "running on a narrowed session (non-destructive: {} capabilities). --full for everything.",
-            Capabilities::NON_DESTRUCTIVE.iter().count()
-        ),
-        ChildTerms::Narrowed { capabilities, lifetime } => {
-            format!("running on a narrowed session ({capabilities}) for {} h.", lifetime.in_hours())
-        }
-        ChildTerms::Full => "warning: --full gives this AI app every capability, on all of your data. \
-            Deleting and overwriting still ask you in the Keylend window."
-            .into(),
+    };
+    Ok(match Credential::from_environment().transpose()? {
+        Some(credential) => Identity::Prorm(credential, terms),
+        None => Identity::Child(terms),
     })
 }
 

@@ -4,9 +4,9 @@ use keylend_owner::{Owner, SourceView};
 use keylend_policy::text::reveal;
 use serde_json::json;
 
-use crate::Result;
 use crate::arguments::{SourceCommand, SourceKind};
 use crate::output::{Output, table};
+use crate::{Result, account};
 
 pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
     match command {
@@ -14,19 +14,26 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
             let source = match kind {
                 SourceKind::Sample => owner.add_sample()?,
                 SourceKind::Sqlite { file, name } => owner.add_sqlite(&file, name.as_deref())?,
+                SourceKind::Prorm { api_url, mcp_url } => return account::add(owner, api_url, mcp_url, output),
             };
             output.show(&source, &format!("Added “{}”: {}", source.name, place(&source)))
         }
         SourceCommand::List => {
-            let sources = owner.sources()?;
+            let (sources, account) = (owner.sources()?, owner.account()?);
             let rows = sources.iter().map(|source| [source.name.clone(), place(source)]);
-            output.show(&sources, &table(["NAME", "FILE"], rows, "No data yet. Try: keylend source add sample"))
+            let rows = rows.chain(account.iter().map(|account| [account.name.clone(), account.address.clone()]));
+            let all: Vec<_> = sources
+                .iter()
+                .map(|source| json!(source))
+                .chain(account.iter().map(|account| json!(account)))
+                .collect();
+            output.show(&all, &table(["NAME", "WHERE"], rows, "No data yet. Try: keylend source add sample"))
         }
         SourceCommand::Remove { name } => {
             let moved_to = owner.remove_source(&name)?;
             let fate = moved_to
                 .as_ref()
-                .map_or("Its file was not touched.".into(), |path| format!("Its file is now {}", path.display()));
+                .map_or("No file was touched.".into(), |path| format!("Its file is now {}", path.display()));
             output.show(&json!({"removed": name, "movedTo": moved_to}), &format!("Removed “{name}”. {fate}"))
         }
     }

@@ -20,6 +20,7 @@ pub struct Permitted<R> {
     pub(crate) request: Arc<R>,
     pub(crate) view: Arc<View>,
     pub(crate) cancel: CancellationToken,
+    pub(crate) must_ask: bool,
 }
 
 impl<R> Permitted<R> {
@@ -30,6 +31,11 @@ impl<R> Permitted<R> {
     /// The caller's token and sources, as last checked.
     pub fn view(&self) -> &View {
         &self.view
+    }
+
+    /// The source has already answered [`Failure::ApprovalRequired`](crate::Failure::ApprovalRequired) to this call.
+    pub fn must_ask(&self) -> bool {
+        self.must_ask
     }
 
     pub fn cancel(&self) -> &CancellationToken {
@@ -63,13 +69,19 @@ impl<R> Cleared<R> {
     }
 }
 
-/// An MCP tool result, as one line of JSON.
+/// An MCP result, as one line of JSON.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reply(String);
 
 impl Reply {
     pub fn text(text: &str) -> Self {
         Self::new(text, false)
+    }
+
+    /// `result` is a JSON object with at least one member, and no `_meta` or `resultType`.
+    pub fn raw(result: &RawValue) -> Self {
+        // In valid JSON a line end can only be spacing.
+        Self(result.get().replace(['\n', '\r'], " "))
     }
 
     pub(crate) fn error(text: &str) -> Self {

@@ -12,6 +12,14 @@ pub enum Failure {
     /// The effect is no longer the one that was cleared, and nothing was done. The gate previews it afresh.
     #[error("effect_changed: the data kept changing while this call was being checked. Nothing was done. Try again.")]
     EffectChanged,
+    /// The source wants a person's approval that the gate did not expect, and nothing was done. The gate asks.
+    #[error("approval_unavailable: the service went on asking for confirmation. Nothing was done.")]
+    ApprovalRequired,
+    #[error(
+        "outcome_unknown: {0} It may or may not have been done, and it was not sent again. \
+         Check how things stand before you repeat it."
+    )]
+    OutcomeUnknown(String),
     #[error(
         "declined: the owner did not allow this. Nothing was done. \
          Don't try again, or try another way, unless they ask you to."
@@ -48,7 +56,8 @@ impl Failure {
     pub(crate) fn outcome(&self) -> Outcome {
         match self {
             Self::Refused(_) | Self::BadTicket => Outcome::Refused,
-            Self::Failed { .. } | Self::EffectChanged => Outcome::Failed,
+            Self::Failed { .. } | Self::EffectChanged | Self::ApprovalRequired => Outcome::Failed,
+            Self::OutcomeUnknown(_) => Outcome::Unknown,
             Self::Declined => Outcome::Declined,
             Self::NoWindow(_) | Self::Lapsed => Outcome::Unanswered,
             Self::Cancelled => Outcome::Withdrawn,

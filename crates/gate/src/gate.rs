@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use keylend_policy::text::shorten;
-use keylend_policy::{Deed, Ended, Intent, Refusal, Standing, Token, Verb, Verdict, decide, is_listed};
+use keylend_policy::{Deed, Ended, Intent, Refusal, Standing, Token, Verb, Verdict, decide};
 use keylend_store::{Entry, Outcome, Recorder, Sighting, State, View};
 
 use crate::journal::Journal;
-use crate::passage::{Arrival, Passage};
+use crate::passage::Arrival;
 use crate::request::Subject;
 use crate::waiting::WaitingRoom;
 use crate::whoami::WhoAmI;
-use crate::{Approver, BoxFuture, Call, Failure, Reply, Source, Tool};
+use crate::{Approver, Call, Failure, Offer, Reply, Routes, Tool};
 
 /// Saving the time of last use makes every gate reload its view, so it is not done for each call.
 const SIGHTING_INTERVAL: SignedDuration = SignedDuration::from_secs(60);
@@ -32,34 +32,6 @@ pub struct Principal {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("No such tool: {0}")]
 pub struct NoSuchTool(String);
-
-/// A [`Source`] with its request type hidden, so that different ones fit in a list.
-trait Route: Send + Sync {
-    fn tools(&self, view: &View) -> &[Arc<Tool>];
-    fn serve<'a>(&'a self, gate: &'a Gate, arrival: Arrival<'a>) -> BoxFuture<'a, Result<Reply, Failure>>;
-}
-
-impl<S: Source> Route for S {
-    fn tools(&self, view: &View) -> &[Arc<Tool>] {
-        Source::tools(self, view)
-    }
-
-    fn serve<'a>(&'a self, gate: &'a Gate, arrival: Arrival<'a>) -> BoxFuture<'a, Result<Reply, Failure>> {
-        Box::pin(Passage::serve(gate, self, arrival))
-    }
-}
-
-/// The sources behind a gate. Where two offer the same name, the earlier one has it.
-#[derive(Default)]
-pub struct Routes(Vec<Box<dyn Route>>);
-
-impl Routes {
-    #[must_use]
-    pub fn with(mut self, source: impl Source) -> Self {
-        self.0.push(Box::new(source));
-        self
-    }
-}
 
 pub struct Gate {
     pub(crate) witness: Witness,
@@ -86,7 +58,7 @@ impl Witness {
 
     pub fn still_allows(&self, subject: &Subject, intent: &Intent) -> Result<(), Failure> {
         let (view, now) = (self.view(&subject.token_id)?, self.now());
-        match (view.token.standing(now).ended(), decide(&view.token, &subject.tool.rules, intent, now)) {
+        match (view.token.ended(now), decide(&view.token, &subject.tool.rules, intent, now)) {
             (Some(ended), _) => Err(Refusal::from(ended).into()),
             (None, Verdict::Refuse(refusal)) => Err(refusal.into()),
             (None, Verdict::Allow | Verdict::Ask) => Ok(()),
@@ -98,19 +70,28 @@ impl Gate {
     pub fn new(
         state: Arc<State>,
         recorder: Arc<Recorder>,
-        mut routes: Routes,
+        routes: Routes,
         approver: impl Approver,
         clock: Clock,
     ) -> Result<Self, getrandom::Error> {
-        routes.0.insert(0, Box::new(WhoAmI::new(clock.clone())));
+        let routes = routes.clone().behind(WhoAmI::new(clock.clone(), routes));
         let witness = Witness { state, clock };
         Ok(Self { waiting: WaitingRoom::new(approver, witness.clone())?, witness, recorder, routes })
     }
 
-    /// In a stable order.
+    /// Lets the sources that have to ask for their tools do so, if that is due.
+    pub async fn refresh(&self, principal: &Principal) {
+        if let Some(view) = self.witness.view(&principal.token_id).ok().filter(|view| view.token.revoked_at.is_none()) {
+            self.routes.refresh(&view).await;
+        }
+    }
+
     pub fn tools(&self, principal: &Principal) -> Result<Vec<Arc<Tool>>, Failure> {
-        let view = self.witness.view(&principal.token_id)?;
-        Ok(self.listed(&view).map(|(_, tool)| tool.clone()).collect())
+        self.listed(principal, Offer::Tool)
+    }
+
+    pub fn listed(&self, principal: &Principal, offer: Offer) -> Result<Vec<Arc<Tool>>, Failure> {
+        Ok(self.routes.listed(&*self.witness.view(&principal.token_id)?, offer))
     }
 
     /// Notes that an AI app has reached Keylend, which is what lets the window say "Connected".
@@ -122,11 +103,15 @@ impl Gate {
 
     pub async fn call(&self, principal: &Principal, call: Call) -> Result<Reply, NoSuchTool> {
         let name = shorten(&call.tool, LONGEST_TOOL_NAME);
-        match self.route(principal, &name, call).await {
+        match self.route(principal, Offer::Tool, &name, call).await {
             Ok(reply) => Ok(reply),
             Err(Failure::Refused(Refusal::NoSuchTool)) => Err(NoSuchTool(name)),
             Err(failure) => Ok(Reply::error(&failure.to_string())),
         }
+    }
+
+    pub async fn prompt(&self, principal: &Principal, call: Call) -> Result<Reply, Failure> {
+        self.route(principal, Offer::Prompt, &shorten(&call.tool, LONGEST_TOOL_NAME), call).await
     }
 
     /// For when the caller has gone: takes down every prompt, and lets no other go up.
@@ -134,8 +119,15 @@ impl Gate {
         self.waiting.close().await;
     }
 
-    async fn route(&self, principal: &Principal, name: &str, call: Call) -> Result<Reply, Failure> {
-        let view = self.witness.view(&principal.token_id)?;
+    async fn route(&self, principal: &Principal, offer: Offer, name: &str, call: Call) -> Result<Reply, Failure> {
+        let mut view = self.witness.view(&principal.token_id)?;
+        let mut found = self.routes.find(&view, offer, &call.tool);
+        if found.is_none() {
+            // A client may call a tool without listing first.
+            Box::pin(self.refresh(principal)).await;
+            view = self.witness.view(&principal.token_id)?;
+            found = self.routes.find(&view, offer, &call.tool);
+        }
         self.recorder.health()?;
         let now = self.witness.now();
         let live = view.token.standing(now) == Standing::Live;
@@ -147,24 +139,22 @@ impl Gate {
             asker: Some(view.token.name.clone()),
             is_test: principal.is_test,
             tool: Some(name.to_owned()),
-            deed: Deed::new(Verb::Use, format!("the tool “{name}”")),
+            deed: Deed::new(
+                Verb::Use,
+                format!("the {} “{name}”", if offer == Offer::Tool { "tool" } else { "prompt" }),
+            ),
             outcome: Outcome::Running,
             approved: false,
             arguments: call.arguments.as_ref().map(|arguments| arguments.get().to_owned()),
             detail: None,
         };
         let journal = Journal::new(self.recorder.clone(), entry);
-        let Some((route, tool)) = self.listed(&view).find(|(_, tool)| tool.name == call.tool) else {
+        let Some((route, tool)) = found else {
             let failure = Refusal::NoSuchTool.into();
             journal.failed(&failure).await;
             return Err(failure);
         };
-        route.serve(self, Arrival { call, tool, view: view.clone(), journal }).await
-    }
-
-    fn listed<'a>(&'a self, view: &View) -> impl Iterator<Item = (&'a dyn Route, &'a Arc<Tool>)> {
-        let offered = self.routes.0.iter().flat_map(|route| route.tools(view).iter().map(move |tool| (&**route, tool)));
-        offered.filter(|(_, tool)| is_listed(&view.token, &tool.rules))
+        route.serve(self, Arrival { call, tool: &tool, view, journal }).await
     }
 
     fn sight(&self, principal: &Principal, token: &Token, sighting: Sighting, now: Timestamp) {

@@ -32,6 +32,7 @@ pub(crate) struct Passage<'a, S: Source> {
     view: Arc<View>,
     cancel: CancellationToken,
     deadline: Instant,
+    must_ask: bool,
 }
 
 /// A call that has been read and found to be within its token.
@@ -50,12 +51,15 @@ impl<'a, S: Source> Passage<'a, S> {
         };
         let subject = Arc::new(Subject { token_id: view.token.id.clone(), tool: tool.clone(), arguments });
         let deadline = Instant::now() + LONGEST_WAIT;
-        let passage = Self { gate, source, subject, view, cancel: call.cancel, deadline };
+        let mut passage = Self { gate, source, subject, view, cancel: call.cancel, deadline, must_ask: false };
 
         match (passage.narrow(&mut journal), ticket) {
             (Err(failure), _) => fail(journal, failure).await,
             (Ok(call), None) if call.verdict == Verdict::Allow && call.intent.effect == Effect::Reads => {
-                passage.run(call, None, journal).await
+                match passage.run(&call, None, journal).await {
+                    Ran::Over(result) => result,
+                    Ran::MustAsk(journal) => Box::pin(passage.change(Next::Preview(call, journal))).await,
+                }
             }
             // Boxed, so that a read does not pay for the much larger state of a change.
             (Ok(call), None) => Box::pin(passage.change(Next::Preview(call, journal))).await,
@@ -68,18 +72,18 @@ impl<'a, S: Source> Passage<'a, S> {
 
     /// Previews, asks and runs. If the effect changes on the way, it starts again from the preview.
     async fn change(mut self, mut next: Next<S::Request>) -> Result<Reply, Failure> {
-        let mut previews = 0;
+        let mut changes = 0;
         loop {
             let (call, approval, journal) = match next {
                 Next::Preview(call, journal) => match self.source.preview(self.permitted(&call)).await {
-                    Ok(Forecast::OnlyAdds) if call.verdict == Verdict::Allow => (call, None, journal),
+                    Ok(Forecast::OnlyAdds) if call.verdict == Verdict::Allow && !self.must_ask => (call, None, journal),
                     Ok(Forecast::OnlyAdds) => return fail(journal, contradiction()).await,
                     Ok(Forecast::NoEffect(done)) => {
                         journal.done(done.deed).await;
                         return Ok(done.reply);
                     }
                     Ok(Forecast::NeedsApproval(mut preview)) => {
-                        if previews > 0 {
+                        if changes > 0 {
                             preview.notes.insert(0, ASKING_AGAIN.into());
                         }
                         let spare = journal.another();
@@ -106,15 +110,18 @@ impl<'a, S: Source> Passage<'a, S> {
                 },
             };
 
-            previews += 1;
             let mut fresh = journal.another();
-            match self.run(call, approval, journal).await {
-                Err(Failure::EffectChanged) if previews < MOST_PREVIEWS => match self.check_again(&mut fresh) {
-                    Ok(call) => next = Next::Preview(call, fresh),
-                    Err(failure) => return fail(fresh, failure).await,
-                },
-                result => return result,
-            }
+            next = match self.run(&call, approval, journal).await {
+                Ran::MustAsk(journal) => Next::Preview(call, journal),
+                Ran::Over(Err(Failure::EffectChanged)) if changes + 1 < MOST_PREVIEWS => {
+                    changes += 1;
+                    match self.check_again(&mut fresh) {
+                        Ok(call) => Next::Preview(call, fresh),
+                        Err(failure) => return fail(fresh, failure).await,
+                    }
+                }
+                Ran::Over(result) => return result,
+            };
         }
     }
 
@@ -134,7 +141,7 @@ impl<'a, S: Source> Passage<'a, S> {
     /// Minutes may have passed: the token, its sources and the tool's definition are all read afresh.
     fn check_again(&mut self, journal: &mut Journal) -> Result<Narrowed<S::Request>, Failure> {
         self.view = self.gate.witness.view(&self.subject.token_id)?;
-        if let Some(ended) = self.view.token.standing(self.gate.witness.now()).ended() {
+        if let Some(ended) = self.view.token.ended(self.gate.witness.now()) {
             return Err(Refusal::from(ended).into());
         }
         let shown = &self.subject.tool;
@@ -150,25 +157,29 @@ impl<'a, S: Source> Passage<'a, S> {
     }
 
     async fn run(
-        &self,
-        call: Narrowed<S::Request>,
+        &mut self,
+        call: &Narrowed<S::Request>,
         approval: Option<(EffectDigest, Consent)>,
         mut journal: Journal,
-    ) -> Result<Reply, Failure> {
+    ) -> Ran {
         let (approved_effect, consent) = approval.unzip();
         let only_reads = call.intent.effect == Effect::Reads && consent.is_none();
         if !only_reads && let Err(failure) = self.commit_to(&call.intent, consent, &mut journal).await {
-            return fail(journal, failure).await;
+            return Ran::Over(fail(journal, failure).await);
         }
         if self.cancel.is_cancelled() {
-            return fail(journal, Failure::Cancelled).await;
+            return Ran::Over(fail(journal, Failure::Cancelled).await);
         }
-        match self.source.run(Cleared { call: self.permitted(&call), approved_effect }).await {
+        match self.source.run(Cleared { call: self.permitted(call), approved_effect }).await {
             Ok(done) => {
                 journal.done(done.deed).await;
-                Ok(done.reply)
+                Ran::Over(Ok(done.reply))
             }
-            Err(failure) => fail(journal, failure).await,
+            Err(Failure::ApprovalRequired) if approved_effect.is_none() => {
+                self.must_ask = true;
+                Ran::MustAsk(journal)
+            }
+            Err(failure) => Ran::Over(fail(journal, failure).await),
         }
     }
 
@@ -181,8 +192,18 @@ impl<'a, S: Source> Passage<'a, S> {
     }
 
     fn permitted(&self, call: &Narrowed<S::Request>) -> Permitted<S::Request> {
-        Permitted { request: call.request.clone(), view: self.view.clone(), cancel: self.cancel.clone() }
+        Permitted {
+            request: call.request.clone(),
+            view: self.view.clone(),
+            cancel: self.cancel.clone(),
+            must_ask: self.must_ask,
+        }
     }
+}
+
+enum Ran {
+    Over(Result<Reply, Failure>),
+    MustAsk(Journal),
 }
 
 enum Next<R> {

@@ -1,18 +1,26 @@
 //! What the gate asks of anything that it guards.
 
-use std::sync::Arc;
-
 use keylend_policy::{Deed, Intent};
 use keylend_store::View;
 
-use crate::{Arguments, Cleared, Failure, Permitted, Reply, Sample, Tool};
+use crate::{Arguments, Cleared, Failure, Permitted, Reply, Sample, Tool, Tools};
 
 pub trait Source: Send + Sync + 'static {
     /// A call, in whatever form this source finds useful.
     type Request: Send + Sync + 'static;
 
     /// What it offers to a token that reaches these sources. The gate hides those that the token may not use.
-    fn tools(&self, view: &View) -> &[Arc<Tool>];
+    fn tools(&self, view: &View) -> Tools;
+
+    /// Brings [`Self::tools`] up to date, for a source that has to ask. It must not take long when nothing is due.
+    fn refresh(&self, _view: &View) -> impl Future<Output = ()> + Send {
+        async {}
+    }
+
+    /// What a model should know about this source, such as why its tools have gone.
+    fn notice(&self, _view: &View) -> Option<String> {
+        None
+    }
 
     /// Says what a call asks for, without touching any data. Finer faults can wait until the call is permitted.
     fn parse(&self, tool: &Tool, arguments: &Arguments, view: &View) -> Result<Parsed<Self::Request>, Failure>;

@@ -6,7 +6,9 @@ use keylend_policy::{Capabilities, Capability, Deed, Effect, Intent, Standing, V
 use keylend_store::View;
 use serde_json::json;
 
-use crate::{Arguments, Cleared, Clock, Done, Failure, Forecast, Parsed, Permitted, Reply, Source, Tool};
+use crate::{
+    Arguments, Cleared, Clock, Done, Failure, Forecast, Parsed, Permitted, Reply, Routes, Source, Tool, Tools,
+};
 
 const DEFINITION: &str = r#"{
     "name": "keylend_whoami",
@@ -25,20 +27,21 @@ const SEES_SOURCES: Capabilities = Capabilities::of(&[
 ]);
 
 pub(crate) struct WhoAmI {
-    tools: [Arc<Tool>; 1],
+    tools: Tools,
+    others: Routes,
     clock: Clock,
 }
 
 impl WhoAmI {
-    pub fn new(clock: Clock) -> Self {
-        Self { tools: [Tool::built_in("keylend", registry::WHOAMI, None, DEFINITION)], clock }
+    pub fn new(clock: Clock, others: Routes) -> Self {
+        Self { tools: Arc::new([Tool::built_in("keylend", registry::WHOAMI, None, DEFINITION)]), others, clock }
     }
 
-    fn describe(&self, View { token, sources }: &View) -> Done {
-        let standing = token.standing((self.clock)());
+    fn describe(&self, view: &View) -> Done {
+        let (View { token, sources, .. }, now) = (view, (self.clock)());
         let client = json!({"id": token.id, "name": token.name});
-        let answer = match standing.ended() {
-            Some(ended) => json!({"client": client, "state": standing, "message": ended.to_string()}),
+        let mut answer = match token.ended(now) {
+            Some(ended) => json!({"client": client, "state": token.standing(now), "message": ended.to_string()}),
             None => {
                 let named = sources.iter().filter(|_| token.capabilities.overlaps(SEES_SOURCES));
                 json!({
@@ -51,6 +54,9 @@ impl WhoAmI {
                 })
             }
         };
+        if let (Some(answer), notices @ [_, ..]) = (answer.as_object_mut(), &*self.others.notices(view)) {
+            answer.insert("notices".into(), notices.into());
+        }
         Done { reply: Reply::text(&answer.to_string()), deed: deed() }
     }
 }
@@ -62,8 +68,8 @@ fn deed() -> Deed {
 impl Source for WhoAmI {
     type Request = ();
 
-    fn tools(&self, _: &View) -> &[Arc<Tool>] {
-        &self.tools
+    fn tools(&self, _: &View) -> Tools {
+        self.tools.clone()
     }
 
     fn parse(&self, _: &Tool, _: &Arguments, _: &View) -> Result<Parsed<()>, Failure> {

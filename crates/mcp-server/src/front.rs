@@ -3,9 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use keylend_gate::{Call, Gate, Principal};
+use keylend_gate::{BoxFuture, Call, Failure, Gate, Offer, Principal};
+use keylend_policy::Refusal;
+use keylend_policy::text::shorten;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult, PaginatedRequestParams,
+    CallToolRequestParams, CallToolResponse, CallToolResult, GetPromptRequestParams, GetPromptResponse,
+    GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, MetaObject, PaginatedRequestParams,
     ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
@@ -27,21 +30,32 @@ pub(crate) struct Front {
 }
 
 impl Front {
-    fn definitions(&self) -> Result<String, ErrorData> {
-        let tools = self.gate.tools(&self.principal).map_err(|why| ErrorData::internal_error(why.to_string(), None))?;
-        Ok(tools.iter().map(|tool| tool.definition.as_str()).collect::<Vec<_>>().join(","))
+    fn definitions(&self, offer: Offer) -> Result<String, ErrorData> {
+        let listed = self.gate.listed(&self.principal, offer);
+        let listed = listed.map_err(|why| ErrorData::internal_error(why.to_string(), None))?;
+        Ok(listed.iter().map(|tool| tool.definition.as_str()).collect::<Vec<_>>().join(","))
     }
 
-    async fn announce_list_changes<F: Future>(&self, announce: impl Fn() -> F) {
+    async fn list(&self, offer: Offer, key: &str) -> Result<Option<MetaObject>, ErrorData> {
+        self.gate.greet(&self.principal);
+        self.gate.refresh(&self.principal).await;
+        Ok(outgoing::raw(format!(r#"{{"{key}":[{}]}}"#, self.definitions(offer)?)))
+    }
+
+    async fn announce_list_changes(&self, announce: impl Fn(Offer) -> BoxFuture<'static, ()>) {
         let watch = async {
-            let mut known = self.definitions().ok();
+            self.gate.refresh(&self.principal).await;
+            let mut lists = [Offer::Tool, Offer::Prompt].map(|offer| (offer, self.definitions(offer).ok()));
             loop {
                 tokio::time::sleep(LIST_CHECK).await;
-                if let Ok(current) = self.definitions()
-                    && known.as_ref() != Some(&current)
-                {
-                    known = Some(current);
-                    announce().await;
+                self.gate.refresh(&self.principal).await;
+                for (offer, known) in &mut lists {
+                    if let Ok(current) = self.definitions(*offer)
+                        && known.as_ref() != Some(&current)
+                    {
+                        *known = Some(current);
+                        announce(*offer).await;
+                    }
                 }
             }
         };
@@ -51,14 +65,30 @@ impl Front {
 
 impl ServerHandler for Front {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
-            .with_server_info(Implementation::new("keylend", env!("CARGO_PKG_VERSION")).with_title("Keylend"))
-            .with_instructions(INSTRUCTIONS)
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_tools()
+                .enable_tool_list_changed()
+                .enable_prompts()
+                .enable_prompts_list_changed()
+                .build(),
+        )
+        .with_server_info(Implementation::new("keylend", env!("CARGO_PKG_VERSION")).with_title("Keylend"))
+        .with_instructions(INSTRUCTIONS)
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
         self.gate.greet(&self.principal);
-        self.announce_list_changes(|| context.peer.notify_tool_list_changed()).await;
+        self.announce_list_changes(|offer| {
+            let peer = context.peer.clone();
+            Box::pin(async move {
+                let _ = match offer {
+                    Offer::Tool => peer.notify_tool_list_changed().await,
+                    Offer::Prompt => peer.notify_prompt_list_changed().await,
+                };
+            })
+        })
+        .await;
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
@@ -67,9 +97,18 @@ impl ServerHandler for Front {
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let announce = |offer| -> BoxFuture<'static, ()> {
+            let sink = context.sink().clone();
+            Box::pin(async move {
+                let _ = match offer {
+                    Offer::Tool => sink.notify_tool_list_changed().await,
+                    Offer::Prompt => sink.notify_prompt_list_changed().await,
+                };
+            })
+        };
         tokio::select! {
             () = context.cancelled() => {}
-            () = self.announce_list_changes(|| context.sink().notify_tool_list_changed()) => {}
+            () = self.announce_list_changes(announce) => {}
         }
         Ok(())
     }
@@ -79,9 +118,34 @@ impl ServerHandler for Front {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        self.gate.greet(&self.principal);
-        let meta = outgoing::raw(format!(r#"{{"tools":[{}]}}"#, self.definitions()?));
-        Ok(ListToolsResult { meta, ..ListToolsResult::default() })
+        Ok(ListToolsResult { meta: self.list(Offer::Tool, "tools").await?, ..ListToolsResult::default() })
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult { meta: self.list(Offer::Prompt, "prompts").await?, ..ListPromptsResult::default() })
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let arguments = request.arguments.and_then(|arguments| serde_json::value::to_raw_value(&arguments).ok());
+        let call = Call { tool: request.name.clone(), arguments, cancel: context.ct };
+        let reply = self.gate.prompt(&self.principal, call).await.map_err(|failure| match failure {
+            Failure::Refused(Refusal::NoSuchTool) => {
+                ErrorData::invalid_params(format!("No such prompt: {}", shorten(&request.name, 128)), None)
+            }
+            Failure::Failed { code: "invalid_arguments", .. } => ErrorData::invalid_params(failure.to_string(), None),
+            failure => ErrorData::internal_error(failure.to_string(), None),
+        })?;
+        let mut result = GetPromptResult::new(Vec::new());
+        result.meta = outgoing::raw(reply.into_json());
+        Ok(result.into())
     }
 
     async fn call_tool(

@@ -25,6 +25,10 @@ pub(crate) fn line(mut message: ServerJsonRpcMessage) -> serde_json::Result<Vec<
         let (meta, is_modern, cache_hints) = match &mut response.result {
             ServerResult::CallToolResult(result) => (result.meta.as_ref(), result.result_type.is_some(), ""),
             ServerResult::ListToolsResult(result) => (result.meta.as_ref(), result.result_type.is_some(), NEVER_CACHED),
+            ServerResult::GetPromptResult(result) => (result.meta.as_ref(), result.result_type.is_some(), ""),
+            ServerResult::ListPromptsResult(result) => {
+                (result.meta.as_ref(), result.result_type.is_some(), NEVER_CACHED)
+            }
             _ => (None, false, ""),
         };
         if let Some(open) = meta.and_then(|meta| meta.0.get(RAW)?.as_str()?.strip_suffix('}')) {

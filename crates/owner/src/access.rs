@@ -16,11 +16,8 @@ impl Owner {
         let secret = TokenSecret::new(random);
         let entry = self.entry(&[])?;
         let mut token = blank(checked_name(name)?, TokenKind::Pasted);
-        self.state.write(|records| {
-            apply(terms, &records.sources()?, &mut token)?;
-            records.save_token(&token)?;
-            Ok::<_, Problem>(records.set_secret(&token.id, secret.hash())?)
-        })?;
+        apply(terms, &self.state.read(|records| records.sources())?, &mut token)?;
+        self.save_lending(&token, |records| Ok(records.set_secret(&token.id, secret.hash())?))?;
         self.record(Verb::Give, format!("{} access for {}", token.name, days(&token)), Some(&token));
 
         let server = json!({"command": entry.command, "args": entry.args, "env": {"KEYLEND_TOKEN": secret.expose()}});
@@ -31,38 +28,34 @@ impl Owner {
     /// The end date starts again only if the number of days changes.
     pub fn edit(&self, id: &str, name: Option<&str>, terms: &Terms) -> Result<Granted, Problem> {
         let tools_before = self.tool_names(id)?;
-        let token = self.change(id, |token, records| {
-            require_own_terms(token)?;
-            let lifetime = token.lifetime;
-            apply(terms, &records.sources()?, token)?;
-            if token.lifetime != lifetime {
-                token.renewed_at = Timestamp::now();
-            }
-            if let Some(name) = name {
-                token.name = checked_name(name)?;
-            }
-            Ok(())
-        })?;
+        let mut token = self.editable(id)?;
+        let lifetime = token.lifetime;
+        apply(terms, &self.state.read(|records| records.sources())?, &mut token)?;
+        if token.lifetime != lifetime {
+            token.renewed_at = Timestamp::now();
+        }
+        if let Some(name) = name {
+            token.name = checked_name(name)?;
+        }
+        self.save_lending(&token, |_| Ok(()))?;
         self.record(Verb::Change, format!("what {} can do", token.name), Some(&token));
         self.granted(id, &tools_before, None)
     }
 
     /// For as long as before, unless `new_days` says otherwise.
     pub fn renew(&self, id: &str, new_days: Option<u32>) -> Result<AccessView, Problem> {
-        let token = self.change(id, |token, _| {
-            require_own_terms(token)?;
-            token.lifetime = new_days.map_or(Ok(token.lifetime), Lifetime::days)?;
-            token.renewed_at = Timestamp::now();
-            Ok(())
-        })?;
+        let mut token = self.editable(id)?;
+        token.lifetime = new_days.map_or(Ok(token.lifetime), Lifetime::days)?;
+        token.renewed_at = Timestamp::now();
+        self.save_lending(&token, |_| Ok(()))?;
         self.record(Verb::Renew, format!("{}'s access for {}", token.name, days(&token)), Some(&token));
         self.access(id)
     }
 
     pub fn set_paused(&self, id: &str, paused: bool) -> Result<(), Problem> {
-        let token = self.change(id, |token, _| {
-            token.paused = paused;
-            Ok(())
+        let token = self.state.write(|records| {
+            let token = Token { paused, ..find_unrevoked(records, id)? };
+            records.save_token(&token).map(|()| token).map_err(Problem::from)
         })?;
         self.record(pausing(paused), format!("{}'s access", token.name), Some(&token));
         Ok(())
@@ -91,20 +84,22 @@ impl Owner {
         if was_live {
             self.record(Verb::Remove, format!("{}'s access", token.name), Some(&token));
         }
-        Ok(Removed { entry_left: self.take_entry_out(&token).err(), name: token.name })
+        let entry_left = self.take_entry_out(&token).err();
+        let is_owed = || self.state.read(|records| records.loan_of(id)).map(|loan| loan.is_some());
+        if is_owed()? {
+            let _ = self.settle();
+        }
+        Ok(Removed { entry_left, revocation_pending: is_owed()?, name: token.name })
     }
 
-    fn change(
-        &self,
-        id: &str,
-        change: impl FnOnce(&mut Token, &Records<'_>) -> Result<(), Problem>,
-    ) -> Result<Token, Problem> {
-        self.state.write(|records| {
-            let mut token = find_unrevoked(records, id)?;
-            change(&mut token, records)?;
-            records.save_token(&token)?;
-            Ok(token)
-        })
+    fn editable(&self, id: &str) -> Result<Token, Problem> {
+        let token = self.state.read(|records| find_unrevoked(records, id))?;
+        match token.kind {
+            TokenKind::Child { .. } => {
+                Err(Problem::invalid("That access is set by the command that started it, and ends with it."))
+            }
+            TokenKind::App { .. } | TokenKind::Pasted => Ok(token),
+        }
     }
 }
 
@@ -117,10 +112,30 @@ pub(crate) fn apply(terms: &Terms, sources: &[SourceRecord], token: &mut Token) 
     let chosen: Vec<String> = terms.sources.iter().map(id_of).collect::<Result<_, _>>()?;
     token.capabilities = Capabilities::of(&terms.capabilities).delegated()?;
     token.lifetime = Lifetime::days(terms.days)?;
-    token.lock = terms.lock.as_ref().map(id_of).transpose()?;
-    if token.lock.as_ref().is_some_and(|lock| !chosen.contains(lock)) {
-        return Err(Problem::invalid("It can be locked only to a database that it has been given."));
-    }
+    let given = |is_account: bool| {
+        sources
+            .iter()
+            .filter(move |source| source.account().is_some() == is_account)
+            .filter(|source| chosen.contains(&source.id))
+    };
+    let session = given(true).find(|source| source.account().is_some_and(|account| !account.delegated));
+    let needs_session = || {
+        Problem::invalid(
+            "A prorm database, store or team can be chosen only with an account that was added with a console or CLI token.",
+        )
+    };
+    token.lock = match (&terms.lock, &terms.account_lock) {
+        (None, None) => None,
+        (Some(name), None) => {
+            let lock = id_of(name).map(|id| given(false).any(|source| source.id == id).then_some(id))?;
+            Some(lock.ok_or_else(|| Problem::invalid("It can be locked only to a database that it has been given."))?)
+        }
+        (None, Some(resource)) if !resource.id.is_empty() => {
+            Some(resource.lock(&session.ok_or_else(needs_session)?.id))
+        }
+        (_, Some(_)) => return Err(Problem::invalid("It can be locked to only one thing, which needs an id.")),
+    };
+    token.team = terms.team.clone().map(|team| session.map(|_| team).ok_or_else(needs_session)).transpose()?;
     token.sources = sources.iter().map(|source| source.id.clone()).filter(|id| chosen.contains(id)).collect();
     Ok(())
 }
@@ -135,15 +150,6 @@ pub(crate) fn find_unrevoked(records: &Records<'_>, id: &str) -> Result<Token, P
             "{name}'s access has been removed, which is final. Give it new access instead."
         ))),
         token => Ok(token),
-    }
-}
-
-fn require_own_terms(token: &Token) -> Result<(), Problem> {
-    match token.kind {
-        TokenKind::Child { .. } => {
-            Err(Problem::invalid("That access is set by the command that started it, and ends with it."))
-        }
-        TokenKind::App { .. } | TokenKind::Pasted => Ok(()),
     }
 }
 

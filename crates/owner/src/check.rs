@@ -73,7 +73,21 @@ async fn read(client: &Client, tools: &[String]) -> Found<()> {
     if let Some(ended) = access.get("message").and_then(Value::as_str) {
         return Err(without_code(ended.split_inclusive('.').next().unwrap_or(ended)));
     }
-    let database = access.pointer("/sources/0").and_then(Value::as_str);
+    if tools.iter().any(|tool| tool.starts_with("prorm_")) {
+        let notices = access.get("notices").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+        if let Some(fault) = notices.into_iter().find(|notice| !notice.starts_with("At prorm,")) {
+            return Err(fault.into());
+        }
+        let harmless = ["prorm_list_databases", "prorm_whoami", "prorm_list_engines"];
+        if let Some(tool) = harmless.into_iter().find(|name| tools.iter().any(|tool| tool == name)) {
+            client.call(tool, &json!({})).await.map_err(|error| without_code(&error.to_string()))?;
+            if !tools.iter().any(|tool| tool == "db_get_database") {
+                return Ok(((), "It read from your prorm account.".into()));
+            }
+        }
+    }
+    let sources = access.get("sources").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    let database = sources.into_iter().find(|&name| name != crate::account::NAME);
     let Some(id) = database.filter(|_| tools.iter().any(|tool| tool == "db_get_database")) else {
         return Ok(((), "It read what it is allowed to do.".into()));
     };

@@ -16,17 +16,32 @@ impl Owner {
         let app = find_app(app_id)?;
         let path = config_path(app, config)?;
         let earlier = self.state.read(|records| holders(records, app, Some(&path)))?.pop();
-        let tools_before = earlier.map_or(Ok(Vec::new()), |token| self.tool_names(&token.id))?;
-        let (token, edit) = self.state.write(|records| {
-            let new = || access::blank(app.name.into(), TokenKind::App { app: app.id.into(), config: path.clone() });
-            let mut token = holders(records, app, Some(&path))?.pop().unwrap_or_else(new);
-            access::apply(terms, &records.sources()?, &mut token)?;
-            (token.renewed_at, token.paused) = (Timestamp::now(), false);
-            records.save_token(&token)?;
-            self.write_entry(app, &path, &token).map(|edit| (token, edit))
+        let tools_before = earlier.as_ref().map_or(Ok(Vec::new()), |token| self.tool_names(&token.id))?;
+        let new = || access::blank(app.name.into(), TokenKind::App { app: app.id.into(), config: path.clone() });
+        let mut token = earlier.unwrap_or_else(new);
+        access::apply(terms, &self.state.read(|records| records.sources())?, &mut token)?;
+        token.renewed_at = Timestamp::now();
+        // Nothing is minted for settings that can't be written.
+        ConfigFile::new(app, path.clone()).entry()?;
+        let edit = self.save_lending(&token, |records| {
+            if holders(records, app, Some(&path))?.iter().any(|holder| holder.id != token.id) {
+                return Err(Problem::failed(format!(
+                    "{} has just been connected from elsewhere. Try again.",
+                    app.name
+                )));
+            }
+            records.update_token(&token.id, |token| token.paused = false)?;
+            self.write_entry(app, &path, &token)
         })?;
         self.record(Verb::Connect, format!("{} for {}", token.name, access::days(&token)), Some(&token));
         self.granted(&token.id, &tools_before, Some(edit))
+    }
+
+    /// The access that connecting this app again would replace.
+    pub fn connected_access(&self, app_id: &str, config: Option<PathBuf>) -> Result<Option<String>, Problem> {
+        let app = find_app(app_id)?;
+        let path = config_path(app, config)?;
+        Ok(self.state.read(|records| holders(records, app, Some(&path)))?.pop().map(|token| token.id))
     }
 
     /// Puts the entry back, after the AI app has saved its settings over it or Keylend has moved.

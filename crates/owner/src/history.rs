@@ -64,6 +64,9 @@ fn sentence(entry: &Entry) -> String {
         (Outcome::Waiting, true) => format!("You let {who} {act}. It isn't done yet."),
         (Outcome::Running, _) => format!("{who} has started to {act}."),
         (Outcome::Declined, _) => format!("You didn't let {who} {act}."),
+        (Outcome::Unknown, _) if entry.detail.is_some() => {
+            format!("{who} tried to {act}, and no clear answer came: outcome unknown.")
+        }
         (Outcome::Unknown, _) => format!("{who} had started to {act} when Keylend was stopped: outcome unknown."),
         (Outcome::Refused | Outcome::Failed | Outcome::Withdrawn | Outcome::Unanswered, true) => {
             format!("You let {who} {act}, but it wasn't done.")

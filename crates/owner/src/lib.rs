@@ -3,10 +3,14 @@
 //! Approving a call is not here: only the approval window can do that.
 
 mod access;
+mod account;
+mod account_tokens;
+mod account_views;
 mod check;
 mod choices;
 mod connection;
 mod history;
+mod lending;
 mod overview;
 mod problem;
 mod sources;
@@ -16,9 +20,13 @@ mod views;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+pub use account_tokens::AccountDesk;
+pub use account_views::*;
 pub use check::TEST_VARIABLE;
 pub use choices::choices;
-use keylend_databases::Databases;
+use keylend_gate::Routes;
+use keylend_prorm::Prorm;
+pub use keylend_prorm::{Resource, ResourceKind};
 use keylend_store::{Activity, Home, State};
 pub use problem::Problem;
 pub use views::*;
@@ -27,7 +35,6 @@ pub struct Owner {
     state: Arc<State>,
     /// Opened on first use: access can be removed even when History is damaged.
     activity: OnceLock<Activity>,
-    databases: Databases,
     /// The `keylend` program that AI apps are told to start.
     program: PathBuf,
 }
@@ -35,7 +42,12 @@ pub struct Owner {
 impl Owner {
     pub fn open(home: Home, program: PathBuf) -> Result<Self, Problem> {
         let state = Arc::new(State::open(&home)?);
-        Ok(Self { databases: Databases::new(state.clone()), state, activity: OnceLock::new(), program })
+        Ok(Self { state, activity: OnceLock::new(), program })
+    }
+
+    /// Made afresh, so that it lists what is known without asking any service.
+    fn routes(&self) -> Routes {
+        keylend_runtime::stored_routes(&self.state, Arc::new(Prorm::stored(self.state.home())))
     }
 
     /// Changes whenever any process has changed the state or History.
@@ -43,4 +55,12 @@ impl Owner {
         let history = self.activity().and_then(Activity::revision).unwrap_or_default();
         Ok(self.state.revision()?.wrapping_add(history))
     }
+}
+
+/// Owner functions block, so one that needs a service runs a runtime of its own for as long as that takes.
+fn online<T, E: Into<Problem>>(work: impl Future<Output = Result<T, E>>) -> Result<T, Problem> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Problem::failed)?;
+    let outcome = runtime.block_on(work);
+    runtime.shutdown_background();
+    outcome.map_err(Into::into)
 }

@@ -2,11 +2,13 @@
 
 use jiff::Timestamp;
 use keylend_ai_apps::APPS;
-use keylend_gate::Source;
-use keylend_policy::{Preset, Token, TokenKind, is_listed};
+use keylend_gate::Offer;
+use keylend_policy::{Preset, Token, TokenKind};
 use keylend_store::SourceRecord;
 
-use crate::{AccessView, AppView, Holder, Overview, Owner, Problem, Terms, access, connection, summary};
+use crate::{
+    AccessView, AppView, Holder, Overview, Owner, Problem, Resource, Terms, access, connection, lending, summary,
+};
 
 impl Owner {
     pub fn overview(&self) -> Result<Overview, Problem> {
@@ -14,6 +16,7 @@ impl Owner {
             apps: APPS.iter().map(|app| self.app(app.id)).collect::<Result<_, _>>()?,
             accesses: self.accesses(|token| token.revoked_at.is_none())?,
             sources: self.sources()?,
+            account: self.account()?,
             paused: self.is_all_paused()?,
         })
     }
@@ -49,19 +52,26 @@ impl Owner {
 
     pub(crate) fn tool_names(&self, id: &str) -> Result<Vec<String>, Problem> {
         let Some(view) = self.state.view(id)? else { return Ok(Vec::new()) };
-        let listed = self.databases.tools(&view).iter().filter(|tool| is_listed(&view.token, &tool.rules));
+        let listed = self.routes().listed(&view, Offer::Tool).into_iter();
         Ok(["keylend_whoami".to_owned()].into_iter().chain(listed.map(|tool| tool.name.clone())).collect())
     }
 
     fn view(&self, token: Token, sources: &[SourceRecord]) -> Result<AccessView, Problem> {
         let lock = sources.iter().find(|source| token.lock.as_ref() == Some(&source.id));
         // Locked to a database that has gone, it reaches nothing, and saving these terms must not change that.
-        let is_stranded = token.lock.is_some() && lock.is_none();
+        let is_stranded = token.lock.is_some() && !sources.iter().any(|source| token.reaches(&source.id));
+        let has_account = sources.iter().any(|source| source.account().is_some() && token.reaches(&source.id));
+        let loan = self.state.read(|records| records.loan_of(&token.id))?;
+        let is_lent = loan.is_some_and(|loan| Timestamp::now() < loan.expires_at);
+        let wants_loan =
+            !matches!(token.kind, TokenKind::Child { .. }) && lending::session_of(&token, sources).is_some();
         let given = sources.iter().filter(|source| !is_stranded && token.sources.contains(&source.id));
         let terms = Terms {
             capabilities: token.capabilities.into(),
             sources: given.map(|source| source.name.clone()).collect(),
             lock: lock.map(|source| source.name.clone()),
+            account_lock: token.lock.as_deref().and_then(Resource::of_lock).filter(|_| has_account),
+            team: token.team.clone().filter(|_| has_account),
             days: token.lifetime.in_days(),
         };
         let holder = match &token.kind {
@@ -80,6 +90,7 @@ impl Owner {
             preset: Preset::matching(token.capabilities),
             summary: keylend_policy::text::capitalised(&summary::abilities(&token, sources)),
             tools: self.tool_names(&token.id)?,
+            account_ended: wants_loan && !is_lent && token.revoked_at.is_none(),
             created_at: token.created_at,
             expires_at: token.expires_at(),
             last_used_at: token.last_used_at,

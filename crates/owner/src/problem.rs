@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use keylend_ai_apps::ConfigError;
 use keylend_databases::AddError;
 use keylend_policy::{CapabilityError, InvalidTerms};
+use keylend_prorm::{BadInput, Fault};
 use keylend_store::StoreError;
 use serde::Serialize;
 use ts_rs::TS;
@@ -66,6 +67,24 @@ impl From<InvalidTerms> for Problem {
 
 impl From<CapabilityError> for Problem {
     fn from(error: CapabilityError) -> Self {
+        Self::invalid(error)
+    }
+}
+
+impl From<Fault> for Problem {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Store(error) => error.into(),
+            // The same words go to a model, which has to be told who can act.
+            fault => Self::failed(
+                fault.to_string().replace("The owner can", "You can").replace("their account", "your account"),
+            ),
+        }
+    }
+}
+
+impl From<BadInput> for Problem {
+    fn from(error: BadInput) -> Self {
         Self::invalid(error)
     }
 }

@@ -5,14 +5,20 @@ use std::path::{Path, PathBuf};
 use keylend_databases::library::{self, Added};
 use keylend_policy::Verb;
 use keylend_policy::text::{listed, reveal};
-use keylend_store::{SourceKind, SourceRecord};
+use keylend_store::{Origin, SourceRecord};
 
 use crate::{Owner, Problem, SourceView};
 
 impl Owner {
     /// Oldest first.
     pub fn sources(&self) -> Result<Vec<SourceView>, Problem> {
-        Ok(self.state.read(|records| records.sources())?.iter().map(|source| self.source_view(source)).collect())
+        Ok(self
+            .state
+            .read(|records| records.sources())?
+            .iter()
+            .filter(|source| source.file().is_some())
+            .map(|source| self.source_view(source))
+            .collect())
     }
 
     /// There is only ever one sample, so adding it again returns it.
@@ -29,7 +35,10 @@ impl Owner {
     pub fn remove_source(&self, name: &str) -> Result<Option<PathBuf>, Problem> {
         let sources = self.state.read(|records| records.sources())?;
         let source = named(&sources, name)?;
-        let binned = library::remove(&self.state, source)?;
+        let binned = match source.account() {
+            Some(_) => self.remove_account(source).map(|()| None)?,
+            None => library::remove(&self.state, source)?,
+        };
         self.record(Verb::Remove, format!("{} from Keylend", source.title()), None);
         Ok(binned)
     }
@@ -42,7 +51,7 @@ impl Owner {
     }
 
     fn source_view(&self, source: &SourceRecord) -> SourceView {
-        let SourceKind::Sqlite { origin, .. } = source.kind;
+        let origin = source.file().map_or(Origin::File, |(_, origin)| origin);
         let path = library::path_of(self.state.home(), source);
         SourceView { name: source.name.clone(), title: source.title(), origin, missing: !path.is_file(), path }
     }

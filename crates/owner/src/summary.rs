@@ -2,10 +2,10 @@
 
 use keylend_policy::Capability::{DataRead, DataWrite, ResourceDelete, ResourceProvision, ResourceRead};
 use keylend_policy::text::{listed, reveal};
-use keylend_policy::{Capabilities, Token, TokenKind};
+use keylend_policy::{Capabilities, Capability, Preset, Token, TokenKind};
 use keylend_store::SourceRecord;
 
-use crate::{Owner, Problem, Summary, Terms, access, connection};
+use crate::{Owner, Problem, Resource, Summary, Terms, access, connection};
 
 impl Owner {
     /// Changes nothing.
@@ -30,7 +30,20 @@ impl Owner {
 
 /// "can read Shop, but can't change anything."
 pub(crate) fn abilities(token: &Token, sources: &[SourceRecord]) -> String {
-    let data = listed(sources.iter().filter(|source| token.reaches(&source.id)).map(SourceRecord::title));
+    let reached = || sources.iter().filter(|source| token.reaches(&source.id));
+    let data = match token.lock.as_deref().and_then(Resource::of_lock).filter(|_| reached().next().is_some()) {
+        Some(Resource { kind, id }) => format!("the prorm {} “{}”", kind.word(), reveal(&id)),
+        None => listed(reached().map(SourceRecord::title)),
+    };
+    // What the sentence below covers, or what tells it nothing of the owner's data.
+    let told = Preset::Write.capabilities().with(Capabilities::of(&[ResourceProvision, ResourceDelete]));
+    let at_account =
+        token.capabilities.without(told).iter().filter(|_| reached().any(|source| source.account().is_some()));
+    let more = listed(at_account.map(Capability::explanation));
+    if !more.is_empty() {
+        let rest = abilities(&Token { capabilities: token.capabilities.within(told), ..token.clone() }, sources);
+        return format!("{} At prorm it can {more}.", rest.replace(", but can't change anything", ""));
+    }
     let creates = token.capabilities.contains(ResourceProvision) && token.lock.is_none();
     let on_data = |capability| !data.is_empty() && token.capabilities.contains(capability);
     let with_data = match (on_data(DataRead), on_data(DataWrite)) {

@@ -10,6 +10,7 @@ use ts_rs::TS;
 
 /// What a token is to allow.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 #[ts(export)]
 pub struct Terms {
     pub capabilities: Vec<Capability>,
@@ -17,6 +18,12 @@ pub struct Terms {
     pub sources: Vec<String>,
     /// The one database, of those sources, that it is locked to.
     pub lock: Option<String>,
+    /// Or the one database or store of the account.
+    #[serde(default)]
+    pub account_lock: Option<crate::Resource>,
+    /// The id of the account's team that it acts in.
+    #[serde(default)]
+    pub team: Option<String>,
     pub days: u32,
 }
 
@@ -27,7 +34,9 @@ pub struct Overview {
     pub apps: Vec<AppView>,
     /// Oldest first, without the revoked.
     pub accesses: Vec<AccessView>,
+    /// Databases alone.
     pub sources: Vec<SourceView>,
+    pub account: Option<crate::AccountView>,
     /// Every AI app is paused, whatever its own standing.
     pub paused: bool,
 }
@@ -59,6 +68,8 @@ pub struct AccessView {
     /// "Can read Shop, but can't change anything."
     pub summary: String,
     pub tools: Vec<String>,
+    /// It names the account, but its token there has ended. Renewing mends that.
+    pub account_ended: bool,
     #[ts(as = "String")]
     pub created_at: Timestamp,
     #[ts(as = "String")]
@@ -190,6 +201,8 @@ pub struct Removed {
     pub name: String,
     /// Why Keylend's entry could not be taken out.
     pub entry_left: Option<crate::Problem>,
+    /// The account's service has not been told yet, and will be.
+    pub revocation_pending: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]

@@ -111,8 +111,15 @@ pub struct Capabilities(u64);
 impl Capabilities {
     pub const NONE: Self = Self(0);
 
+    /// All that an account's own session may use here. Staff tools are never offered.
+    pub const SESSION: Self = Self::of(Capability::ALL).without(Self::of(&[
+        Capability::AdminDashboard,
+        Capability::AdminUsers,
+        Capability::AdminOperations,
+    ]));
+
     /// All that a token may ever hold.
-    pub const DELEGABLE: Self = Self::of(Capability::ALL).without(Self::of(&[
+    pub const DELEGABLE: Self = Self::SESSION.without(Self::of(&[
         Capability::SessionManage,
         Capability::SessionManageMembers,
         Capability::DeviceManage,
@@ -122,9 +129,6 @@ impl Capabilities {
         Capability::BillingManage,
         Capability::TeamManageMembers,
         Capability::McpClients,
-        Capability::AdminDashboard,
-        Capability::AdminUsers,
-        Capability::AdminOperations,
     ]));
 
     /// The delegable ones that no destructive tool needs and whose ordinary use overwrites nothing.
@@ -143,6 +147,11 @@ impl Capabilities {
             capabilities = rest;
         }
         Self(bits)
+    }
+
+    /// Those of `ids` that are known here. A service may have added others.
+    pub fn known(ids: &[String]) -> Self {
+        Capability::ALL.iter().copied().filter(|capability| ids.iter().any(|id| id == capability.id())).collect()
     }
 
     pub const fn with(self, other: Self) -> Self {

@@ -22,6 +22,12 @@ pub enum Verb {
     Renew,
     Pause,
     Resume,
+    Revoke,
+    End,
+    Run,
+    Invite,
+    Start,
+    Issue,
 }
 
 impl Verb {
@@ -42,6 +48,12 @@ impl Verb {
             Self::Renew => ("renew", "renewed"),
             Self::Pause => ("pause", "paused"),
             Self::Resume => ("resume", "resumed"),
+            Self::Revoke => ("revoke", "revoked"),
+            Self::End => ("end", "ended"),
+            Self::Run => ("run", "ran"),
+            Self::Invite => ("invite", "invited"),
+            Self::Start => ("start", "started"),
+            Self::Issue => ("issue", "issued"),
         }
     }
 

@@ -5,6 +5,7 @@ mod deed;
 mod preset;
 mod refusal;
 pub mod registry;
+pub mod rows;
 mod secret;
 pub mod text;
 mod ticket;

@@ -32,6 +32,8 @@ pub enum Ended {
          The owner can renew it in the Keylend app; no restart is needed."
     )]
     Idle,
+    #[error("token_expired: this narrowed session has ended. Nothing was done. The owner can restart the AI app.")]
+    SessionOver,
     #[error(
         "session_frozen: this access is paused. Nothing was done. \
          The owner can resume it in the Keylend app; no restart is needed."

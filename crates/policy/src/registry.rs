@@ -2,8 +2,10 @@
 //!
 //! Rows go by suffix, so that a source may offer a tool under its own prefix and still follow the same rules.
 
+use Scope::{AllResources, Caller, OneResource, Public};
+
 use crate::Capabilities;
-use crate::Capability::{self, DataRead, DataWrite, ResourceDelete, ResourceProvision, ResourceRead};
+use crate::Capability::{self, *};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ToolRules {
@@ -12,7 +14,7 @@ pub struct ToolRules {
     pub needs: Capabilities,
     /// Every call of it deletes or overwrites.
     pub destructive: bool,
-    /// It needs a fresh proof of the owner's presence, which no token can give.
+    /// It needs a fresh proof of the owner's presence, which no delegated token can give.
     pub step_up: bool,
     pub scope: Scope,
 }
@@ -25,18 +27,86 @@ pub enum Scope {
     OneResource,
     /// Looks across resources, or makes new ones.
     AllResources,
+    /// Touches nothing of the owner's, so a lock does not hide it.
+    Public,
+}
+
+impl ToolRules {
+    const fn destructive(self) -> Self {
+        Self { destructive: true, ..self }
+    }
+
+    const fn step_up(self) -> Self {
+        Self { step_up: true, ..self }
+    }
 }
 
 const fn tool(suffix: &'static str, needs: &[Capability], scope: Scope) -> ToolRules {
     ToolRules { suffix, needs: Capabilities::of(needs), destructive: false, step_up: false, scope }
 }
 
-pub const WHOAMI: ToolRules = tool("whoami", &[], Scope::Caller);
-pub const LIST_DATABASES: ToolRules = tool("list_databases", &[ResourceRead], Scope::AllResources);
-pub const GET_DATABASE: ToolRules = tool("get_database", &[ResourceRead], Scope::OneResource);
-pub const RUN_QUERY: ToolRules = tool("run_query", &[DataRead, DataWrite], Scope::OneResource);
-pub const CREATE_DATABASE: ToolRules = tool("create_database", &[ResourceProvision], Scope::AllResources);
-pub const DELETE_DATABASE: ToolRules =
-    ToolRules { destructive: true, ..tool("delete_database", &[ResourceDelete], Scope::OneResource) };
+pub const WHOAMI: ToolRules = tool("whoami", &[], Caller);
+pub const LIST_DATABASES: ToolRules = tool("list_databases", &[ResourceRead], AllResources);
+pub const GET_DATABASE: ToolRules = tool("get_database", &[ResourceRead], OneResource);
+pub const RUN_QUERY: ToolRules = tool("run_query", &[DataRead, DataWrite], OneResource);
+pub const CREATE_DATABASE: ToolRules = tool("create_database", &[ResourceProvision], AllResources);
+pub const DELETE_DATABASE: ToolRules = tool("delete_database", &[ResourceDelete], OneResource).destructive();
+/// Published documentation, under any name.
+pub const PUBLISHED: ToolRules = tool("", &[], Public);
+/// A tool that a service lists and this table does not.
+pub const UNKNOWN: ToolRules = tool("", &[], AllResources).destructive();
 
-pub const ALL: &[ToolRules] = &[WHOAMI, LIST_DATABASES, GET_DATABASE, RUN_QUERY, CREATE_DATABASE, DELETE_DATABASE];
+/// Those that work with no account.
+pub const LOCAL: &[ToolRules] = &[WHOAMI, LIST_DATABASES, GET_DATABASE, RUN_QUERY, CREATE_DATABASE, DELETE_DATABASE];
+
+/// Those of a prorm account.
+pub const ACCOUNT: &[ToolRules] = &[
+    tool("whoami", &[AccountRead], AllResources),
+    tool("list_engines", &[CatalogRead], Public),
+    tool("list_regions", &[CatalogRead], Public),
+    LIST_DATABASES,
+    GET_DATABASE,
+    RUN_QUERY,
+    CREATE_DATABASE,
+    tool("update_database", &[ResourceOperate], OneResource),
+    tool("backup_database", &[ResourceOperate], OneResource),
+    tool("resize_database", &[ResourceOperate], OneResource),
+    tool("pause_database", &[ResourceOperate], OneResource),
+    tool("resume_database", &[ResourceOperate], OneResource),
+    DELETE_DATABASE,
+    tool("list_stores", &[ResourceRead], AllResources),
+    tool("get_store", &[ResourceRead], OneResource),
+    tool("create_store", &[ResourceProvision], AllResources),
+    tool("delete_store", &[ResourceDelete], OneResource).destructive(),
+    tool("list_operations", &[ResourceRead], AllResources),
+    tool("get_operation", &[ResourceRead], AllResources),
+    tool("connect_database", &[KeyRead], OneResource),
+    tool("connect_store", &[KeyRead], OneResource),
+    tool("list_keys", &[KeyRead], OneResource),
+    tool("issue_key", &[KeyWrite], OneResource),
+    tool("revoke_key", &[KeyWrite], OneResource).destructive(),
+    tool("list_logins", &[AccessRead], OneResource),
+    tool("get_access", &[AccessRead], OneResource),
+    tool("create_login", &[AccessWrite], OneResource),
+    tool("list_passwordless_sessions", &[AccessRead], OneResource),
+    tool("issue_passwordless_binding", &[AccessWrite], OneResource),
+    tool("revoke_passwordless", &[AccessWrite], OneResource).destructive(),
+    tool("billing_estimate", &[BillingRead], AllResources),
+    tool("billing_upcoming", &[BillingRead], AllResources),
+    tool("list_teams", &[TeamRead], AllResources),
+    tool("team_members", &[TeamRead], AllResources),
+    tool("invite_member", &[TeamManageMembers], AllResources),
+    tool("team_projects", &[ProjectRead], AllResources),
+    tool("attach_resource", &[ProjectWrite], AllResources),
+    tool("list_sessions", &[SessionRead], AllResources),
+    tool("revoke_session", &[SessionManage], AllResources).destructive(),
+    tool("lockdown", &[SessionManage], AllResources).destructive().step_up(),
+    tool("list_devices", &[DeviceRead], AllResources),
+    tool("revoke_device", &[DeviceManage], AllResources).destructive().step_up(),
+    tool("list_access_rules", &[AccessRuleRead], AllResources),
+    tool("add_access_rule", &[AccessRuleWrite], AllResources).step_up(),
+    tool("admin_stats", &[AdminDashboard], AllResources).step_up(),
+    tool("admin_find_user", &[AdminUsers], AllResources).step_up(),
+    tool("admin_user_sessions", &[AdminUsers], AllResources).step_up(),
+    tool("admin_operations", &[AdminOperations], AllResources).step_up(),
+];

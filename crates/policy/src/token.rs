@@ -18,8 +18,10 @@ pub struct Token {
     pub capabilities: Capabilities,
     /// Ids, never names: a later source that reuses a name is not included.
     pub sources: Vec<String>,
-    /// The id of the one resource that it is locked to.
+    /// The one resource that it is locked to: a source's id, followed by "/…" for something inside that source.
     pub lock: Option<String>,
+    /// The account's team in which its delegated tokens are minted.
+    pub team: Option<String>,
     pub lifetime: Lifetime,
     pub created_at: Timestamp,
     /// When its current lifetime began: creation, or the last renewal.
@@ -40,7 +42,23 @@ pub enum TokenKind {
     /// Shown once, for the owner to paste.
     Pasted,
     /// Made by one `keylend mcp` process for itself, and revoked when that ends.
-    Child { process: String },
+    Child {
+        process: String,
+        /// It stands for an account's own session, as `--full` asks, and not for a delegated token.
+        #[serde(default)]
+        whole_session: bool,
+    },
+}
+
+impl TokenKind {
+    pub const fn is_whole_session(&self) -> bool {
+        matches!(self, Self::Child { whole_session: true, .. })
+    }
+
+    /// The most that such a token may hold.
+    pub const fn ceiling(&self) -> Capabilities {
+        if self.is_whole_session() { Capabilities::SESSION } else { Capabilities::DELEGABLE }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -55,18 +73,6 @@ pub enum Standing {
     Revoked,
 }
 
-impl Standing {
-    pub const fn ended(self) -> Option<Ended> {
-        match self {
-            Self::Live => None,
-            Self::Paused => Some(Ended::Paused),
-            Self::Expired => Some(Ended::Expired),
-            Self::Idle => Some(Ended::Idle),
-            Self::Revoked => Some(Ended::Revoked),
-        }
-    }
-}
-
 impl Token {
     /// A token that reaches nothing yet.
     pub fn new(id: String, name: String, kind: TokenKind, lifetime: Lifetime, now: Timestamp) -> Self {
@@ -77,6 +83,7 @@ impl Token {
             capabilities: Capabilities::NONE,
             sources: Vec::new(),
             lock: None,
+            team: None,
             lifetime,
             created_at: now,
             renewed_at: now,
@@ -107,8 +114,22 @@ impl Token {
         }
     }
 
-    pub fn reaches(&self, source_id: &str) -> bool {
-        self.sources.iter().any(|id| id == source_id) && self.lock.as_ref().is_none_or(|id| id == source_id)
+    /// Whether it reaches the source that `resource` is, or is in.
+    pub fn reaches(&self, resource: &str) -> bool {
+        let source = source_of(resource);
+        self.sources.iter().any(|id| id == source) && self.lock.as_deref().is_none_or(|lock| source_of(lock) == source)
+    }
+
+    /// Why calls are refused, if they are.
+    pub fn ended(&self, now: Timestamp) -> Option<Ended> {
+        match self.standing(now) {
+            Standing::Live => None,
+            Standing::Paused => Some(Ended::Paused),
+            Standing::Expired if matches!(self.kind, TokenKind::Child { .. }) => Some(Ended::SessionOver),
+            Standing::Expired => Some(Ended::Expired),
+            Standing::Idle => Some(Ended::Idle),
+            Standing::Revoked => Some(Ended::Revoked),
+        }
     }
 
     /// Revocation is final, so a second one changes nothing.
@@ -118,6 +139,10 @@ impl Token {
             self.revoked_reason = Some(reason.to_owned());
         }
     }
+}
+
+fn source_of(resource: &str) -> &str {
+    resource.split_once('/').map_or(resource, |(source, _)| source)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

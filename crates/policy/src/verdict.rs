@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::registry::{Scope, ToolRules};
-use crate::{Capability, Refusal, Token};
+use crate::{Capability, Ended, Refusal, Token};
 
 /// What a call would do to the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,11 +37,11 @@ pub enum Verdict {
 pub fn is_listed(token: &Token, tool: &ToolRules) -> bool {
     let in_scope = match tool.scope {
         Scope::Caller => return true,
-        Scope::OneResource => true,
+        Scope::OneResource | Scope::Public => true,
         Scope::AllResources => token.lock.is_none(),
     };
     let held = tool.needs.is_empty() || token.capabilities.overlaps(tool.needs);
-    in_scope && held && !tool.step_up && token.revoked_at.is_none()
+    in_scope && held && (!tool.step_up || token.kind.is_whole_session()) && token.revoked_at.is_none()
 }
 
 pub fn decide(token: &Token, tool: &ToolRules, intent: &Intent, now: Timestamp) -> Verdict {
@@ -50,7 +50,10 @@ pub fn decide(token: &Token, tool: &ToolRules, intent: &Intent, now: Timestamp) 
     if !is_listed(token, tool) || outside_lock || out_of_reach {
         return Verdict::Refuse(Refusal::NoSuchTool);
     }
-    if let Some(ended) = token.standing(now).ended().filter(|_| tool.scope != Scope::Caller) {
+    let is_published = tool.scope == Scope::Public && tool.needs.is_empty();
+    let still_answers =
+        |ended: &Ended| tool.scope == Scope::Caller || (is_published && *ended == Ended::SessionOver && !token.paused);
+    if let Some(ended) = token.ended(now).filter(|ended| !still_answers(ended)) {
         return Verdict::Refuse(ended.into());
     }
     if let Some(missing) = intent.needs.filter(|&needed| !token.capabilities.contains(needed)) {

@@ -1,14 +1,10 @@
 //! The token that a server started with none makes for itself. It lasts only as long as that process.
 
-use std::time::Duration;
-
 use jiff::{SignedDuration, Timestamp};
 use keylend_policy::{Capabilities, Lifetime, Token, TokenKind};
 use keylend_store::{Presence, State, StoreError, new_id};
 
 const RENEWED_AFTER: SignedDuration = SignedDuration::from_hours(20);
-/// The calendar is checked often, because a timer stands still while the computer sleeps.
-const RENEWAL_CHECK: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChildTerms {
@@ -21,19 +17,55 @@ impl ChildTerms {
     pub(crate) const fn renews(self) -> bool {
         !matches!(self, Self::Narrowed { .. })
     }
+
+    pub(crate) fn notice(self) -> String {
+        match self {
+            Self::NonDestructive => Self::narrowed_notice(Capabilities::NON_DESTRUCTIVE),
+            Self::Narrowed { capabilities, lifetime } => {
+                format!("running on a narrowed session ({capabilities}) for {} h.", lifetime.in_hours())
+            }
+            Self::Full => "warning: --full gives this AI app every capability that you hold. \
+                Deleting and overwriting still ask you in the Keylend window."
+                .into(),
+        }
+    }
+
+    pub(crate) fn narrowed_notice(capabilities: Capabilities) -> String {
+        format!(
+            "running on a narrowed session (non-destructive: {} capabilities). --full for everything.",
+            capabilities.iter().count()
+        )
+    }
 }
 
-pub(crate) fn issue(state: &State, process: &Presence, terms: ChildTerms, now: Timestamp) -> Result<Token, StoreError> {
+/// What a child reaches.
+#[derive(Clone, Copy)]
+pub(crate) struct Reach {
+    pub stored_sources: bool,
+    /// An account's own session is among them.
+    pub session: bool,
+}
+
+pub(crate) fn issue(
+    state: &State,
+    process: &Presence,
+    terms: ChildTerms,
+    reach: Reach,
+    now: Timestamp,
+) -> Result<Token, StoreError> {
     state.clean_up_children(now)?;
+    let kind = TokenKind::Child {
+        process: process.id().to_owned(),
+        whole_session: reach.session && terms == ChildTerms::Full,
+    };
     let (capabilities, lifetime) = match terms {
         ChildTerms::NonDestructive => (Capabilities::NON_DESTRUCTIVE, Lifetime::DAY),
         ChildTerms::Narrowed { capabilities, lifetime } => (capabilities, lifetime),
-        ChildTerms::Full => (Capabilities::DELEGABLE, Lifetime::DAY),
+        ChildTerms::Full => (kind.ceiling(), Lifetime::DAY),
     };
     let host: String = gethostname::gethostname().to_string_lossy().chars().take(60).collect();
-    let kind = TokenKind::Child { process: process.id().to_owned() };
     state.write(|records| {
-        let sources = records.sources()?.into_iter().map(|source| source.id).collect();
+        let sources = records.sources()?.into_iter().map(|source| source.id).filter(|_| reach.stored_sources).collect();
         let token = Token {
             capabilities,
             sources,
@@ -43,17 +75,8 @@ pub(crate) fn issue(state: &State, process: &Presence, terms: ChildTerms, now: T
     })
 }
 
-pub(crate) async fn keep_alive(state: &State, token_id: &str) {
-    loop {
-        tokio::time::sleep(RENEWAL_CHECK).await;
-        if let Err(error) = renew_if_due(state, token_id, Timestamp::now()) {
-            tracing::warn!("this session's token was not renewed, and will end when it expires: {error}");
-        }
-    }
-}
-
 /// A token that the owner has revoked stays revoked.
-fn renew_if_due(state: &State, token_id: &str, now: Timestamp) -> Result<(), StoreError> {
+pub(crate) fn renew_if_due(state: &State, token_id: &str, now: Timestamp) -> Result<(), StoreError> {
     let is_due = |token: &Token| token.revoked_at.is_none() && now.duration_since(token.renewed_at) >= RENEWED_AFTER;
     if !state.view(token_id)?.is_some_and(|view| is_due(&view.token)) {
         return Ok(());
@@ -81,7 +104,15 @@ mod tests {
         let home = Home::locate(Some(folder.path().into())).unwrap();
         let (state, process) = (State::open(&home).unwrap(), Presence::announce(&home).unwrap());
         let hour = |hours: i64| Timestamp::from_second(1_800_000_000 + hours * 3600).unwrap();
-        let id = issue(&state, &process, ChildTerms::NonDestructive, hour(0)).unwrap().id;
+        let id = issue(
+            &state,
+            &process,
+            ChildTerms::NonDestructive,
+            Reach { stored_sources: true, session: false },
+            hour(0),
+        )
+        .unwrap()
+        .id;
         let after_check = |hours| {
             renew_if_due(&state, &id, hour(hours)).unwrap();
             state.view(&id).unwrap().unwrap().token.clone()

@@ -1,18 +1,26 @@
 //! Builds a gate from the stored sources, for one caller. This is the one place that names every kind of source.
 
+mod borrowing;
 mod child;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
+use borrowing::Borrower;
 pub use child::ChildTerms;
+use child::Reach;
 use jiff::Timestamp;
 use keylend_approvals::Window;
 use keylend_databases::Databases;
-use keylend_gate::{Gate, Routes};
+use keylend_gate::{Gate, Principal, Routes};
 use keylend_policy::text::shorten;
 use keylend_policy::{Token, TokenKind, TokenSecret, mask_secrets};
+use keylend_prorm::{Account, Credential, Fault, Prorm, loans};
 use keylend_store::{Home, Recorder, State, StoreError};
+
+/// The calendar is checked often, because a timer stands still while the computer sleeps.
+const UPKEEP: Duration = Duration::from_secs(15);
 
 /// What a process runs as.
 pub enum Identity {
@@ -21,6 +29,8 @@ pub enum Identity {
     Secret(TokenSecret),
     /// No token was given, so the process makes one for itself.
     Child(ChildTerms),
+    /// The same, for this prorm account and no stored source.
+    Prorm(Credential, ChildTerms),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -33,60 +43,166 @@ pub enum StartError {
     UnknownSecret(PathBuf),
     #[error("The system has no source of randomness: {0}")]
     Random(String),
+    #[error("PRORM_TOKEN can't be used. {0}")]
+    Rejected(Fault),
+    #[error("--caps runs only on a token that prorm enforces, and none could be made. {0}")]
+    NoChild(Fault),
 }
 
 pub struct Runtime {
     pub gate: Arc<Gate>,
     pub token: Token,
+    /// What to tell whoever started the process.
+    pub notice: Option<String>,
     state: Arc<State>,
     recorder: Arc<Recorder>,
-    renews_itself: bool,
+    prorm: Arc<Prorm>,
+    terms: Option<ChildTerms>,
+    borrower: Option<Borrower>,
 }
 
-/// Every kind of source, in the order in which their tools are listed.
-fn routes(state: &Arc<State>) -> Routes {
-    Routes::default().with(Databases::new(state.clone()))
+/// Every stored source, in the order in which their tools are listed.
+pub fn stored_routes(state: &Arc<State>, prorm: Arc<Prorm>) -> Routes {
+    Routes::default().with(Databases::new(state.clone())).sharing(prorm)
 }
 
 impl Runtime {
-    /// `desktop_program` is started when a call needs approval and no window is open.
-    pub fn start(home: &Home, identity: Identity, desktop_program: PathBuf) -> Result<Self, StartError> {
+    /// `desktop_program` is started when a call needs approval and no window is open. With `only_lists`, no token
+    /// is minted at a service.
+    pub async fn start(
+        home: &Home,
+        identity: Identity,
+        desktop_program: PathBuf,
+        only_lists: bool,
+    ) -> Result<Self, StartError> {
         let state = Arc::new(State::open(home)?);
         let recorder = Arc::new(Recorder::start(home)?);
-        let renews_itself = matches!(identity, Identity::Child(terms) if terms.renews());
-        let token = match identity {
-            // A child's id is no secret, so it must not work for any process but its own.
-            Identity::Client(id) => state
-                .read(|records| records.token(&id))?
-                .filter(|token| !matches!(token.kind, TokenKind::Child { .. }))
-                .ok_or_else(|| StartError::UnknownClient {
-                    id: shorten(&mask_secrets(&id), 80),
-                    home: home.path().into(),
-                })?,
-            Identity::Secret(secret) => state
-                .read(|records| records.token_with_secret(secret.hash()))?
-                .ok_or_else(|| StartError::UnknownSecret(home.path().into()))?,
-            Identity::Child(terms) => child::issue(&state, recorder.presence(), terms, Timestamp::now())?,
+        let stands_alone = matches!(identity, Identity::Prorm(..));
+        let child = |terms, reach| child::issue(&state, recorder.presence(), terms, reach, Timestamp::now());
+        let (token, terms, account) = match identity {
+            Identity::Client(id) => (by_id(&state, &id)?, None, None),
+            Identity::Secret(secret) => {
+                let token = state.read(|records| records.token_with_secret(secret.hash()))?;
+                (token.ok_or_else(|| StartError::UnknownSecret(home.path().into()))?, None, None)
+            }
+            Identity::Child(terms) => {
+                let session = stored_session(&state, terms).await?;
+                (child(terms, Reach { stored_sources: true, session: session.is_some() })?, Some(terms), session)
+            }
+            Identity::Prorm(credential, mut terms) => {
+                if credential.is_delegated() {
+                    // It is already narrowed, so nothing is taken from it here.
+                    terms = require_no_caps(terms).map(|()| ChildTerms::Full)?;
+                }
+                let reach = Reach { stored_sources: false, session: !credential.is_delegated() };
+                (child(terms, reach)?, Some(terms), Some(Account::given(credential)))
+            }
         };
+
+        let prorm = Arc::new(if stands_alone { Prorm::alone(home) } else { Prorm::stored(home) });
+        let routes =
+            if stands_alone { Routes::default().sharing(prorm.clone()) } else { stored_routes(&state, prorm.clone()) };
         let window = Window::new(home.clone(), desktop_program);
-        let gate = Gate::new(state.clone(), recorder.clone(), routes(&state), window, Arc::new(Timestamp::now));
+        let gate = Gate::new(state.clone(), recorder.clone(), routes, window, Arc::new(Timestamp::now));
         let gate = Arc::new(gate.map_err(|error| StartError::Random(error.to_string()))?);
-        Ok(Self { gate, token, state, recorder, renews_itself })
+        let borrower = account.zip(terms).map(|(account, terms)| Borrower {
+            state: state.clone(),
+            prorm: prorm.clone(),
+            account,
+            token: token.clone(),
+            terms,
+            stands_alone,
+        });
+        let mut runtime =
+            Self { gate, token, notice: terms.map(ChildTerms::notice), state, recorder, prorm, terms, borrower };
+        match runtime.reach_account(only_lists).await {
+            Ok(()) => Ok(runtime),
+            Err(error) => {
+                runtime.stop().await;
+                Err(error)
+            }
+        }
     }
 
-    /// Never finishes: run it beside the server.
-    pub async fn keep_token_alive(&self) {
-        if self.renews_itself {
-            child::keep_alive(&self.state, &self.token.id).await;
+    async fn reach_account(&mut self, only_lists: bool) -> Result<(), StartError> {
+        let Some(borrower) = &self.borrower else { return Ok(()) };
+        self.notice = borrower.begin(only_lists).await?.or(self.notice.take());
+        if borrower.stands_alone {
+            self.gate.refresh(&Principal { token_id: self.token.id.clone(), is_test: true }).await;
+            let fault = self.state.view(&self.token.id)?.and_then(|view| self.prorm.fault(&view));
+            if let Some(fault) = fault.filter(Fault::is_rejected_credential) {
+                return Err(StartError::Rejected(fault));
+            }
         }
-        std::future::pending().await
+        Ok(())
+    }
+
+    /// Renews this process's tokens, and sends revocations that are owed. It never finishes: run it beside the server.
+    pub async fn keep_up(&self) {
+        let mut last_fault = None;
+        loop {
+            let fault = self.upkeep().await.err();
+            // Asking again would put the keychain's own prompt up again and again.
+            let pause = if matches!(fault, Some(Fault::Keychain(_))) { UPKEEP * 20 } else { UPKEEP };
+            let fault = fault.map(|fault| fault.to_string());
+            if let Some(fault) = fault.as_ref().filter(|_| fault != last_fault) {
+                tracing::warn!("keylend mcp: a renewal or a revocation will be tried again. {fault}");
+            }
+            last_fault = fault;
+            tokio::time::sleep(pause).await;
+        }
+    }
+
+    async fn upkeep(&self) -> Result<(), Fault> {
+        if self.terms.is_some_and(ChildTerms::renews) {
+            child::renew_if_due(&self.state, &self.token.id, Timestamp::now())?;
+        }
+        match &self.borrower {
+            Some(borrower) => borrower.renew_if_due(Timestamp::now()).await,
+            None => loans::settle(&self.state).await,
+        }
     }
 
     pub async fn stop(self) {
         self.gate.withdraw_requests().await;
-        if matches!(self.token.kind, TokenKind::Child { .. }) {
+        if self.terms.is_some() {
             child::end(&self.state, &self.token.id);
         }
+        if let Some(borrower) = &self.borrower {
+            borrower.end().await;
+        }
         self.recorder.close();
+    }
+}
+
+/// A child's id is no secret, so it must not work for any process but its own.
+fn by_id(state: &State, id: &str) -> Result<Token, StartError> {
+    let token = state.read(|records| records.token(id))?.filter(|token| !matches!(token.kind, TokenKind::Child { .. }));
+    token.ok_or_else(|| StartError::UnknownClient {
+        id: shorten(&mask_secrets(id), 80),
+        home: state.home().path().into(),
+    })
+}
+
+fn require_no_caps(terms: ChildTerms) -> Result<(), StartError> {
+    if matches!(terms, ChildTerms::Narrowed { .. }) { Err(StartError::NoChild(Fault::NeedsSession)) } else { Ok(()) }
+}
+
+/// A stored delegated token needs no arranging: the gate narrows it. Nor does a locked keychain cost the databases.
+async fn stored_session(state: &State, terms: ChildTerms) -> Result<Option<Account>, StartError> {
+    let sources = state.read(|records| records.sources())?;
+    let Some((id, account)) = sources.iter().find_map(|source| Some((&source.id, source.account()?))) else {
+        return Ok(None);
+    };
+    if account.delegated {
+        return require_no_caps(terms).map(|()| None);
+    }
+    match Account::stored(id).await {
+        Ok(account) => Ok(Some(account)),
+        Err(fault) if terms.renews() => {
+            tracing::warn!("keylend mcp: running without your prorm account. {fault}");
+            Ok(None)
+        }
+        Err(fault) => Err(StartError::NoChild(fault)),
     }
 }

@@ -50,6 +50,11 @@ impl Home {
         self.path.join("bin")
     }
 
+    /// What services have said, which can always be fetched again.
+    pub fn cache(&self) -> PathBuf {
+        self.path.join("cache")
+    }
+
     pub(crate) fn logs(&self) -> PathBuf {
         self.path.join("logs")
     }

@@ -1,9 +1,11 @@
-//! Everything that Keylend keeps: its folder, its state and its history.
+//! Everything that Keylend keeps: its folder, its state, its history and its secrets.
 
 mod activity;
 mod database;
 mod error;
 mod home;
+pub mod keychain;
+mod loans;
 pub mod logging;
 mod presence;
 mod recorder;
@@ -19,7 +21,7 @@ pub use home::Home;
 pub use presence::Presence;
 pub use recorder::{Recorder, Sighting};
 pub use records::Records;
-pub use source::{Origin, SourceKind, SourceRecord};
+pub use source::{AccountRecord, Loan, Origin, SourceKind, SourceRecord};
 pub use stamp::FileStamp;
 pub use state::{State, View};
 

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use keylend_policy::{Capabilities, Lifetime, SecretHash, Token};
+use keylend_policy::{Capabilities, Lifetime, SecretHash, Token, TokenKind};
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 
 use crate::database::{json_at, optional_time_at, time_at, to_json, unreadable};
 use crate::{Fault, SourceRecord, StoreError};
 
-pub(crate) const MIGRATIONS: &[&str] = &["
+pub(crate) const MIGRATIONS: &[&str] = &[
+    "
     CREATE TABLE tokens (
         id TEXT PRIMARY KEY, secret_sha256 BLOB UNIQUE, name TEXT NOT NULL, kind TEXT NOT NULL,
         capabilities TEXT NOT NULL, sources TEXT NOT NULL, lock TEXT, lifetime_hours INTEGER NOT NULL,
@@ -19,7 +20,15 @@ pub(crate) const MIGRATIONS: &[&str] = &["
     CREATE TABLE sources (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, kind TEXT NOT NULL) STRICT;
     CREATE TABLE settings (all_paused INTEGER NOT NULL) STRICT;
     INSERT INTO settings VALUES (0);
-"];
+",
+    "
+    CREATE TABLE loans (
+        id TEXT PRIMARY KEY, account TEXT NOT NULL, token_id TEXT UNIQUE, remote_id TEXT NOT NULL,
+        capabilities TEXT NOT NULL, expires_at INTEGER NOT NULL
+    ) STRICT;
+    ALTER TABLE tokens ADD COLUMN team TEXT;
+",
+];
 
 /// The state, inside one transaction.
 pub struct Records<'a> {
@@ -44,10 +53,10 @@ impl Records<'_> {
     pub fn save_token(&self, token: &Token) -> Result<(), StoreError> {
         let millisecond = |at: Option<Timestamp>| at.map(Timestamp::as_millisecond);
         self.execute(
-            "INSERT INTO tokens VALUES (?1, NULL, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+            "INSERT INTO tokens VALUES (?1, NULL, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
              ON CONFLICT (id) DO UPDATE SET name = ?2, kind = ?3, capabilities = ?4, sources = ?5, lock = ?6,
                 lifetime_hours = ?7, renewed_at = ?9, last_used_at = ?10, last_contact_at = ?11, paused = ?12,
-                revoked_at = ?13, revoked_reason = ?14",
+                revoked_at = ?13, revoked_reason = ?14, team = ?15",
             params![
                 token.id,
                 token.name,
@@ -63,6 +72,7 @@ impl Records<'_> {
                 token.paused,
                 millisecond(token.revoked_at),
                 token.revoked_reason,
+                token.team,
             ],
         )
     }
@@ -85,9 +95,13 @@ impl Records<'_> {
         })
     }
 
+    /// A source that has this id already is replaced.
     pub fn add_source(&self, source: &SourceRecord) -> Result<(), StoreError> {
         let kind = self.checked(to_json(&source.kind))?;
-        self.execute("INSERT INTO sources VALUES (?, ?, ?)", [&source.id, &source.name, &kind])
+        self.execute(
+            "INSERT INTO sources VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET name = ?2, kind = ?3",
+            [&source.id, &source.name, &kind],
+        )
     }
 
     /// Tokens keep the id, so one that was locked to this source stays locked, to nothing.
@@ -104,7 +118,7 @@ impl Records<'_> {
         self.execute("UPDATE settings SET all_paused = ?", [paused])
     }
 
-    fn query<T>(
+    pub(crate) fn query<T>(
         &self,
         sql: &str,
         parameters: impl Params,
@@ -118,20 +132,22 @@ impl Records<'_> {
         self.checked(self.connection.execute(sql, parameters)).map(drop)
     }
 
-    fn checked<T>(&self, result: rusqlite::Result<T>) -> Result<T, StoreError> {
+    pub(crate) fn checked<T>(&self, result: rusqlite::Result<T>) -> Result<T, StoreError> {
         result.map_err(|error| Fault::from(error).at(self.path))
     }
 }
 
 fn token_from(row: &Row<'_>) -> rusqlite::Result<Token> {
+    let kind: TokenKind = json_at(row, "kind")?;
     Ok(Token {
         id: row.get("id")?,
         name: row.get("name")?,
-        kind: json_at(row, "kind")?,
         // Masked on the way in, so that the rule holds whatever wrote the row.
-        capabilities: json_at::<Capabilities>(row, "capabilities")?.within(Capabilities::DELEGABLE),
+        capabilities: json_at::<Capabilities>(row, "capabilities")?.within(kind.ceiling()),
+        kind,
         sources: json_at(row, "sources")?,
         lock: row.get("lock")?,
+        team: row.get("team")?,
         lifetime: Lifetime::from_stored_hours(row.get("lifetime_hours")?).map_err(unreadable)?,
         created_at: time_at(row, "created_at")?,
         renewed_at: time_at(row, "renewed_at")?,

@@ -1,7 +1,9 @@
 //! A source, as it is stored.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
+use keylend_policy::Capabilities;
 use keylend_policy::text::capitalised;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -18,7 +20,36 @@ pub struct SourceRecord {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum SourceKind {
     /// A relative `path` is inside the state folder, so that the folder can be moved.
-    Sqlite { path: PathBuf, origin: Origin },
+    Sqlite {
+        path: PathBuf,
+        origin: Origin,
+    },
+    Prorm(AccountRecord),
+}
+
+/// Its credential is in the keychain, under the source's id, with the addresses to which that may be sent.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AccountRecord {
+    pub api: String,
+    pub mcp: String,
+    /// A delegated token, used as it is, and not a session from which to mint them.
+    pub delegated: bool,
+    /// Absent when the service does not say.
+    pub held: Option<Capabilities>,
+    pub signed_in_at: Timestamp,
+}
+
+/// A delegated token that was minted at a service. Its secret, if it is kept at all, is in the keychain under `id`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loan {
+    pub id: String,
+    /// Whose it is: a source's id, or a digest that stands for a session given in the environment.
+    pub account: String,
+    /// The token here that uses it. With none, or a revoked one, the service is owed a revocation.
+    pub token_id: Option<String>,
+    pub remote_id: String,
+    pub capabilities: Capabilities,
+    pub expires_at: Timestamp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -39,6 +70,20 @@ impl SourceRecord {
 
     /// Its name in the owner's sentences.
     pub fn title(&self) -> String {
-        capitalised(&self.name)
+        if self.account().is_some() { format!("your {} account", self.name) } else { capitalised(&self.name) }
+    }
+
+    pub fn file(&self) -> Option<(&Path, Origin)> {
+        match &self.kind {
+            SourceKind::Sqlite { path, origin } => Some((path, *origin)),
+            SourceKind::Prorm(_) => None,
+        }
+    }
+
+    pub fn account(&self) -> Option<&AccountRecord> {
+        match &self.kind {
+            SourceKind::Prorm(account) => Some(account),
+            SourceKind::Sqlite { .. } => None,
+        }
     }
 }

@@ -10,7 +10,7 @@ use rusqlite::params;
 
 use crate::database::{Database, Log, Survives};
 use crate::records::MIGRATIONS;
-use crate::{Home, Presence, Records, Sighting, SourceRecord, StoreError};
+use crate::{Home, Loan, Presence, Records, Sighting, SourceRecord, StoreError};
 
 const ENDED_CHILD_KEPT: SignedDuration = SignedDuration::from_hours(30 * 24);
 
@@ -31,6 +31,7 @@ pub struct View {
     /// `paused` is also set while every AI app is paused.
     pub token: Token,
     pub sources: Vec<SourceRecord>,
+    pub loan: Option<Loan>,
 }
 
 impl State {
@@ -62,7 +63,7 @@ impl State {
             let Some(mut token) = records.token(token_id)? else { return Ok::<_, StoreError>(None) };
             token.paused |= records.all_paused()?;
             let sources = records.sources()?.into_iter().filter(|source| token.reaches(&source.id)).collect();
-            Ok(Some(Arc::new(View { token, sources })))
+            Ok(Some(Arc::new(View { token, sources, loan: records.loan_of(token_id)? })))
         })?;
         cache.views.extend(view.clone().map(|view| (token_id.to_owned(), view)));
         Ok(view)
@@ -92,7 +93,7 @@ impl State {
     /// Revokes the child tokens of processes that were killed, and forgets those that ended long ago.
     pub fn clean_up_children(&self, now: Timestamp) -> Result<(), StoreError> {
         let is_left_over = |token: &Token| match (&token.kind, token.revoked_at) {
-            (TokenKind::Child { process }, None) => !Presence::is_running(&self.home, process),
+            (TokenKind::Child { process, .. }, None) => !Presence::is_running(&self.home, process),
             (TokenKind::Child { .. }, Some(revoked_at)) => now.duration_since(revoked_at) > ENDED_CHILD_KEPT,
             (TokenKind::App { .. } | TokenKind::Pasted, _) => false,
         };

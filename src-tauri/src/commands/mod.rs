@@ -1,6 +1,7 @@
 //! What the pages can ask for. Each command is also named in `build.rs`, and given to one window in `capabilities/`.
 
 mod access;
+mod account;
 mod approval;
 mod connection;
 mod data;
@@ -22,6 +23,13 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         data::choose_sqlite_file,
         data::remove_source,
         data::show_file,
+        account::add_prorm,
+        account::account_choices,
+        account::account_tokens,
+        account::revoke_account_token,
+        account::displaced_token,
+        account::create_hosted_token,
+        account::settle,
         access::summarise,
         access::connect,
         access::repair,

@@ -9,7 +9,7 @@ const DOUBLE_CLICK_MS = 500;
 
 /** Runs in the page. An exact name wins over one that only starts the same. */
 function findControl(name) {
-  const nameOf = (control) => (control.getAttribute("aria-label") ?? control.innerText).trim();
+  const nameOf = (control) => (control.getAttribute("aria-label") ?? control.innerText).trim().replace(/\s+/g, " ");
   const scope = document.querySelector("dialog[open]") ?? document;
   const controls = [...scope.querySelectorAll("button, label, summary")];
   const found =
@@ -18,6 +18,11 @@ function findControl(name) {
   if (!found || found.disabled || found.getAttribute("aria-disabled") === "true") return null;
   found.scrollIntoView({ block: "nearest" });
   return found.control ?? found;
+}
+
+/** Runs in the page. */
+function findOption(name, text) {
+  return [...document.querySelector(`select[aria-label="${name}"]`).options].find((option) => option.text === text);
 }
 
 export class Page {
@@ -68,6 +73,12 @@ export class Page {
 
   async type(name, text) {
     await this.driver.act(await this.control(name), "value", { text });
+  }
+
+  /** Picks from the drop-down list with this name. */
+  async choose(name, text) {
+    const option = await until(`"${text}" under "${name}"`, () => this.evaluate(findOption, name, text));
+    await this.driver.act(option, "click");
   }
 
   async press(...keys) {

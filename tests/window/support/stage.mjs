@@ -2,8 +2,8 @@
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { mkdirSync, readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { DESKTOP_PROGRAM } from "../../support/programs.mjs";
 import { Scratch } from "../../support/scratch.mjs";
 import { Desktop } from "./desktop.mjs";
@@ -38,6 +38,12 @@ export class Stage extends Scratch {
 
   settings() {
     return JSON.parse(readFileSync(this.config, "utf8"));
+  }
+
+  /** Those of Keylend's own files that have this text in them. */
+  filesHolding(text) {
+    const files = readdirSync(this.state, { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
+    return files.map((file) => join(file.parentPath, file.name)).filter((path) => readFileSync(path).includes(text));
   }
 
   /** The official client, started from an entry with as bare an environment as an AI app gives: no display, no bus. */

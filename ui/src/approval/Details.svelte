@@ -10,7 +10,7 @@
 </script>
 
 <details bind:open>
-  <summary class="small">Details <Icon name="chevron" size={14} /></summary>
+  <summary class="inline small">Details <Icon name="chevron" size={14} /></summary>
   {#if open}
     <dl class="card selectable">
       {#each [{ path: "Tool", value: prompt.tool }, ...prompt.arguments] as { path, value }, index (index)}
@@ -28,15 +28,6 @@
     margin-top: -4px;
   }
   summary {
-    display: flex;
-    align-items: center;
-    gap: 4px;
-    width: fit-content;
-    min-height: 32px;
-    margin-left: -6px;
-    padding: 0 6px;
-    border-radius: 6px;
-    outline-offset: -3px;
     font-weight: 500;
   }
   dl {

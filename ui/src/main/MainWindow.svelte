@@ -2,6 +2,9 @@
   import { onMount } from "svelte";
   import AccessPage from "./access/AccessPage.svelte";
   import EditPage from "./access/EditPage.svelte";
+  import AccountPage from "./account/AccountPage.svelte";
+  import HostedPage from "./account/HostedPage.svelte";
+  import HostedTokenPage from "./account/HostedTokenPage.svelte";
   import AppsPage from "./connect/AppsPage.svelte";
   import ConnectPage from "./connect/ConnectPage.svelte";
   import TokenPage from "./connect/TokenPage.svelte";
@@ -14,6 +17,7 @@
   onMount(() => model.start());
 
   const { route, choices, failure } = $derived(model);
+  const { account } = $derived(model.overview);
   const access = $derived("id" in route ? model.access(route.id) : undefined);
 </script>
 
@@ -24,13 +28,19 @@
     <Sidebar />
     {#key route}
       {#if route.page === "connect"}
-        <ConnectPage app={model.app(route.appId)} {choices} />
+        <ConnectPage app={model.app(route.appId)} {choices} resumed={route.draft} />
       {:else if route.page === "token"}
         <TokenPage issued={route.issued} />
       {:else if route.page === "access" && access}
         <AccessPage {access} {choices} />
       {:else if route.page === "edit" && access}
-        <EditPage {access} {choices} />
+        <EditPage {access} {choices} resumed={route.draft} />
+      {:else if route.page === "account" && account}
+        <AccountPage {account} {choices} back={route.back} />
+      {:else if route.page === "hosted" && account}
+        <HostedPage {choices} resumed={route.draft} />
+      {:else if route.page === "hosted-token"}
+        <HostedTokenPage name={route.name} hosted={route.hosted} />
       {:else if route.page === "data"}
         <DataPage />
       {:else if route.page === "history"}

@@ -6,6 +6,8 @@
   import Tile from "./parts/Tile.svelte";
   import { statusOf } from "./status";
 
+  const ADDING: Route["page"][] = ["apps", "connect", "token", "hosted", "hosted-token"];
+
   const { route, overview } = $derived(model);
   const action = new Action();
 
@@ -36,10 +38,14 @@
         </span>
       </button>
     {/each}
-    {@render link("Add an AI app", "plus", { page: "apps" }, ["apps", "connect", "token"].includes(route.page))}
+    {@render link("Add an AI app", "plus", { page: "apps" }, ADDING.includes(route.page))}
     <h2>This computer</h2>
     {@render link("Data", "data", { page: "data" }, route.page === "data")}
     {@render link("History", "clock", { page: "history" }, route.page === "history")}
+    {#if overview.account}
+      <h2>Online</h2>
+      {@render link("prorm account", "cloud", { page: "account" }, route.page === "account")}
+    {/if}
   </div>
   {#if overview.accesses.length > 0 || overview.paused}
     <footer>

@@ -1,9 +1,13 @@
 import { Channel, invoke } from "@tauri-apps/api/core";
 import type { AccessView } from "../bindings/AccessView";
+import type { AccountChoices } from "../bindings/AccountChoices";
+import type { AccountToken } from "../bindings/AccountToken";
+import type { AccountView } from "../bindings/AccountView";
 import type { CheckReport } from "../bindings/CheckReport";
 import type { Choices } from "../bindings/Choices";
 import type { Granted } from "../bindings/Granted";
 import type { HistoryItem } from "../bindings/HistoryItem";
+import type { Hosted } from "../bindings/Hosted";
 import type { Issued } from "../bindings/Issued";
 import type { Overview } from "../bindings/Overview";
 import type { Removed } from "../bindings/Removed";
@@ -22,6 +26,15 @@ export const owner = {
   chooseSqliteFile: (): Promise<SourceView | null> => invoke("choose_sqlite_file"),
   removeSource: (name: string): Promise<string | null> => invoke("remove_source", { name }),
   showFile: (path: string): Promise<void> => invoke("show_file", { path }),
+
+  addProrm: (pasted: string, apiUrl: string | null, mcpUrl: string | null): Promise<AccountView> =>
+    invoke("add_prorm", { pasted, apiUrl, mcpUrl }),
+  accountChoices: (): Promise<AccountChoices> => invoke("account_choices"),
+  accountTokens: (): Promise<AccountToken[]> => invoke("account_tokens"),
+  revokeAccountToken: (id: string): Promise<boolean> => invoke("revoke_account_token", { id }),
+  displacedToken: (accessId: string | null): Promise<AccountToken | null> => invoke("displaced_token", { accessId }),
+  createHostedToken: (name: string, terms: Terms): Promise<Hosted> => invoke("create_hosted_token", { name, terms }),
+  settle: (): Promise<void> => invoke("settle"),
 
   summarise: (appId: string | null, name: string, terms: Terms): Promise<Summary> =>
     invoke("summarise", { appId, name, terms }),

@@ -3,20 +3,27 @@ import type { AccessView } from "../bindings/AccessView";
 import type { AppView } from "../bindings/AppView";
 import type { Choices } from "../bindings/Choices";
 import type { Granted } from "../bindings/Granted";
+import type { Hosted } from "../bindings/Hosted";
 import type { Issued } from "../bindings/Issued";
 import type { Overview } from "../bindings/Overview";
 import type { Problem } from "../bindings/Problem";
 import { asProblem } from "../shared/action.svelte";
+import { ACCOUNT } from "./account/describe";
 import { owner } from "./commands";
+import type { Draft } from "./connect/draft.svelte";
 
 /** Nothing announces that an AI app has quit, rewritten its settings or run out of time. */
 const LOOK_AGAIN_MS = 2000;
 
+/** A `draft` carries what was chosen through a visit to the account's page, which then leads `back`. */
 export type Route =
   | { page: "apps" | "data" | "history" }
-  | { page: "connect"; appId: string | null }
-  | { page: "access" | "edit"; id: string }
-  | { page: "token"; issued: Issued };
+  | { page: "connect"; appId: string | null; draft?: Draft }
+  | { page: "access" | "edit"; id: string; draft?: Draft }
+  | { page: "token"; issued: Issued }
+  | { page: "account"; back?: Route }
+  | { page: "hosted"; draft?: Draft }
+  | { page: "hosted-token"; name: string; hosted: Hosted };
 
 /** The result of the person's last step, shown until they go elsewhere. */
 export interface News {
@@ -30,7 +37,7 @@ export interface News {
 class Model {
   /** Absent until the first load. */
   choices: Choices | null = $state.raw(null);
-  overview: Overview = $state.raw({ apps: [], accesses: [], sources: [], paused: false });
+  overview: Overview = $state.raw({ apps: [], accesses: [], sources: [], account: null, paused: false });
   /** Why Keylend's own files can't be read. */
   failure: Problem | null = $state.raw(null);
   route: Route = $state.raw({ page: "apps" });
@@ -98,12 +105,24 @@ class Model {
     this.go({ page: "access", id: access.id });
   }
 
+  /** "Shared with Claude Desktop" */
+  sharing(source: string): string {
+    const reaches = ({ terms }: AccessView): boolean =>
+      terms.sources.includes(source) && (terms.lock ?? (terms.accountLock ? ACCOUNT : source)) === source;
+    const names = new Intl.ListFormat("en-GB").format(this.overview.accesses.filter(reaches).map(({ name }) => name));
+    return names ? `Shared with ${names}` : "Not shared";
+  }
+
   access(id: string): AccessView | undefined {
     return this.overview.accesses.find((access) => access.id === id);
   }
 
   app(id: string | null): AppView | undefined {
     return this.overview.apps.find((app) => app.id === id);
+  }
+
+  accessOf(app: AppView | undefined): AccessView | undefined {
+    return app && this.overview.accesses.find((access) => this.appOf(access)?.id === app.id);
   }
 
   appOf({ holder }: AccessView): AppView | undefined {

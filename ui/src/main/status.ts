@@ -16,5 +16,6 @@ export function statusOf(access: AccessView, allPaused: boolean): Status {
   if (hasEnded(access)) return { label: "Ended", tone: "caution" };
   if (allPaused || standing === "paused") return { label: "Paused", tone: "caution" };
   if (holder.kind === "app" && holder.entry.kind !== "present") return { label: "Needs repair", tone: "caution" };
+  if (access.accountEnded) return { label: "Needs renewing", tone: "caution" };
   return lastContactAt ? { label: "Connected", tone: "good" } : { label: "Not connected yet", tone: "neutral" };
 }

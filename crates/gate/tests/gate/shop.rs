@@ -66,8 +66,8 @@ fn done(object: &str) -> Done {
 impl Source for Shop {
     type Request = Request;
 
-    fn tools(&self, _: &View) -> &[Arc<Tool>] {
-        &self.editions[usize::from(self.books.lock().redefined)]
+    fn tools(&self, _: &View) -> keylend_gate::Tools {
+        Arc::new(self.editions[usize::from(self.books.lock().redefined)].clone())
     }
 
     fn parse(&self, _: &Tool, arguments: &Arguments, _: &View) -> Result<Parsed<Request>, Failure> {

@@ -110,14 +110,14 @@ fn the_non_destructive_set_leaves_out_whatever_deletes_or_overwrites() {
                     billing:manage";
     let expected = ids_where(|id| !is_masked(id) && !left_out.split(' ').any(|out| out == id));
     assert_eq!(ids(Capabilities::NON_DESTRUCTIVE), expected);
-    for tool in registry::ALL.iter().filter(|tool| tool.destructive) {
+    for tool in registry::LOCAL.iter().filter(|tool| tool.destructive) {
         assert!(!tool.needs.is_empty() && !tool.needs.overlaps(Capabilities::NON_DESTRUCTIVE), "{}", tool.suffix);
     }
 }
 
 #[test]
 fn tools_need_what_their_prorm_twins_need() {
-    let rules: Vec<_> = registry::ALL.iter().map(|tool| (tool.suffix, ids(tool.needs), tool.destructive)).collect();
+    let rules: Vec<_> = registry::LOCAL.iter().map(|tool| (tool.suffix, ids(tool.needs), tool.destructive)).collect();
     let expected = [
         ("whoami", vec![], false),
         ("list_databases", vec!["resource:read"], false),

@@ -50,7 +50,7 @@ prop_compose! {
         withheld in subsequence(Capability::ALL, 0..16),
         sources in subsequence(SOURCES, 1..=2),
         lock in weighted(0.2, any_source()),
-        tool in select(registry::ALL).prop_filter("acts on data", |tool| tool.scope != Scope::Caller),
+        tool in select(registry::LOCAL).prop_filter("acts on data", |tool| tool.scope != Scope::Caller),
         needs in weighted(0.5, select(&[Capability::DataRead, Capability::DataWrite][..])),
         resource in weighted(0.7, any_source()),
         effect in select(&[Effect::Reads, Effect::Adds, Effect::Destroys, Effect::Unknown][..]),

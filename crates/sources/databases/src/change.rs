@@ -4,19 +4,18 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use keylend_gate::{Done, EffectDigest, Failure, Forecast, Preview, Reply, Sample};
+use keylend_policy::rows::{deed, is_bulk, rows, some_of};
 use keylend_policy::text::{counted, grouped};
 use keylend_policy::{Deed, Verb, checked_name};
-use keylend_store::{Origin, SourceKind, SourceRecord};
+use keylend_store::SourceRecord;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use crate::library;
 use crate::query::{Query, QueryVerb, Writing};
 use crate::schema::{Table, TableKind};
 use crate::sqlite::{Applied, Budget, Knock, Session, Writer};
-use crate::wording::{deed, rows};
 
-/// Deleting this many rows takes more than a click.
-const BULK: u64 = 1000;
 const MOST_COLUMNS_SHOWN: usize = 12;
 
 pub(crate) fn preview(
@@ -38,7 +37,7 @@ pub(crate) fn preview(
     }
     let deleted = applied.knock_on.iter().filter(|((knock, _), _)| *knock == Knock::Deleted).map(|(_, count)| count);
     let deleted = deleted.sum::<u64>() + if writing.verb == QueryVerb::Delete { applied.touched } else { 0 };
-    let is_bulk = deleted >= BULK || (writing.verb == QueryVerb::Delete && applied.is_every_row && applied.touched > 1);
+    let is_bulk = is_bulk(deleted, writing.verb == QueryVerb::Delete && applied.is_every_row && applied.touched > 1);
     Ok(Forecast::NeedsApproval(Preview {
         deed: done.deed,
         notes: notes(&writing, &applied),
@@ -67,9 +66,8 @@ pub(crate) fn run(
 }
 
 pub(crate) fn preview_deletion(database: &SourceRecord, path: &Path, budget: &Budget) -> Result<Preview, Failure> {
-    let SourceKind::Sqlite { origin, .. } = database.kind;
     let title = database.title();
-    let (deed, fate, counts) = if origin == Origin::File {
+    let (deed, fate, counts) = if !library::is_our_file(database) {
         let fate = "Your file stays where it is, unchanged. You can add it again.";
         (Deed::new(Verb::Remove, format!("the database {title} from Keylend")), fate, Vec::new())
     } else {
@@ -165,11 +163,6 @@ fn samples(table: &Table, applied: &Applied) -> Vec<Sample> {
     let mut columns: Vec<(usize, &String)> = table.columns.iter().map(|column| &column.name).enumerate().collect();
     columns.sort_by_key(|(_, name)| (!table.primary_key.contains(name), !written.contains(name)));
 
-    let some_of = |shown: usize, all: u64| match all {
-        1 => "The row".to_owned(),
-        _ if shown as u64 >= all => format!("All {all} rows"),
-        _ => format!("{shown} of the {} rows", grouped(all)),
-    };
     let now = if written.is_empty() { "" } else { ", before the change" };
     let mut caption = format!("{}{now}", some_of(applied.before.len(), applied.touched));
     let shown = columns.get(..MOST_COLUMNS_SHOWN.max(table.primary_key.len() + written.len())).unwrap_or(&columns);

@@ -9,7 +9,6 @@ mod schema;
 mod source;
 mod sqlite;
 mod tools;
-mod wording;
 
 pub use library::AddError;
 pub use source::Databases;

@@ -6,7 +6,7 @@ use std::{fs, io};
 use keylend_gate::Failure;
 use keylend_policy::text::is_invisible;
 use keylend_policy::{InvalidTerms, checked_name};
-use keylend_store::{FileStamp, Home, Origin, Records, SourceKind, SourceRecord, State, StoreError, new_id};
+use keylend_store::{FileStamp, Home, Origin, Records, SourceKind, SourceRecord, State, StoreError, View, new_id};
 use rusqlite::Connection;
 use tokio_util::sync::CancellationToken;
 
@@ -42,15 +42,24 @@ pub struct Added {
     pub is_new: bool,
 }
 
+/// Empty for a source that is not a file.
 pub fn path_of(home: &Home, source: &SourceRecord) -> PathBuf {
-    let SourceKind::Sqlite { path, .. } = &source.kind;
-    home.path().join(path)
+    source.file().map(|(path, _)| home.path().join(path)).unwrap_or_default()
+}
+
+/// The databases that a token reaches.
+pub(crate) fn among(view: &View) -> impl Iterator<Item = &SourceRecord> {
+    view.sources.iter().filter(|source| source.file().is_some())
+}
+
+pub(crate) fn is_our_file(source: &SourceRecord) -> bool {
+    origin(source).is_some_and(|origin| origin != Origin::File)
 }
 
 pub fn add_sample(state: &State) -> Result<Added, AddError> {
     state.write(|records| {
         let sources = records.sources()?;
-        if let Some(source) = sources.iter().find(|source| origin(source) == Origin::Sample) {
+        if let Some(source) = sources.iter().find(|source| origin(source) == Some(Origin::Sample)) {
             return Ok(Added { source: source.clone(), is_new: false });
         }
         let name = free_name(&sources, SAMPLE_NAME);
@@ -84,7 +93,7 @@ pub fn add_file(state: &State, file: &Path, name: Option<&str>) -> Result<Added,
 pub(crate) fn create(state: &State, layout: &Layout, token_id: &str) -> Result<SourceRecord, AddError> {
     state.write(|records| {
         let sources = records.sources()?;
-        if sources.iter().filter(|source| origin(source) == Origin::Created).count() >= MOST_CREATED {
+        if sources.iter().filter(|source| origin(source) == Some(Origin::Created)).count() >= MOST_CREATED {
             let message =
                 format!("AI apps have already created {MOST_CREATED} databases. Ask the owner to remove some.");
             return Err(AddError::Refused(Failure::new("limit_reached", message)));
@@ -102,7 +111,7 @@ pub fn remove(state: &State, source: &SourceRecord) -> Result<Option<PathBuf>, A
     state.write(|records| {
         records.remove_source(&source.id)?;
         let path = path_of(state.home(), source);
-        if origin(source) == Origin::File || !path.exists() {
+        if !is_our_file(source) || !path.exists() {
             return Ok(None);
         }
         let binned = free_path(&state.home().bin(), &source.name)?;
@@ -116,9 +125,8 @@ pub fn remove(state: &State, source: &SourceRecord) -> Result<Option<PathBuf>, A
     })
 }
 
-fn origin(source: &SourceRecord) -> Origin {
-    let SourceKind::Sqlite { origin, .. } = source.kind;
-    origin
+fn origin(source: &SourceRecord) -> Option<Origin> {
+    source.file().map(|(_, origin)| origin)
 }
 
 fn usable(home: &Home, file: &Path) -> Result<PathBuf, String> {

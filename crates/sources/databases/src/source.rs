@@ -3,22 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use keylend_gate::{Arguments, Cleared, Done, Failure, Forecast, Parsed, Permitted, Reply, Source, Tool};
-use keylend_policy::{Capability, Deed, Verb};
+use keylend_gate::{Arguments, Cleared, Done, Failure, Forecast, Parsed, Permitted, Reply, Source, Tool, Tools};
+use keylend_policy::{Capability, Deed, Verb, rows};
 use keylend_store::{SourceRecord, State, View};
 use serde_json::json;
 use tokio::sync::Mutex;
 
+use crate::change;
 use crate::library::{self, AddError};
 use crate::query::{Query, QueryVerb, Selection};
 use crate::schema::Schema;
 use crate::sqlite::{Budget, Pool, Session};
 use crate::tools::{self, Action, Request};
-use crate::{change, wording};
 
 pub struct Databases {
     state: Arc<State>,
-    tools: [Arc<Tool>; 5],
+    tools: Tools,
     pool: Pool,
     /// SQLite takes one writer at a time, and makes the others poll for their turn.
     writing: Mutex<()>,
@@ -45,10 +45,16 @@ impl Databases {
 impl Source for Databases {
     type Request = Request;
 
-    /// A token that can create a database gets the other tools now, since its AI app may never ask again.
-    fn tools(&self, view: &View) -> &[Arc<Tool>] {
-        let has_use = !view.token.sources.is_empty() || view.token.capabilities.contains(Capability::ResourceProvision);
-        if has_use { &self.tools } else { &[] }
+    /// An AI app may never ask again, so a token keeps these when its last database goes, and has them before it
+    /// creates its first.
+    fn tools(&self, view: &View) -> Tools {
+        let has_lost_all = view.sources.is_empty() && !view.token.sources.is_empty();
+        let creates = view.token.capabilities.contains(Capability::ResourceProvision) && view.token.lock.is_none();
+        if library::among(view).next().is_some() || has_lost_all || creates {
+            self.tools.clone()
+        } else {
+            Tools::default()
+        }
     }
 
     fn parse(&self, tool: &Tool, arguments: &Arguments, view: &View) -> Result<Parsed<Request>, Failure> {
@@ -100,7 +106,7 @@ enum Pace {
 }
 
 fn list(view: &View) -> Done {
-    let databases: Vec<_> = view.sources.iter().map(|source| json!({"id": source.name, "engine": "sqlite"})).collect();
+    let databases: Vec<_> = library::among(view).map(|source| json!({"id": source.name, "engine": "sqlite"})).collect();
     Done { reply: Reply::text(&json!({"databases": databases}).to_string()), deed: tools::listing() }
 }
 
@@ -117,9 +123,9 @@ fn read(call: &Permitted<Request>, session: &Session, schema: &Schema, pace: Pac
             }
             let (page, table, title) = (session.select(&selection)?, &selection.table.name, database.title());
             let deed = if selection.summarises {
-                Deed::new(Verb::Read, format!("a summary of {} in {title}", wording::rows(None, table)))
+                Deed::new(Verb::Read, format!("a summary of {} in {title}", rows::rows(None, table)))
             } else {
-                wording::deed(query.verb, Some(page.rows), table, &title)
+                rows::deed(query.verb, Some(page.rows), table, &title)
             };
             Ok(Some(Done { reply: Reply::text(&page.json), deed }))
         }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use keylend_gate::{Arguments, Failure, Parsed, Tool};
+use keylend_gate::{Arguments, Failure, Parsed, Tool, Tools};
 use keylend_policy::text::shorten;
-use keylend_policy::{Capability, Deed, Effect, Intent, Verb, registry};
+use keylend_policy::{Deed, Effect, Intent, Verb, registry, rows};
 use keylend_store::{SourceRecord, View};
 use serde_json::Value;
 
 use crate::layout::Layout;
-use crate::query::{Fields, Query, QueryVerb, choices};
+use crate::library;
+use crate::query::{Fields, Query, choices};
 
 pub enum Request {
     List,
@@ -24,14 +25,14 @@ pub enum Action {
     Delete,
 }
 
-pub(crate) fn all() -> [Arc<Tool>; 5] {
-    [
+pub(crate) fn all() -> Tools {
+    Arc::new([
         Tool::built_in("db", registry::LIST_DATABASES, None, include_str!("tools/list_databases.json")),
         Tool::built_in("db", registry::GET_DATABASE, None, include_str!("tools/get_database.json")),
         Tool::built_in("db", registry::RUN_QUERY, Some("confirm"), include_str!("tools/run_query.json")),
         Tool::built_in("db", registry::CREATE_DATABASE, None, include_str!("tools/create_database.json")),
         Tool::built_in("db", registry::DELETE_DATABASE, Some("confirm"), include_str!("tools/delete_database.json")),
-    ]
+    ])
 }
 
 pub(crate) fn parse(tool: &Tool, arguments: &Arguments, view: &View) -> Result<Parsed<Request>, Failure> {
@@ -65,8 +66,8 @@ pub(crate) fn parse(tool: &Tool, arguments: &Arguments, view: &View) -> Result<P
         _ => return Err(keylend_policy::Refusal::NoSuchTool.into()),
     };
 
-    let database = view.sources.iter().find(|source| source.is_named(&id)).cloned().ok_or_else(|| {
-        let known = choices(&id, view.sources.iter().map(|source| source.name.as_str()));
+    let database = library::among(view).find(|source| source.is_named(&id)).cloned().ok_or_else(|| {
+        let known = choices(&id, library::among(view).map(|source| source.name.as_str()));
         Failure::new("not_found", format!("there is no database {:?}. {known}", shorten(&id, 80)))
     });
     let title = database.as_ref().map_or_else(|_| format!("“{}”", shorten(&id, 80)), SourceRecord::title);
@@ -74,12 +75,8 @@ pub(crate) fn parse(tool: &Tool, arguments: &Arguments, view: &View) -> Result<P
         Action::Describe { .. } => (None, Effect::Reads, describing(&title)),
         Action::Delete => (None, Effect::Destroys, Deed::new(Verb::Delete, format!("the database {title}"))),
         Action::Query(query) => {
-            let (needs, effect) = match query.verb {
-                QueryVerb::Select => (Capability::DataRead, Effect::Reads),
-                QueryVerb::Insert => (Capability::DataWrite, Effect::Adds),
-                QueryVerb::Update | QueryVerb::Delete | QueryVerb::Upsert => (Capability::DataWrite, Effect::Destroys),
-            };
-            (Some(needs), effect, crate::wording::deed(query.verb, None, query.table_as_written(), &title))
+            let (needs, effect) = query.verb.demands();
+            (Some(needs), effect, rows::deed(query.verb, None, query.table_as_written(), &title))
         }
     };
     let resource = database.as_ref().ok().map(|database| database.id.clone());

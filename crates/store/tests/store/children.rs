@@ -7,7 +7,7 @@ use keylend_store::Presence;
 use crate::{Scratch, day, save, seen, token};
 
 fn child(id: &str, process: &str) -> Token {
-    Token { kind: TokenKind::Child { process: process.into() }, ..token(id) }
+    Token { kind: TokenKind::Child { process: process.into(), whole_session: false }, ..token(id) }
 }
 
 #[test]

@@ -2,6 +2,9 @@
   import type { AccessView } from "../../bindings/AccessView";
   import type { Choices } from "../../bindings/Choices";
   import { Action } from "../../shared/action.svelte";
+  import { ACCOUNT, NOT_TOLD } from "../account/describe";
+  import { TokenLimit } from "../account/limit.svelte";
+  import LimitQuestion from "../account/LimitQuestion.svelte";
   import { owner } from "../commands";
   import { daysOf, momentOf } from "../dates";
   import { model } from "../model.svelte";
@@ -18,6 +21,7 @@
   const { access, choices }: { access: AccessView; choices: Choices } = $props();
 
   const action = new Action();
+  const limit = new TokenLimit(action);
   let removing = $state(false);
 
   const { id, name, holder, standing, lastUsedAt } = $derived(access);
@@ -36,7 +40,8 @@
 
   async function remove(): Promise<void> {
     const removed = await model.after(owner.revoke(id));
-    model.goHome({ title: `${removed.name} no longer has access`, problem: removed.entryLeft });
+    const detail = removed.revocationPending ? `It has stopped on this computer, but ${NOT_TOLD}` : undefined;
+    model.goHome({ title: `${removed.name} no longer has access`, detail, problem: removed.entryLeft });
   }
 </script>
 
@@ -44,6 +49,7 @@
   title={name}
   subtitle={lastUsedAt ? `Last used ${momentOf(lastUsedAt)}` : "Not used yet"}
   problem={action.problem}
+  waiting={action.busy && access.terms.sources.includes(ACCOUNT)}
 >
   {#snippet emblem()}<Tile icon={holder.kind === "app" ? "chat" : "key"} size={44} />{/snippet}
   {#snippet aside()}<StatusPill status={statusOf(access, model.overview.paused)} />{/snippet}
@@ -55,7 +61,10 @@
       {#if changeable}<button onclick={() => model.go({ page: "edit", id })}>Edit</button>{/if}
     </Row>
     <Row title={ending} detail={changeable ? `Renewing gives it ${daysOf(access.terms.days)} from now.` : undefined}>
-      {#if changeable}<button class={{ primary: hasEnded(access) }} onclick={() => action.run(renew)}>
+      {#if changeable}<button
+          class={{ primary: hasEnded(access) || access.accountEnded }}
+          onclick={() => limit.run(access.terms, id, renew)}
+        >
           Renew
         </button>{/if}
     </Row>
@@ -73,6 +82,8 @@
     {/if}
   {/snippet}
 </Page>
+
+<LimitQuestion {limit} />
 
 {#if removing}
   <Confirm

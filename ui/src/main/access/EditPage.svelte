@@ -3,16 +3,20 @@
   import type { AccessView } from "../../bindings/AccessView";
   import type { Choices } from "../../bindings/Choices";
   import { Action } from "../../shared/action.svelte";
+  import { ACCOUNT } from "../account/describe";
+  import { TokenLimit } from "../account/limit.svelte";
+  import LimitQuestion from "../account/LimitQuestion.svelte";
   import { owner } from "../commands";
   import { Draft } from "../connect/draft.svelte";
   import TermsForm from "../connect/TermsForm.svelte";
   import { model } from "../model.svelte";
   import Page from "../parts/Page.svelte";
 
-  const { access, choices }: { access: AccessView; choices: Choices } = $props();
+  const { access, choices, resumed }: { access: AccessView; choices: Choices; resumed?: Draft } = $props();
 
-  const draft = untrack(() => new Draft(choices, access.name, access));
+  const draft = untrack(() => resumed ?? new Draft(choices, access.name, access));
   const action = new Action();
+  const limit = new TokenLimit(action);
   const named = $derived(access.holder.kind === "pasted");
 
   async function save(): Promise<void> {
@@ -20,13 +24,23 @@
   }
 </script>
 
-<Page title="Edit {access.name}'s access" problem={action.problem}>
+<Page
+  title="Edit {access.name}'s access"
+  problem={action.problem}
+  waiting={action.busy && (draft.sharesAccount || access.terms.sources.includes(ACCOUNT))}
+>
   <TermsForm {draft} {named} {action} />
   {#snippet footer()}
     <span class="leading small muted" role="status">{draft.lacking ?? "Changes apply to its very next request."}</span>
     <button onclick={() => model.go({ page: "access", id: access.id })}>Cancel</button>
-    <button class="primary" disabled={action.busy || draft.lacking !== null} onclick={() => action.run(save)}>
+    <button
+      class="primary"
+      disabled={action.busy || draft.lacking !== null}
+      onclick={() => limit.run(draft.terms, access.id, save)}
+    >
       Save
     </button>
   {/snippet}
 </Page>
+
+<LimitQuestion {limit} {draft} />

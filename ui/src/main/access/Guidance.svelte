@@ -40,6 +40,12 @@
   >
     <button class={{ primary: !running }} onclick={() => action.run(repair)}>Repair</button>
   </Notice>
+{:else if access.accountEnded}
+  <Notice
+    tone="caution"
+    title="{name} can't reach your prorm account"
+    detail="Its token there has ended or was revoked. Choose Renew to give it a new one."
+  />
 {:else if !access.lastContactAt}
   <Notice
     tone="neutral"

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { AppView } from "../../bindings/AppView";
   import Logo from "../../shared/Logo.svelte";
+  import HostedRow from "../account/HostedRow.svelte";
   import { model } from "../model.svelte";
   import Glyph from "../parts/Glyph.svelte";
   import Group from "../parts/Group.svelte";
@@ -23,10 +23,6 @@
       detail: "An AI app's own built-in tools, and other programs, are outside its control.",
     },
   ] as const;
-
-  function accessOf(app: AppView): string | undefined {
-    return model.overview.accesses.find((access) => model.appOf(access)?.id === app.id)?.id;
-  }
 </script>
 
 <Page
@@ -37,7 +33,7 @@
 
   <Group title="Choose an AI app">
     {#each model.overview.apps as app (app.id)}
-      {const id = $derived(accessOf(app))}
+      {const id = $derived(model.accessOf(app)?.id)}
       {const found = $derived(app.installed ? "Found on this computer" : "Not found on this computer")}
       <Row title={app.name} detail={id ? "Already has access" : found}>
         {#snippet leading()}<Tile icon="chat" />{/snippet}
@@ -60,6 +56,7 @@
         Set up
       </button>
     </Row>
+    {#if !firstRun || model.overview.account}<HostedRow />{/if}
   </Group>
 
   <Group title="How it works">

@@ -5,6 +5,8 @@
   import type { Choices } from "../../bindings/Choices";
   import type { Summary } from "../../bindings/Summary";
   import { Action } from "../../shared/action.svelte";
+  import { TokenLimit } from "../account/limit.svelte";
+  import LimitQuestion from "../account/LimitQuestion.svelte";
   import { owner } from "../commands";
   import { model } from "../model.svelte";
   import Page from "../parts/Page.svelte";
@@ -13,10 +15,11 @@
   import Review from "./Review.svelte";
   import TermsForm from "./TermsForm.svelte";
 
-  const { app, choices }: { app: AppView | undefined; choices: Choices } = $props();
+  const { app, choices, resumed }: { app: AppView | undefined; choices: Choices; resumed?: Draft } = $props();
 
-  const draft = untrack(() => new Draft(choices, app?.name ?? ""));
+  const draft = untrack(() => resumed ?? new Draft(choices, app?.name ?? ""));
   const action = new Action();
+  const limit = new TokenLimit(action);
   let summary: Summary | null = $state.raw(null);
 
   async function review(): Promise<void> {
@@ -41,16 +44,22 @@
       ? "Keylend will back up its settings, then add itself to them."
       : "Next, Keylend gives you settings to paste into it."}
     problem={action.problem}
+    waiting={action.busy && draft.sharesAccount}
   >
     {#if app?.running}<QuitFirst {app} />{/if}
     <Review {summary} />
     {#snippet footer()}
       <button onclick={back}>Back</button>
-      <button class={{ primary: !app?.running }} disabled={action.busy} onclick={() => action.run(connect)}>
+      <button
+        class={{ primary: !app?.running }}
+        disabled={action.busy}
+        onclick={() => limit.run(draft.terms, model.accessOf(app)?.id ?? null, connect)}
+      >
         {#if !app}Create access{:else if app.running}Connect anyway{:else}Connect{/if}
       </button>
     {/snippet}
   </Page>
+  <LimitQuestion {limit} {draft} />
 {:else}
   <Page title="Choose access for {app?.name ?? 'another AI app'}" problem={action.problem}>
     <TermsForm {draft} named={!app} {action} />

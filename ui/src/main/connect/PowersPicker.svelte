@@ -1,6 +1,4 @@
 <script lang="ts">
-  import type { CapabilityChoice } from "../../bindings/CapabilityChoice";
-  import Icon from "../../shared/Icon.svelte";
   import Group from "../parts/Group.svelte";
   import Row from "../parts/Row.svelte";
   import type { Draft } from "./draft.svelte";
@@ -8,7 +6,6 @@
   const { draft }: { draft: Draft } = $props();
 
   const CUSTOM = { preset: "custom", title: "Custom", explanation: "Choose each thing yourself." } as const;
-  const { presets, capabilities } = $derived(draft.choices);
   /** Custom's list opens below the fold, so picking it scrolls there. Arriving with it picked does not. */
   let picked = $state(false);
 
@@ -18,23 +15,8 @@
   }
 </script>
 
-{#snippet checkboxes(choices: CapabilityChoice[])}
-  {#each choices as { capability, explanation, destructive } (capability)}
-    <Row label compact title={explanation}>
-      {#snippet leading()}
-        <input
-          type="checkbox"
-          checked={draft.capabilities.includes(capability)}
-          onchange={(event) => draft.allow(capability, event.currentTarget.checked)}
-        />
-      {/snippet}
-      {#if destructive}<span class="tag">Can destroy</span>{/if}
-    </Row>
-  {/each}
-{/snippet}
-
 <Group title="What it can do">
-  {#each [...presets, CUSTOM] as { preset, title, explanation } (preset)}
+  {#each [...draft.presets, CUSTOM] as { preset, title, explanation } (preset)}
     <Row label {title} detail={explanation}>
       {#snippet leading()}
         <input type="radio" name="preset" checked={draft.preset === preset} onchange={() => pick(preset)} />
@@ -50,13 +32,18 @@
     }}
   >
     <Group title="It can">
-      {@render checkboxes(capabilities.filter((choice) => choice.local))}
-      <details>
-        <summary class="small muted">
-          Others, which have no effect on databases on this computer <Icon name="chevron" size={14} />
-        </summary>
-        {@render checkboxes(capabilities.filter((choice) => !choice.local))}
-      </details>
+      {#each draft.offered as { capability, explanation, destructive } (capability)}
+        <Row label compact title={explanation}>
+          {#snippet leading()}
+            <input
+              type="checkbox"
+              checked={draft.capabilities.includes(capability)}
+              onchange={(event) => draft.allow(capability, event.currentTarget.checked)}
+            />
+          {/snippet}
+          {#if destructive}<span class="tag">Can destroy</span>{/if}
+        </Row>
+      {/each}
     </Group>
   </div>
 {/if}
@@ -64,14 +51,6 @@
 <style>
   div {
     scroll-margin: 16px;
-  }
-  summary {
-    display: flex;
-    align-items: center;
-    justify-content: space-between;
-    min-height: 36px;
-    padding: 0 12px;
-    outline-offset: -2px;
   }
   .tag {
     padding: 0 8px;

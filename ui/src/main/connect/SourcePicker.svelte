@@ -2,18 +2,21 @@
   import type { SourceView } from "../../bindings/SourceView";
   import type { Action } from "../../shared/action.svelte";
   import Icon from "../../shared/Icon.svelte";
+  import { ACCOUNT, hostOf } from "../account/describe";
+  import SignIn from "../account/SignIn.svelte";
   import { owner } from "../commands";
   import { describe, SAMPLE } from "../data/describe";
   import { model } from "../model.svelte";
   import Group from "../parts/Group.svelte";
   import Row from "../parts/Row.svelte";
   import type { Draft } from "./draft.svelte";
+  import Narrowing from "./Narrowing.svelte";
 
   const { draft, action }: { draft: Draft; action: Action } = $props();
 
-  const { sources } = $derived(model.overview);
+  const { sources, account } = $derived(model.overview);
   const sample = $derived(sources.find((source) => source.origin === "sample"));
-  const chosen = $derived(sources.filter((source) => draft.sources.includes(source.name)));
+  let signingIn = $state(false);
 
   function add(adding: () => Promise<SourceView | null>): Promise<void> {
     return action.run(async () => {
@@ -45,53 +48,32 @@
 <Group title="Which data">
   {@render choice(sample)}
   {#each sources.filter((source) => source !== sample) as source (source.name)}{@render choice(source)}{/each}
-  <div class="more">
+  {#if account}
+    <Row label compact title="prorm account" detail="At {hostOf(account)}">
+      {#snippet leading()}
+        <input
+          type="checkbox"
+          checked={draft.sharesAccount}
+          onchange={(event) => draft.share(ACCOUNT, event.currentTarget.checked)}
+        />
+      {/snippet}
+    </Row>
+  {/if}
+  <Narrowing {draft}>
     <button class="quiet" disabled={action.busy} onclick={() => add(owner.chooseSqliteFile)}>
       <Icon name="plus" />Choose a SQLite file…
     </button>
-    {#if chosen.length > 0}
-      <span>
-        <label class="small" title="It won't be able to list or create other databases.">
-          Lock to one database
-          <input
-            type="checkbox"
-            role="switch"
-            checked={draft.lock !== null}
-            onchange={(event) => (draft.lock = event.currentTarget.checked ? (chosen[0]?.name ?? null) : null)}
-          />
-        </label>
-      </span>
+    {#if !account}
+      <button class="quiet" onclick={() => (signingIn = true)}><Icon name="plus" />Add prorm account…</button>
     {/if}
-  </div>
-  {#if draft.lock !== null}
-    <Row title="Locked to" detail="It can't list, create or use any other database.">
-      <select aria-label="Locked to" bind:value={draft.lock}>
-        {#each chosen as source (source.name)}<option value={source.name}>{source.title}</option>{/each}
-      </select>
-    </Row>
-  {/if}
+  </Narrowing>
 </Group>
 
+{#if signingIn}<SignIn done={() => draft.share(ACCOUNT, true)} close={() => (signingIn = false)} />{/if}
+
 <style>
-  .more {
-    display: flex;
-    flex-wrap: wrap;
-    justify-content: space-between;
-    padding: 2px 12px 2px 3px;
-  }
   button {
-    gap: 12px;
-    font-size: 14px;
+    gap: 10px;
     outline-offset: -2px;
-  }
-  label {
-    display: flex;
-    align-items: center;
-    gap: 8px;
-    min-height: 32px;
-  }
-  select {
-    max-width: 180px;
-    appearance: auto;
   }
 </style>

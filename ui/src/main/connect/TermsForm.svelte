@@ -5,6 +5,7 @@
   import Group from "../parts/Group.svelte";
   import Row from "../parts/Row.svelte";
   import type { Draft } from "./draft.svelte";
+  import Narrowing from "./Narrowing.svelte";
   import PowersPicker from "./PowersPicker.svelte";
   import SourcePicker from "./SourcePicker.svelte";
 
@@ -16,13 +17,28 @@
 
 {#if named}
   <Group>
-    <Row label title="Name" detail="Shown in History, and when it asks you">
-      <input type="text" maxlength="80" placeholder="For example, Cursor" bind:value={draft.name} />
+    <Row
+      label
+      title="Name"
+      detail={draft.isHosted ? "Shown in your list of tokens" : "Shown in History, and when it asks you"}
+    >
+      <input
+        type="text"
+        maxlength="80"
+        placeholder="For example, {draft.isHosted ? 'Claude' : 'Cursor'}"
+        bind:value={draft.name}
+      />
     </Row>
   </Group>
 {/if}
 
-<SourcePicker {draft} {action} />
+{#if draft.isHosted}
+  <Group title="Which data">
+    <Narrowing {draft}><span class="only">Your prorm account</span></Narrowing>
+  </Group>
+{:else}
+  <SourcePicker {draft} {action} />
+{/if}
 <PowersPicker {draft} />
 
 <Group>
@@ -36,6 +52,10 @@
 </Group>
 
 <style>
+  .only {
+    padding: 6px 9px;
+    font-weight: 500;
+  }
   .segments {
     display: flex;
     border-radius: 8px;

@@ -2,10 +2,9 @@
   import type { Issued } from "../../bindings/Issued";
   import { model } from "../model.svelte";
   import CopyButton from "../parts/CopyButton.svelte";
-  import Group from "../parts/Group.svelte";
   import Notice from "../parts/Notice.svelte";
   import Page from "../parts/Page.svelte";
-  import Row from "../parts/Row.svelte";
+  import Pasteable from "../parts/Pasteable.svelte";
 
   const { issued }: { issued: Issued } = $props();
 </script>
@@ -16,22 +15,11 @@
     title="This is shown only once"
     detail="It holds a secret token, so treat it like a password. If you lose it, remove this access and set it up again."
   />
-  <Group>
-    <Row title="Settings" detail="For its list of MCP servers.">
-      <CopyButton text={issued.token} label="Copy token only" />
-      <CopyButton text={issued.settings} label="Copy settings" />
-    </Row>
-    <pre class="code selectable">{issued.settings}</pre>
-  </Group>
+  <Pasteable title="Settings" detail="For its list of MCP servers." text={issued.settings}>
+    <CopyButton text={issued.token} label="Copy token only" />
+    <CopyButton text={issued.settings} label="Copy settings" />
+  </Pasteable>
   {#snippet footer()}
     <button class="primary" onclick={() => model.go({ page: "access", id: issued.access.id })}>Done</button>
   {/snippet}
 </Page>
-
-<style>
-  pre {
-    padding: 12px;
-    background: var(--well);
-    line-height: 16px;
-  }
-</style>

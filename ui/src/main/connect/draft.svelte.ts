@@ -1,8 +1,12 @@
 import type { AccessView } from "../../bindings/AccessView";
 import type { Capability } from "../../bindings/Capability";
+import type { CapabilityChoice } from "../../bindings/CapabilityChoice";
 import type { Choices } from "../../bindings/Choices";
 import type { Preset } from "../../bindings/Preset";
+import type { PresetChoice } from "../../bindings/PresetChoice";
 import type { Terms } from "../../bindings/Terms";
+import { ACCOUNT } from "../account/describe";
+import { model } from "../model.svelte";
 
 const NEED_DATA: Capability[] = ["resource:read", "data:read", "data:write", "resource:delete"];
 
@@ -13,7 +17,11 @@ export class Draft {
   capabilities: Capability[] = $state([]);
   sources: string[] = $state([]);
   lock: string | null = $state(null);
+  accountLock: Terms["accountLock"] = $state.raw(null);
+  team: string | null = $state(null);
   days: number = $state(1);
+  /** For a token that goes straight to prorm, where nobody is asked before something is destroyed. */
+  isHosted = false;
   readonly choices: Choices;
 
   constructor(choices: Choices, name: string, access?: AccessView) {
@@ -23,7 +31,35 @@ export class Draft {
     this.capabilities = [...(access?.terms.capabilities ?? [])];
     this.sources = [...(access?.terms.sources ?? [])];
     this.lock = access?.terms.lock ?? null;
+    this.accountLock = access?.terms.accountLock ?? null;
+    this.team = access?.terms.team ?? null;
     this.pick(access ? (access.preset ?? "custom") : choices.defaultPreset);
+  }
+
+  static hosted(choices: Choices): Draft {
+    const draft = new Draft(choices, "");
+    draft.isHosted = true;
+    draft.share(ACCOUNT, true);
+    return draft;
+  }
+
+  get sharesAccount(): boolean {
+    return this.sources.includes(ACCOUNT);
+  }
+
+  get presets(): PresetChoice[] {
+    const unsafe = this.choices.capabilities.filter((choice) => this.isHosted && choice.destructive);
+    return this.choices.presets.filter((preset) => !unsafe.some((one) => preset.capabilities.includes(one.capability)));
+  }
+
+  /** What Custom lists: only what would have some effect on the chosen data. */
+  get offered(): CapabilityChoice[] {
+    const held = (this.sharesAccount && model.overview.account?.capabilities) || [];
+    const hasDatabases = !this.sharesAccount || this.sources.length > 1;
+    return this.choices.capabilities.filter(
+      ({ capability, local, destructive }) =>
+        ((local && hasDatabases) || held.includes(capability)) && !(this.isHosted && destructive),
+    );
   }
 
   /** Custom starts from whatever was picked before it. */
@@ -40,12 +76,13 @@ export class Draft {
   share(source: string, shared: boolean): void {
     this.sources = including(this.sources, source, shared);
     if (!shared && this.lock === source) this.lock = null;
+    if (!this.sharesAccount) [this.accountLock, this.team] = [null, null];
   }
 
   /** What has yet to be chosen, if anything. */
   get lacking(): string | null {
-    const { name, capabilities, sources } = this;
-    if (name.trim() === "") return "Give it a name to continue.";
+    const { capabilities, sources } = this.terms;
+    if (this.name.trim() === "") return "Give it a name to continue.";
     if (capabilities.length === 0) return "Choose at least one thing it can do.";
     const needsData =
       capabilities.some((one) => NEED_DATA.includes(one)) && !capabilities.includes("resource:provision");
@@ -53,7 +90,12 @@ export class Draft {
   }
 
   get terms(): Terms {
-    return { capabilities: [...this.capabilities], sources: [...this.sources], lock: this.lock, days: this.days };
+    const { lock, accountLock, team, days, offered } = this;
+    // Custom never grants what its list doesn't show.
+    const capabilities = this.capabilities.filter(
+      (capability) => this.preset !== "custom" || offered.some((choice) => choice.capability === capability),
+    );
+    return { capabilities, sources: [...this.sources], lock, accountLock, team, days };
   }
 }
 

@@ -1,6 +1,8 @@
 <script lang="ts">
   import type { SourceView } from "../../bindings/SourceView";
   import { Action } from "../../shared/action.svelte";
+  import { ACCOUNT, hostOf } from "../account/describe";
+  import SignIn from "../account/SignIn.svelte";
   import { owner } from "../commands";
   import { model } from "../model.svelte";
   import Confirm from "../parts/Confirm.svelte";
@@ -12,14 +14,9 @@
   import { describe } from "./describe";
 
   const action = new Action();
-  const { sources, accesses } = $derived(model.overview);
+  const { sources, account } = $derived(model.overview);
   let removing: SourceView | null = $state.raw(null);
-
-  function sharing({ name }: SourceView): string {
-    const holders = accesses.filter(({ terms }) => terms.sources.includes(name) && (terms.lock ?? name) === name);
-    const names = new Intl.ListFormat("en-GB").format(holders.map((access) => access.name));
-    return names ? `Shared with ${names}` : "Not shared";
-  }
+  let signingIn = $state(false);
 
   function add(adding: () => Promise<unknown>): void {
     model.news = null;
@@ -34,10 +31,10 @@
 </script>
 
 <Page title="Data" subtitle="An AI app can reach only the data that you choose for it." problem={action.problem}>
-  {#if sources.length > 0}
+  {#if sources.length > 0 || account}
     <Group>
       {#each sources as source (source.name)}
-        <Row title={source.title} detail="{describe(source)}. {sharing(source)}.">
+        <Row title={source.title} detail="{describe(source)}. {model.sharing(source.name)}.">
           {#snippet leading()}<Tile icon={source.missing ? "alert" : "data"} />{/snippet}
           <button
             aria-label="Show file of {source.title}"
@@ -48,19 +45,41 @@
           <button aria-label="Remove {source.title}" onclick={() => (removing = source)}>Remove</button>
         </Row>
       {/each}
+      {#if account}
+        <Row title="prorm account" detail="At {hostOf(account)}. {model.sharing(ACCOUNT)}.">
+          {#snippet leading()}<Tile icon="cloud" />{/snippet}
+          <button aria-label="Manage prorm account" onclick={() => model.go({ page: "account" })}>Manage</button>
+        </Row>
+      {/if}
     </Group>
   {:else}
-    <Empty icon="data" title="No data yet" detail="Add a SQLite file of your own, or try Keylend on a made-up shop." />
+    <Empty
+      icon="data"
+      title="No data yet"
+      detail="Add a SQLite file or a prorm account, or try Keylend on a made-up shop."
+    />
   {/if}
   {#snippet footer()}
     {#if !sources.some((source) => source.origin === "sample")}
       <button disabled={action.busy} onclick={() => add(owner.addSample)}>Add the sample shop</button>
     {/if}
+    {#if !account}<button onclick={() => (signingIn = true)}>Add prorm account…</button>{/if}
     <button class="primary" disabled={action.busy} onclick={() => add(owner.chooseSqliteFile)}>
       Choose a SQLite file…
     </button>
   {/snippet}
 </Page>
+
+{#if signingIn}
+  <SignIn
+    done={() =>
+      model.go(
+        { page: "account" },
+        { title: "Your prorm account was added", detail: "To share it, choose it when you add or edit an AI app." },
+      )}
+    close={() => (signingIn = false)}
+  />
+{/if}
 
 {#if removing}
   {const source = $derived(removing)}

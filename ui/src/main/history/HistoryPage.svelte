@@ -1,6 +1,5 @@
 <script lang="ts">
-  import type { Problem } from "../../bindings/Problem";
-  import { asProblem } from "../../shared/action.svelte";
+  import { Reading } from "../../shared/reading.svelte";
   import { model } from "../model.svelte";
   import Empty from "../parts/Empty.svelte";
   import Group from "../parts/Group.svelte";
@@ -9,22 +8,12 @@
   import { readTimeline, type Timeline } from "./pages";
 
   let pages = $state(1);
-  let timeline: Timeline | null = $state.raw(null);
-  let problem: Problem | null = $state.raw(null);
-  let asked = 0;
-  let shown = 0;
-
-  async function load(pages: number): Promise<void> {
-    const turn = ++asked;
-    const result = await readTimeline(pages).catch(asProblem);
-    if (turn < shown) return;
-    shown = turn;
-    [timeline, problem] = "kind" in result ? [timeline, result] : [result, null];
-  }
+  const reading = new Reading<Timeline>();
+  const { value: timeline, problem } = $derived(reading);
 
   $effect(() => {
     void model.revision;
-    void load(pages);
+    void reading.load(readTimeline(pages));
   });
 </script>
 

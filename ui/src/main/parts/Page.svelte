@@ -6,18 +6,21 @@
   import { model } from "../model.svelte";
   import Notice from "./Notice.svelte";
   import ProblemNotice from "./ProblemNotice.svelte";
+  import Progress from "./Progress.svelte";
 
   interface Props {
     title: string;
     subtitle?: string;
     problem?: Problem | null;
+    /** Something that the person asked for is waiting on the network. */
+    waiting?: boolean;
     emblem?: Snippet;
     aside?: Snippet;
     children: Snippet;
     /** Buttons that stay in view. */
     footer?: Snippet;
   }
-  const { title, subtitle, problem, emblem, aside, children, footer }: Props = $props();
+  const { title, subtitle, problem, waiting = false, emblem, aside, children, footer }: Props = $props();
 
   /** The next screen has a button in the same place, and a double click must not press that too. */
   function ignoreSecondClick(element: HTMLElement): () => void {
@@ -43,6 +46,7 @@
     {#if problem}<ProblemNotice {problem} />{/if}
     {@render children()}
   </div>
+  {#if waiting}<div class="waiting card"><Progress /></div>{/if}
   {#if footer}<footer {@attach ignoreSecondClick}>{@render footer()}</footer>{/if}
 </main>
 
@@ -51,6 +55,16 @@
     --side: max(24px, (100% - 680px) / 2);
     display: flex;
     flex-direction: column;
+    position: relative;
+  }
+  /* It floats, so that no button moves under the pointer. */
+  .waiting {
+    position: absolute;
+    bottom: 68px;
+    align-self: center;
+    padding: 8px 16px;
+    border-radius: 18px;
+    box-shadow: 0 4px 16px #00000030;
   }
   .scroller {
     display: grid;

@@ -2,7 +2,7 @@
   import type { Problem } from "../../bindings/Problem";
   import Notice from "./Notice.svelte";
 
-  const { problem }: { problem: Problem } = $props();
+  const { problem, retry }: { problem: Problem; retry?: () => void } = $props();
 
   const TITLES: Record<Problem["kind"], string> = {
     invalid: "That can't be done",
@@ -20,5 +20,7 @@
     title={TITLES[problem.kind]}
     detail={problem.message}
     path={"path" in problem ? problem.path : undefined}
-  />
+  >
+    {#if retry}<button onclick={retry}>Try again</button>{/if}
+  </Notice>
 </div>

@@ -18,7 +18,7 @@
   {@render leading?.()}
   <span class="words">
     <span class="title">{title}</span>
-    {#if detail}<span class="small muted">{detail}</span>{/if}
+    {#if detail}<span class="detail small muted">{detail}</span>{/if}
   </span>
   {#if children}<span class="controls">{@render children()}</span>{/if}
 </svelte:element>
@@ -45,6 +45,9 @@
   }
   .title {
     font-weight: 500;
+  }
+  .detail {
+    white-space: pre-line;
   }
   .compact .words {
     display: flex;

@@ -9,26 +9,10 @@ mod write;
 
 pub(crate) use fields::{Fields, choices};
 use keylend_gate::Failure;
+pub(crate) use keylend_policy::rows::QueryVerb;
 pub(crate) use select::Selection;
 use serde_json::Value;
 pub(crate) use write::{Cells, Step, Writing};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum QueryVerb {
-    Select,
-    Insert,
-    Update,
-    Delete,
-    Upsert,
-}
-
-const VERBS: [(&str, QueryVerb); 5] = [
-    ("select", QueryVerb::Select),
-    ("insert", QueryVerb::Insert),
-    ("update", QueryVerb::Update),
-    ("delete", QueryVerb::Delete),
-    ("upsert", QueryVerb::Upsert),
-];
 
 /// Only its verb has been read. The rest waits until that verb is authorised.
 pub struct Query {
@@ -41,14 +25,14 @@ impl Query {
         const SHAPE: &str = "\"query\" must be an object with exactly one verb: select, insert, update, delete or \
             upsert. There is no raw SQL. For example: {\"select\": {\"from\": \"orders\", \"limit\": 5}}";
         let Some(mut query @ Value::Object(_)) = query else { return Err(Failure::invalid(SHAPE)) };
-        let fields = Fields::of(&query, "\"query\"", &VERBS.map(|(name, _)| name))?;
-        let mut given = VERBS.into_iter().filter(|(name, _)| fields.get(name).is_some());
+        let fields = Fields::of(&query, "\"query\"", &QueryVerb::NAMED.map(|(name, _)| name))?;
+        let mut given = QueryVerb::NAMED.into_iter().filter(|(name, _)| fields.get(name).is_some());
         let (Some((name, verb)), None) = (given.next(), given.next()) else { return Err(Failure::invalid(SHAPE)) };
         Ok(Self { verb, body: query.get_mut(name).map(Value::take).unwrap_or_default() })
     }
 
     /// Unchecked: for History alone.
     pub fn table_as_written(&self) -> &str {
-        ["from", "into", "table"].iter().find_map(|key| self.body.get(key)?.as_str()).unwrap_or("?")
+        QueryVerb::TABLE_KEYS.iter().find_map(|key| self.body.get(key)?.as_str()).unwrap_or("?")
     }
 }

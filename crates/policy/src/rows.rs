@@ -1,12 +1,54 @@
-//! The owner's words for rows.
+//! What is common to queries on any source: their verbs, and the owner's words for rows.
 
-use keylend_policy::text::{counted, grouped, shorten};
-use keylend_policy::{Deed, Verb};
+use crate::text::{counted, grouped, shorten};
+use crate::{Capability, Deed, Effect, Verb};
 
-use crate::query::QueryVerb;
+/// What a described query does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QueryVerb {
+    Select,
+    Insert,
+    Update,
+    Delete,
+    Upsert,
+}
+
+impl QueryVerb {
+    pub const NAMED: [(&str, Self); 5] = [
+        ("select", Self::Select),
+        ("insert", Self::Insert),
+        ("update", Self::Update),
+        ("delete", Self::Delete),
+        ("upsert", Self::Upsert),
+    ];
+    /// The keys under which a verb names its table.
+    pub const TABLE_KEYS: [&str; 3] = ["from", "into", "table"];
+
+    pub const fn demands(self) -> (Capability, Effect) {
+        match self {
+            Self::Select => (Capability::DataRead, Effect::Reads),
+            Self::Insert => (Capability::DataWrite, Effect::Adds),
+            Self::Update | Self::Delete | Self::Upsert => (Capability::DataWrite, Effect::Destroys),
+        }
+    }
+}
+
+/// Whether deleting this many rows takes a typed name as well as a click.
+pub const fn is_bulk(deleted: u64, empties_table: bool) -> bool {
+    deleted >= 1000 || (empties_table && deleted > 1)
+}
+
+/// "5 of the 41 rows"
+pub fn some_of(shown: usize, all: u64) -> String {
+    match all {
+        1 => "The row".to_owned(),
+        _ if shown as u64 >= all => format!("All {all} rows"),
+        _ => format!("{shown} of the {} rows", grouped(all)),
+    }
+}
 
 /// "delete 41 orders from Shop". Without a count: "delete orders from Shop".
-pub(crate) fn deed(verb: QueryVerb, count: Option<u64>, table: &str, database: &str) -> Deed {
+pub fn deed(verb: QueryVerb, count: Option<u64>, table: &str, database: &str) -> Deed {
     let (verb, preposition) = match verb {
         QueryVerb::Select => (Verb::Read, "from"),
         QueryVerb::Insert => (Verb::Add, "to"),
@@ -18,7 +60,7 @@ pub(crate) fn deed(verb: QueryVerb, count: Option<u64>, table: &str, database: &
 }
 
 /// "41 orders" where the table's name reads as a plural noun, and otherwise "41 rows of “stock”".
-pub(crate) fn rows(count: Option<u64>, table: &str) -> String {
+pub fn rows(count: Option<u64>, table: &str) -> String {
     let quoted = || format!("“{}”", shorten(table, 60));
     match (count, plural_noun(table)) {
         (None, Some(noun)) => noun,

@@ -1,0 +1,81 @@
+//! The options that say what a token may do.
+
+use clap::{Args, value_parser};
+use keylend_owner::{Owner, Problem, Resource, ResourceKind, Terms};
+use keylend_policy::{Capabilities, Lifetime, Preset};
+
+#[derive(Args)]
+pub struct TermsOptions {
+    /// A quick pick: docs, read or write
+    #[arg(long, conflicts_with = "caps")]
+    preset: Option<Preset>,
+    /// Capabilities, such as resource:read,data:*
+    #[arg(long, value_name = "A,B")]
+    caps: Option<Capabilities>,
+    /// How long it lasts, from 1 to 30 [new access: 30]
+    #[arg(long, value_name = "N", value_parser = days())]
+    days: Option<u32>,
+    /// Data that it reaches; repeat for more [new access: all there is now]
+    #[arg(long = "source", value_name = "NAME")]
+    sources: Vec<String>,
+    /// Lock it to one database, or at prorm to database:ID or store:ID
+    #[arg(long, value_name = "NAME")]
+    resource: Option<String>,
+    /// The prorm team that it acts in
+    #[arg(long, value_name = "UUID")]
+    team: Option<String>,
+}
+
+pub fn days() -> clap::builder::RangedI64ValueParser<u32> {
+    value_parser!(u32).range(1..=i64::from(Lifetime::MOST_DAYS))
+}
+
+impl TermsOptions {
+    pub fn for_new_access(self, owner: &Owner) -> Result<Terms, Problem> {
+        let databases = owner.sources()?.into_iter().map(|source| source.name);
+        let sources = databases.chain(owner.account()?.map(|account| account.name)).collect();
+        self.over(owner, Terms { sources, ..usual_terms() })
+    }
+
+    /// For a token that reaches prorm alone.
+    pub fn for_account(self) -> Terms {
+        let account_lock = self.resource.as_deref().map(account_resource);
+        Terms { account_lock, ..self.unlocked_over(usual_terms()) }
+    }
+
+    /// `terms`, with whatever was given in place of its own.
+    pub fn over(mut self, owner: &Owner, terms: Terms) -> Result<Terms, Problem> {
+        let Some(name) = self.resource.take() else { return Ok(self.unlocked_over(terms)) };
+        let is_local = owner.account()?.is_none()
+            || owner.sources()?.iter().any(|source| source.name.to_lowercase() == name.to_lowercase());
+        let (lock, account_lock) = if is_local { (Some(name), None) } else { (None, Some(account_resource(&name))) };
+        Ok(Terms { lock, account_lock, ..self.unlocked_over(terms) })
+    }
+
+    fn unlocked_over(self, terms: Terms) -> Terms {
+        let sources = if self.sources.is_empty() { terms.sources } else { self.sources };
+        Terms {
+            capabilities: self.caps.or(self.preset.map(Preset::capabilities)).map_or(terms.capabilities, Into::into),
+            days: self.days.unwrap_or(terms.days),
+            team: self.team.or(terms.team.filter(|_| sources.iter().any(|name| name.eq_ignore_ascii_case("prorm")))),
+            sources,
+            ..terms
+        }
+    }
+}
+
+fn usual_terms() -> Terms {
+    Terms {
+        capabilities: Preset::default().capabilities().into(),
+        sources: Vec::new(),
+        lock: None,
+        account_lock: None,
+        team: None,
+        days: Lifetime::MOST_DAYS,
+    }
+}
+
+fn account_resource(name: &str) -> Resource {
+    let with_kind = name.split_once(':').and_then(|(kind, id)| Resource::named(kind, id));
+    with_kind.unwrap_or_else(|| Resource { kind: ResourceKind::Database, id: name.into() })
+}

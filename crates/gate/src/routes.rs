@@ -1,0 +1,83 @@
+//! The sources behind a gate.
+
+use std::sync::Arc;
+
+use keylend_policy::is_listed;
+use keylend_store::View;
+
+use crate::passage::{Arrival, Passage};
+use crate::{BoxFuture, Failure, Gate, Offer, Reply, Source, Tool, Tools};
+
+/// A [`Source`] with its request type hidden, so that different ones fit in a list.
+pub(crate) trait Route: Send + Sync {
+    fn tools(&self, view: &View) -> Tools;
+    fn refresh<'a>(&'a self, view: &'a View) -> BoxFuture<'a, ()>;
+    fn notice(&self, view: &View) -> Option<String>;
+    fn serve<'a>(&'a self, gate: &'a Gate, arrival: Arrival<'a>) -> BoxFuture<'a, Result<Reply, Failure>>;
+}
+
+impl<S: Source> Route for S {
+    fn tools(&self, view: &View) -> Tools {
+        Source::tools(self, view)
+    }
+
+    fn refresh<'a>(&'a self, view: &'a View) -> BoxFuture<'a, ()> {
+        Box::pin(Source::refresh(self, view))
+    }
+
+    fn notice(&self, view: &View) -> Option<String> {
+        Source::notice(self, view)
+    }
+
+    fn serve<'a>(&'a self, gate: &'a Gate, arrival: Arrival<'a>) -> BoxFuture<'a, Result<Reply, Failure>> {
+        Box::pin(Passage::serve(gate, self, arrival))
+    }
+}
+
+/// Where two sources offer the same name, the earlier one has it.
+#[derive(Clone, Default)]
+pub struct Routes(Vec<Arc<dyn Route>>);
+
+impl Routes {
+    #[must_use]
+    pub fn with(self, source: impl Source) -> Self {
+        self.sharing(Arc::new(source))
+    }
+
+    /// For a source that its maker goes on looking after.
+    #[must_use]
+    pub fn sharing(mut self, source: Arc<impl Source>) -> Self {
+        self.0.push(source);
+        self
+    }
+
+    #[must_use]
+    pub(crate) fn behind(mut self, source: impl Source) -> Self {
+        self.0.insert(0, Arc::new(source));
+        self
+    }
+
+    /// What the token may see, as last known, in a stable order.
+    pub fn listed(&self, view: &View, offer: Offer) -> Vec<Arc<Tool>> {
+        let offered = self.0.iter().flat_map(|route| route.tools(view).to_vec());
+        offered.filter(|tool| tool.offer == offer && is_listed(&view.token, &tool.rules)).collect()
+    }
+
+    pub(crate) fn find(&self, view: &View, offer: Offer, name: &str) -> Option<(&dyn Route, Arc<Tool>)> {
+        self.0.iter().find_map(|route| {
+            let is_meant =
+                |tool: &&Arc<Tool>| tool.name == name && tool.offer == offer && is_listed(&view.token, &tool.rules);
+            route.tools(view).iter().find(is_meant).map(|tool| (&**route, tool.clone()))
+        })
+    }
+
+    pub(crate) async fn refresh(&self, view: &View) {
+        for route in &self.0 {
+            route.refresh(view).await;
+        }
+    }
+
+    pub(crate) fn notices(&self, view: &View) -> Vec<String> {
+        self.0.iter().filter_map(|route| route.notice(view)).collect()
+    }
+}

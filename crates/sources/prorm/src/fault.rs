@@ -1,0 +1,143 @@
+//! What can go wrong between here and the service. Each message says what happened and what the owner can do.
+
+use keylend_gate::Failure;
+use keylend_policy::Refusal;
+use keylend_store::StoreError;
+use keylend_store::keychain::KeychainError;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("{}", refusal(*status, code, message, *delegated))]
+    Refused { status: u16, code: String, message: String, delegated: bool },
+    /// The token is the gate's alone, so it is in no message.
+    #[error("prorm asked for a confirmation that it then would not accept.")]
+    Confirm(Confirmation),
+    #[error("prorm has had too many requests. Try again {}.", .0.as_deref().unwrap_or("in a minute"))]
+    RateLimited(Option<String>),
+    #[error("prorm is having trouble (HTTP {0}). Try again in a few minutes.")]
+    Unavailable(u16),
+    #[error(
+        "The answer was not one of prorm's: a proxy or a network's sign-in page may be in the way. Check the connection."
+    )]
+    Garbled,
+    #[error("prorm's answer was over 16 MiB. Ask for less at once.")]
+    TooLarge,
+    #[error(
+        "The server sent the request elsewhere, and a token never follows a redirect. Check the account's server address."
+    )]
+    Redirected,
+    #[error("prorm couldn't be reached ({0}). Check the connection, then try again.")]
+    Unreachable(String),
+    #[error("The connection to prorm was lost. Check the connection.")]
+    Dropped,
+    #[error("prorm didn't answer within {0} seconds. Try again later.")]
+    Timeout(u64),
+    #[error("This access has no live prorm token. Renew it in the Keylend app; no restart is needed.")]
+    NoLoan,
+    #[error("A delegated token can't make, list or revoke tokens. That takes a console or CLI token.")]
+    NeedsSession,
+    #[error(transparent)]
+    Keychain(KeychainError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+#[derive(Clone)]
+pub struct Confirmation(pub(crate) String);
+
+impl std::fmt::Debug for Confirmation {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("Confirmation")
+    }
+}
+
+impl Fault {
+    pub fn status(&self) -> Option<u16> {
+        if let Self::Refused { status, .. } = self { Some(*status) } else { None }
+    }
+
+    /// The service does not accept the credential at all.
+    pub fn is_rejected_credential(&self) -> bool {
+        matches!(self, Self::Refused { status: 401, code, .. } if code != "step_up_required")
+    }
+
+    /// The request may have been carried out although we did not hear so.
+    fn is_inconclusive(&self) -> bool {
+        matches!(
+            self,
+            Self::Unavailable(_) | Self::Garbled | Self::TooLarge | Self::Redirected | Self::Dropped | Self::Timeout(_)
+        )
+    }
+
+    pub(crate) fn after_change(self) -> Failure {
+        if !self.is_inconclusive() {
+            return self.into();
+        }
+        // Its advice to try again does not hold for a change.
+        let message = self.to_string();
+        Failure::OutcomeUnknown(message.split_inclusive(". ").next().unwrap_or_default().trim().to_owned())
+    }
+
+    fn code(&self) -> &'static str {
+        const PASSED_ON: [&str; 6] = [
+            "token_invalid",
+            "token_revoked",
+            "token_expired",
+            "session_frozen",
+            "capability_missing",
+            "step_up_required",
+        ];
+        match self {
+            Self::Refused { status, code, .. } => {
+                PASSED_ON.into_iter().find(|known| known == code).unwrap_or(match status {
+                    401 => "token_invalid",
+                    423 => "session_frozen",
+                    _ => "prorm_refused",
+                })
+            }
+            Self::Confirm(_) | Self::NeedsSession => "prorm_refused",
+            Self::RateLimited(_) => "rate_limited",
+            Self::Unavailable(_) | Self::Garbled | Self::Redirected => "service_unavailable",
+            Self::TooLarge => "result_too_large",
+            Self::Unreachable(_) | Self::Dropped => "unreachable",
+            Self::Timeout(_) => "timeout",
+            Self::NoLoan => "token_expired",
+            Self::Keychain(_) => "keychain_unavailable",
+            Self::Store(_) => "state_unreadable",
+        }
+    }
+}
+
+/// For a request that changed nothing.
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        match &fault {
+            Fault::Refused { code, .. } if code == "tool_not_found" => Refusal::NoSuchTool.into(),
+            // The service's own words for a mistake in the call, which it may have made part of.
+            Fault::Refused { status: 200, .. } if fault.code() == "prorm_refused" => {
+                Self::new(fault.code(), fault.to_string())
+            }
+            _ => Self::new(fault.code(), format!("{fault} Nothing was done.")),
+        }
+    }
+}
+
+fn refusal(status: u16, code: &str, message: &str, delegated: bool) -> String {
+    let replace = "The owner can renew the access in the Keylend app, or give it a new token.";
+    match (code, status) {
+        ("step_up_required", _) => "This needs a step-up, which Keylend can't give. The owner can run `prorm step-up` and do it with prorm's own command, or in its console.".into(),
+        ("session_frozen", _) | (_, 423) => "prorm has frozen this token. The owner can look into it in the prorm console, under Security.".into(),
+        ("capability_missing", _) => format!("prorm doesn't allow this with this token{}. The owner can change what the access can do, if their account holds it.", aside(message)),
+        (_, 401) if !delegated => "prorm doesn't accept this sign-in: it is mistyped, or has ended. The owner can copy a fresh token from prorm and sign in again.".into(),
+        ("token_revoked", _) => format!("This prorm token was revoked. {replace}"),
+        ("token_expired", _) => format!("This prorm token has expired, or went unused for 7 days. {replace}"),
+        (_, 401) => format!("prorm doesn't know this token. {replace}"),
+        (_, 200) => message.to_owned(),
+        ("", _) => format!("prorm refused the request with HTTP {status}{}.", aside(message)),
+        _ => format!("prorm refused the request: {code}{}.", aside(message)),
+    }
+}
+
+fn aside(message: &str) -> String {
+    if message.is_empty() { String::new() } else { format!(" ({})", message.trim_end_matches('.')) }
+}

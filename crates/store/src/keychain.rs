@@ -1,0 +1,77 @@
+//! The system's keychain, the only place where a secret is stored. No call here waits for long.
+
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use keyring::{Entry, Error};
+use secrecy::{ExposeSecret, SecretString};
+
+use crate::Home;
+
+const SERVICE: &str = "Keylend";
+/// A locked keychain blocks on its own prompt, for as long as nobody answers.
+const PATIENCE: Duration = Duration::from_secs(4);
+const BUS_VARIABLE: &str = "DBUS_SESSION_BUS_ADDRESS";
+const BUS_FILE: &str = "keychain-bus";
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum KeychainError {
+    #[error(
+        "This computer has no keychain that Keylend can reach, and Keylend keeps secrets nowhere else. \
+         Start one, such as GNOME Keyring or KWallet, then open Keylend again."
+    )]
+    Missing,
+    #[error("The keychain is locked, or has not been set up. Unlock it, then try again.")]
+    Locked,
+    #[error("The keychain no longer holds this secret. Sign in to the account again, and renew its access.")]
+    NoEntry,
+    #[error("The keychain could not be used: {0}.")]
+    Failed(String),
+}
+
+pub fn read(key: &str) -> Result<SecretString, KeychainError> {
+    with_entry(key, |entry| entry.get_password().map(Into::into))
+}
+
+pub fn write(home: &Home, key: &str, secret: SecretString) -> Result<(), KeychainError> {
+    with_entry(key, move |entry| entry.set_password(secret.expose_secret()))?;
+    let default_bus = || env::var("XDG_RUNTIME_DIR").map(|folder| format!("unix:path={folder}/bus"));
+    if let Ok(address) = env::var(BUS_VARIABLE).or_else(|_| default_bus()) {
+        let _ = fs::write(home.path().join(BUS_FILE), address);
+    }
+    Ok(())
+}
+
+pub fn delete(key: &str) -> Result<(), KeychainError> {
+    with_entry(key, Entry::delete_credential)
+        .or_else(|error| if error == KeychainError::NoEntry { Ok(()) } else { Err(error) })
+}
+
+/// AI apps strip the variable that says where the keychain is. This is the value that it had when last written to.
+pub fn forgotten_bus(home: &Home) -> Option<(&'static str, String)> {
+    if !cfg!(target_os = "linux") || env::var_os(BUS_VARIABLE).is_some() {
+        return None;
+    }
+    let address = fs::read_to_string(home.path().join(BUS_FILE)).ok().filter(|address| !address.contains('\0'))?;
+    let socket = address.split(',').next().and_then(|first| first.strip_prefix("unix:path="));
+    socket.is_none_or(|socket| fs::exists(socket).unwrap_or_default()).then_some((BUS_VARIABLE, address))
+}
+
+fn with_entry<T: Send + 'static>(
+    key: &str,
+    act: impl FnOnce(&Entry) -> keyring::Result<T> + Send + 'static,
+) -> Result<T, KeychainError> {
+    let (key, (done, outcome)) = (key.to_owned(), mpsc::channel());
+    let work = move || drop(done.send(Entry::new(SERVICE, &key).and_then(|entry| act(&entry))));
+    thread::Builder::new()
+        .name("keychain".into())
+        .spawn(work)
+        .map_err(|error| KeychainError::Failed(error.to_string()))?;
+    outcome.recv_timeout(PATIENCE).map_err(|_| KeychainError::Locked)?.map_err(|error| match error {
+        Error::NoDefaultStore => KeychainError::Missing,
+        Error::NoStorageAccess(_) => KeychainError::Locked,
+        Error::NoEntry => KeychainError::NoEntry,
+        error => KeychainError::Failed(error.to_string()),
+    })
+}
