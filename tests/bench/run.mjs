@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { sql } from "../support/programs.mjs";
 import { Scratch } from "../support/scratch.mjs";
 import { measureApprovalWindow, releaseIgnoresAutomation } from "./approval-window.mjs";
+import { compareWithMcpRemote } from "./prorm.mjs";
 
 const MILLION = `
   CREATE TABLE orders (id INTEGER PRIMARY KEY, status TEXT, total REAL, placed_on TEXT, customer_id INTEGER);
@@ -70,6 +71,8 @@ try {
 } finally {
   await scratch.close();
 }
+console.log("A prorm account, on a loopback stand-in");
+console.table(await compareWithMcpRemote());
 console.log("From a call to its approval window, with the app running");
 console.table(Object.entries(await measureApprovalWindow()).map(([name, value]) => [name, Math.round(value)]));
 assert.ok(await releaseIgnoresAutomation(), "this build can be driven by WebDriver");

@@ -50,8 +50,9 @@ describe("a delegated token", { concurrency: 4 }, () => {
     for (const name of ["prorm_delete_database", "prorm_lockdown", "prorm_admin_stats", "prorm_nil", "db_run_query"]) {
       assert.equal(await server.call(name, { id: "shop" }), `-32602 No such tool: ${name}`);
     }
-    assert.match(await server.call(...ADD_ONE), /^capability_missing:/);
     assert.deepEqual(prorm.received(CALL), []);
+    assert.match(await server.call(...ADD_ONE), /^capability_missing:/);
+    assert.deepEqual(prorm.performed, []);
   });
 
   test("a locked one sees that kind's tools, and no other resource", async (t) => {

@@ -65,6 +65,10 @@ impl AccountDesk<'_> {
             Some(credential) => Account::given(credential.clone()).key,
             None => self.owner.account_record()?.ok_or_else(no_account)?.0.id,
         };
+        let unknown = || Problem::invalid("Neither Keylend nor the prorm account has a token with that id.");
+        if !Client::could_have_id(id) {
+            return Err(unknown());
+        }
         let was_ours = state.read(|records| records.loans())?.iter().any(|loan| loan.remote_id == id);
         let loan = loans::call_in(state, &key, id)?;
         let sent = online(async {
@@ -75,7 +79,7 @@ impl AccountDesk<'_> {
             Ok::<_, Problem>(sent)
         })?;
         if matches!(sent, Ok(false)) && !was_ours {
-            return Err(Problem::invalid("Neither Keylend nor the prorm account has a token with that id."));
+            return Err(unknown());
         }
         self.owner.record(Verb::Revoke, format!("the prorm token {}", shorten(id, 40)), None);
         Ok(sent.err())

@@ -80,7 +80,7 @@ impl Account {
 
     /// Returns whether the service knew the token.
     pub async fn revoke(&self, id: &str) -> Result<bool, Fault> {
-        if id.trim_matches('.').is_empty() {
+        if !Client::could_have_id(id) {
             return Ok(false);
         }
         match self.manage(Errand::Manage, Method::DELETE, Some(id), None).await {

@@ -82,6 +82,12 @@ impl Client {
         Some(Self { id: id_text(json.get("id")?)?, json: json.clone() })
     }
 
+    pub fn could_have_id(id: &str) -> bool {
+        (1..=128).contains(&id.len())
+            && !id.contains("_dt_")
+            && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    }
+
     pub fn text(&self, key: &str) -> Option<&str> {
         self.json.get(key)?.as_str()
     }

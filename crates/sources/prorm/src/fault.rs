@@ -90,6 +90,7 @@ impl Fault {
         match self {
             Self::Refused { status, code, .. } => {
                 PASSED_ON.into_iter().find(|known| known == code).unwrap_or(match status {
+                    401 if code.ends_with("_revoked") => "token_revoked",
                     401 => "token_invalid",
                     423 => "session_frozen",
                     _ => "prorm_refused",
@@ -101,7 +102,7 @@ impl Fault {
             Self::TooLarge => "result_too_large",
             Self::Unreachable(_) | Self::Dropped => "unreachable",
             Self::Timeout(_) => "timeout",
-            Self::NoLoan => "token_expired",
+            Self::NoLoan => "token_revoked",
             Self::Keychain(_) => "keychain_unavailable",
             Self::Store(_) => "state_unreadable",
         }

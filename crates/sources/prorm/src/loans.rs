@@ -19,12 +19,15 @@ pub async fn lend(
     order: &Order,
 ) -> Result<(Loan, Credential), Fault> {
     // Whatever is owed goes first, so that it doesn't count towards the limit.
-    settle_with(state, account).await?;
-    if let Some(earlier) = state.read(|records| records.loan_of(token_id))?
-        && displaced(&account.clients().await?, &[], Timestamp::now()).is_some()
+    let settled = settle_with(state, account).await;
+    let earlier = state.read(|records| records.loan_of(token_id))?;
+    if (settled.is_err() || earlier.is_some()) && displaced(&account.clients().await?, &[], Timestamp::now()).is_some()
     {
-        account.revoke(&earlier.remote_id).await?;
-        forget(state, &earlier).await?;
+        settled?;
+        if let Some(earlier) = earlier {
+            account.revoke(&earlier.remote_id).await?;
+            forget(state, &earlier).await?;
+        }
     }
     let Minted { credential, client } = account.mint(order).await?;
     let loan = Loan {
@@ -58,15 +61,18 @@ pub fn call_in(state: &State, account_key: &str, remote_id: &str) -> Result<Loan
     })
 }
 
-/// Sends this account's revocations, and stops at the first that does not get through.
+/// Sends this account's revocations. One that is refused does not hold up the rest.
 pub async fn settle_with(state: &State, account: &Account) -> Result<(), Fault> {
+    let mut outcome = Ok(());
     for loan in state.read(|records| records.due_loans())?.iter().filter(|loan| loan.account == account.key) {
-        if Timestamp::now() < loan.expires_at {
-            account.revoke(&loan.remote_id).await?;
+        let sent = if Timestamp::now() < loan.expires_at { account.revoke(&loan.remote_id).await } else { Ok(false) };
+        match sent {
+            Ok(_) => forget(state, loan).await?,
+            Err(fault @ Fault::Refused { .. }) if !fault.is_rejected_credential() => outcome = Err(fault),
+            Err(fault) => return Err(fault),
         }
-        forget(state, loan).await?;
     }
-    Ok(())
+    outcome
 }
 
 /// Sends the revocations of every account in the keychain. With none owed, it touches neither that nor the network.
@@ -77,6 +83,8 @@ pub async fn settle(state: &State) -> Result<(), Fault> {
             forget(state, &loan).await?;
             outcome = outcome.and(release(state, &loan.account).await);
         } else if !loan.account.starts_with(GIVEN) {
+            // The token still works at the service, so no copy of it should wait here.
+            Credential::erase(&loan.id).await?;
             accounts.insert(loan.account);
         }
     }

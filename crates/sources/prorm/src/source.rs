@@ -110,18 +110,24 @@ impl Source for Prorm {
 
     async fn run(&self, cleared: Cleared<Request>) -> Result<Done, Failure> {
         let (request, cancel) = (cleared.call().request(), cleared.call().cancel());
-        let docs = || request.line.published.endpoint();
         let reply = match request.kind {
-            Kind::Prompt => call::prompt(&docs(), &request.tool, &request.arguments).await?,
-            Kind::Published => {
-                call::mcp_tool(&docs(), Errand::Read, &request.tool, &request.arguments).await?.into_reply()
-            }
             _ if cleared.approved_effect().is_some() => return Box::pin(run_approved(&cleared)).await,
             // A change is seen through once it has been sent, so that History can say how it ended.
             _ if request.intent.effect != Effect::Reads => send_unasked(request, Errand::Change).await?,
-            _ => cancel.run_until_cancelled(send_unasked(request, Errand::Read)).await.ok_or(Failure::Cancelled)??,
+            _ => cancel.run_until_cancelled(read(request)).await.ok_or(Failure::Cancelled)??,
         };
         Ok(Done { reply, deed: request.deed.clone() })
+    }
+}
+
+async fn read(request: &Request) -> Result<Reply, Failure> {
+    let docs = || request.line.published.endpoint();
+    match request.kind {
+        Kind::Prompt => Ok(call::prompt(&docs(), &request.tool, &request.arguments).await?),
+        Kind::Published => {
+            Ok(call::mcp_tool(&docs(), Errand::Read, &request.tool, &request.arguments).await?.into_reply())
+        }
+        Kind::Query(_) | Kind::Account(_) | Kind::Unknown => send_unasked(request, Errand::Read).await,
     }
 }
 

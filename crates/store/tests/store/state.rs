@@ -104,7 +104,7 @@ fn a_change_that_fails_part_way_leaves_nothing() {
     add_source(&state, "1", "shop").unwrap();
     let failed = state.write(|records| {
         records.save_token(&token("a"))?;
-        records.add_source(&records.sources()?[0])
+        records.add_source(&SourceRecord { id: "2".into(), ..records.sources()?.remove(0) })
     });
     assert!(failed.is_err());
     assert_eq!(seen(&state, "a"), None);
