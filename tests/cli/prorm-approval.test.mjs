@@ -238,7 +238,9 @@ test("access that is revoked during the wait sends nothing", async (t) => {
   const { computer, prorm } = await Computer.signedIn(t);
   const { id } = await computer.connect("--caps resource:delete");
   const [desk, server] = [await computer.desk(), await computer.serve(`mcp --client ${id}`)];
-  desk.decide = () => computer.jsonAsync(`mcp clients revoke ${id} --yes`).then(() => "approve");
+  let revoked;
+  desk.decide = () => (revoked = computer.jsonAsync(`mcp clients revoke ${id} --yes`)).then(() => "approve");
   assert.match(await server.call(...DELETE_BLOG), /^token_revoked:/);
+  await revoked;
   assert.deepEqual(sentTo(prorm, DELETE_BLOG[0]), []);
 });
