@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addAccount, connectClaude, MINT, prormOnStage } from "./support/account.mjs";
+import { addAccount, connectClaude, MINT, prormOnStage, tokensIn } from "./support/account.mjs";
 import { MAIN } from "./support/page.mjs";
 import { until } from "./support/until.mjs";
 
@@ -129,6 +129,6 @@ test("a hosted assistant is offered nothing destructive, and its token is shown 
   await main.click("Done");
   await main.shows(/Helper\s+Elsewhere/);
   assert.ok(!(await main.evaluate(() => document.documentElement.outerHTML)).includes(token));
-  assert.deepEqual(await keyring.secrets(), [prorm.session]);
+  assert.deepEqual(await tokensIn(keyring), [prorm.session]);
   assert.deepEqual(stage.filesHolding(token), []);
 });

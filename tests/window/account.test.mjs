@@ -5,7 +5,15 @@ import { test } from "node:test";
 import { TEAM } from "../support/prorm/account.mjs";
 import { newSession } from "../support/prorm/service.mjs";
 import { DELETE_CANCELLED } from "../support/wire.mjs";
-import { addAccount, connectClaude, fillSignIn, MINT, prormOnStage, shareAccount } from "./support/account.mjs";
+import {
+  addAccount,
+  connectClaude,
+  fillSignIn,
+  MINT,
+  prormOnStage,
+  shareAccount,
+  tokensIn,
+} from "./support/account.mjs";
 
 const READ_CAPS = ["account:read", "catalog:read", "data:read", "docs:read", "resource:read"];
 const READ_ORDERS = { id: "shop", query: { select: { from: "orders" } } };
@@ -30,7 +38,7 @@ test("a person adds an account at first run, connects Claude, approves a delete 
   assert.deepEqual(others, []);
   assert.equal(client.clientName, "Claude Desktop");
   assert.deepEqual(client.caps, [...READ_CAPS, "data:write"].sort());
-  assert.deepEqual(await keyring.secrets(), [prorm.session, client.token].sort());
+  assert.deepEqual(await tokensIn(keyring), [prorm.session, client.token].sort());
   assert.deepEqual(Object.keys(stage.settings().mcpServers.keylend), ["command", "args"]);
 
   // 3. Asking.
@@ -61,7 +69,7 @@ test("a person adds an account at first run, connects Claude, approves a delete 
   await main.click("Remove access");
   await main.shows("Claude Desktop no longer has access");
   assert.deepEqual(prorm.live, []);
-  assert.deepEqual(await keyring.secrets(), [prorm.session]);
+  assert.deepEqual(await tokensIn(keyring), [prorm.session]);
   await assert.rejects(claude.call("prorm_run_query", READ_ORDERS), /No such tool/);
 });
 
@@ -96,7 +104,7 @@ test("Custom offers what the account holds, the lock and team reach prorm, and r
   await main.click("Remove account");
   await main.shows("Your prorm account was removed");
   assert.deepEqual(prorm.live, [elsewhere]);
-  assert.deepEqual(await keyring.secrets(), []);
+  assert.deepEqual(await tokensIn(keyring), []);
 });
 
 test("a sign-in that has ended says so, and signing in again keeps Claude's access", async (t) => {
@@ -113,7 +121,7 @@ test("a sign-in that has ended says so, and signing in again keeps Claude's acce
   await fillSignIn(main, prorm, prorm.sessions[0]);
   await main.click("Sign in");
   await main.shows("Tokens in use: 1 of 5");
-  assert.deepEqual(await keyring.secrets(), [prorm.sessions[0], prorm.live[0].token].sort());
+  assert.deepEqual(await tokensIn(keyring), [prorm.sessions[0], prorm.live[0].token].sort());
   assert.equal((await (await stage.startClaude()).call("prorm_run_query", READ_ORDERS)).isError, false);
 });
 
@@ -133,15 +141,25 @@ test("a pasted delegated token is used as it is, and nothing is offered that it 
   assert.equal(prorm.received({ tool: "prorm_run_query" })[0].authorization, `Bearer ${token}`);
 });
 
-test("with no keychain the account is not added, and the form keeps what was typed for another try", async (t) => {
+test("with no keychain the account is not added, and its token is kept nowhere else", async (t) => {
   const { stage, prorm, keyring, main } = await prormOnStage(t);
   await keyring.stop();
   await main.click("Data", "Add prorm account…");
   await fillSignIn(main, prorm);
   await main.click("Add account");
-  await main.shows("keychain", "dialog [role=alert]");
+  await main.shows("no keychain", "dialog [role=alert]");
   assert.deepEqual(stage.json("source list"), []);
   assert.deepEqual(stage.filesHolding(prorm.session), []);
+});
+
+test("a locked keychain says so, and the form keeps what was typed for another try", async (t) => {
+  const { stage, prorm, keyring, main } = await prormOnStage(t);
+  await keyring.lock();
+  await main.click("Data", "Add prorm account…");
+  await fillSignIn(main, prorm);
+  await main.click("Add account");
+  await main.shows("keychain is locked", "dialog [role=alert]");
+  assert.deepEqual(stage.json("source list"), []);
 
   await keyring.unlock();
   await main.click("Add account");
@@ -149,7 +167,7 @@ test("with no keychain the account is not added, and the form keeps what was typ
 
   await keyring.lock();
   await main.click("Data", "Manage prorm account");
-  await main.shows("keychain", "[role=alert]");
+  await main.shows("keychain is locked", "[role=alert]");
   await keyring.unlock();
   await main.click("Try again");
   await main.shows("Tokens in use: 0 of 5");

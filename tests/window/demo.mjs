@@ -117,7 +117,9 @@ async function managing({ stage, main, shoot }) {
   await main.click("Cancel");
   writeFileSync(stage.config, "{}\n");
   await shoot(main, "repair", "Keylend is missing");
-  await main.click("Repair", "Remove access");
+  await main.click("Repair");
+  await main.shows(/^(?![^]*Keylend is missing)/);
+  await main.click("Remove access");
   await shoot(main, "remove-access", "Remove Claude Desktop's access?");
   await main.click("Remove access");
   await main.shows("Claude Desktop no longer has access");

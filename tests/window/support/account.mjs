@@ -17,6 +17,11 @@ export async function fillSignIn(main, prorm, token = prorm.session) {
   assert.deepEqual(await main.evaluate(addresses), [prorm.api, prorm.mcp]);
 }
 
+/** The tokens in the keychain, sorted. Each is kept with the addresses that it may be sent to. */
+export async function tokensIn(keyring) {
+  return (await keyring.secrets()).map((secret) => JSON.parse(secret).token).sort();
+}
+
 /** The app is open, and has not been given the account. */
 export async function prormOnStage(t) {
   const stage = await Stage.for(t);
