@@ -33,8 +33,7 @@ pub fn add(owner: &Owner, api_url: Option<String>, mcp_url: Option<String>, outp
 pub fn run(desk: &AccountDesk<'_>, command: ClientsCommand, is_given: bool, output: Output) -> Result {
     match command {
         ClientsCommand::Create { name, terms, hosted } => {
-            // An account that can't be listed will say what is wrong when it is asked to mint.
-            warn_of(desk.displaced(None).ok().flatten())?;
+            warn_of(desk.displaced(None)?)?;
             let terms = terms.for_account();
             let made = if hosted { desk.create_hosted(&name, &terms)? } else { desk.create(&name, &terms)? };
             let id = reveal(made.record.get("id").and_then(Value::as_str).unwrap_or_default());

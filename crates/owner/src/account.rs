@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use keylend_policy::text::reveal;
 use keylend_policy::{Capabilities, Capability, Verb};
-use keylend_prorm::{Account, Addresses, Credential, Fault, loans};
+use keylend_prorm::{Account, Addresses, Credential, loans};
 use keylend_store::{AccountRecord, SourceKind, SourceRecord, new_id};
 
 use crate::{AccountChoices, AccountView, Owner, Problem, ResourceChoice, ResourceKind, TeamChoice, online};
@@ -72,9 +72,14 @@ impl Owner {
                 // Any server answers 404, so something else has to show that this one knows the token.
                 account.named("databases").await?;
             }
+            if !loans::hand_over(&self.state, &account, &id).await? {
+                return Err(Problem::invalid(
+                    "That token is for another prorm account than the one that was added. Remove that one first, so that its tokens are revoked.",
+                ));
+            }
             account.credential.store(self.state.home(), &id).await?;
             account.cache_schemas(self.state.home()).await;
-            Ok::<_, Fault>(held)
+            Ok(held)
         })?;
         let kind = SourceKind::Prorm(AccountRecord { api, mcp, delegated, held, signed_in_at: Timestamp::now() });
         let source = SourceRecord { id, name: NAME.into(), kind };

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use keylend_policy::text::{counted, listed, reveal, shorten};
 use keylend_policy::{Capabilities, Lifetime, Preset, Verb, checked_name};
-use keylend_prorm::{Account, Client, Credential, Fault, Minted, Order, displaced, loans};
+use keylend_prorm::{Account, AtLimit, Client, Credential, Fault, Minted, Order, displaced, loans, mint};
 use keylend_store::Loan;
 use serde_json::json;
 
@@ -33,10 +33,11 @@ impl Owner {
     /// The token that a new one would end. `access_id` is access whose own token the new one replaces.
     pub fn displaced_token(&self, access_id: Option<&str>) -> Result<Option<AccountToken>, Problem> {
         if self.account()?.is_none_or(|account| account.delegated) {
-            Ok(None)
-        } else {
-            self.desk(None).displaced(access_id)
+            return Ok(None);
         }
+        let replaced = access_id.map(|id| self.state.read(|records| records.loan_of(id))).transpose()?.flatten();
+        // A replacement makes its own room, and what an edit takes away must not wait for the service.
+        self.desk(None).displaced(access_id).or_else(|problem| replaced.map(|_| None).ok_or(problem))
     }
 
     pub fn create_hosted_token(&self, name: &str, terms: &Terms) -> Result<Hosted, Problem> {
@@ -71,13 +72,7 @@ impl AccountDesk<'_> {
         }
         let was_ours = state.read(|records| records.loans())?.iter().any(|loan| loan.remote_id == id);
         let loan = loans::call_in(state, &key, id)?;
-        let sent = online(async {
-            let sent = async { self.open().await?.revoke(id).await.map_err(Problem::from) }.await;
-            if sent.is_ok() {
-                loans::forget(state, &loan).await?;
-            }
-            Ok::<_, Problem>(sent)
-        })?;
+        let sent = online(async { Ok::<_, Problem>(loans::repay(state, &self.open().await?, &loan).await?) });
         if matches!(sent, Ok(false)) && !was_ours {
             return Err(unknown());
         }
@@ -115,8 +110,7 @@ impl AccountDesk<'_> {
             {
                 order.capabilities = order.capabilities.within(held).delegated()?;
             }
-            loans::settle_with(&self.owner.state, &account).await?;
-            Ok::<_, Problem>(account.mint(&order).await?)
+            Ok::<_, Problem>(mint(&self.owner.state, &account, &order, None, AtLimit::EndAnother).await?)
         })?;
         self.owner.record(
             Verb::Give,

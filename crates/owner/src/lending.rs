@@ -1,8 +1,8 @@
 //! Saving access together with the delegated token that it needs at the account.
 
 use jiff::Timestamp;
-use keylend_policy::{Capabilities, Lifetime, Token};
-use keylend_prorm::{Account, Fault, Order, loans};
+use keylend_policy::{Capabilities, Lifetime, Token, Verb};
+use keylend_prorm::{Account, AtLimit, Fault, Order, loans};
 use keylend_store::{AccountRecord, Loan, Records, SourceKind, SourceRecord};
 
 use crate::{Owner, Problem, Resource, access, online};
@@ -23,27 +23,41 @@ impl Owner {
         also: impl FnOnce(&Records<'_>) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
         let sources = self.state.read(|records| records.sources())?;
-        let saved =
-            session_of(token, &sources).map(|source| online(self.lend(source, token))).transpose().and_then(|loan| {
-                let loan = loan.flatten();
-                let saved = self.state.write(|records| {
-                    // The network may have taken seconds, in which the owner paused or removed this access.
-                    let current =
-                        records.token(&token.id)?.map(|_| access::find_unrevoked(records, &token.id)).transpose()?;
-                    let current = current.as_ref().unwrap_or(token);
-                    let (paused, last_used_at, last_contact_at) =
-                        (current.paused, current.last_used_at, current.last_contact_at);
-                    records.save_token(&Token { paused, last_used_at, last_contact_at, ..token.clone() })?;
-                    loan.as_ref().map_or_else(|| records.call_in_loan_of(&token.id), |loan| records.save_loan(loan))?;
-                    also(records)
-                });
-                if let (Err(_), Some(loan)) = (&saved, loan) {
-                    self.owe(loan);
-                }
-                saved
+        let lent = session_of(token, &sources).map(|source| online(self.lend(source, token))).transpose();
+        let saved = lent.or_else(|problem| Err(self.narrow_despite(token, problem)?)).and_then(|loan| {
+            let loan = loan.flatten();
+            let saved = self.state.write(|records| {
+                // The network may have taken seconds, in which the owner paused or removed this access.
+                let current =
+                    records.token(&token.id)?.map(|_| access::find_unrevoked(records, &token.id)).transpose()?;
+                let current = current.as_ref().unwrap_or(token);
+                let (paused, last_used_at, last_contact_at) =
+                    (current.paused, current.last_used_at, current.last_contact_at);
+                records.save_token(&Token { paused, last_used_at, last_contact_at, ..token.clone() })?;
+                loan.as_ref().map_or_else(|| records.call_in_loan_of(&token.id), |loan| records.save_loan(loan))?;
+                also(records)
             });
+            if let (Err(_), Some(loan)) = (&saved, loan) {
+                self.owe(loan);
+            }
+            saved
+        });
         let _ = self.settle();
         saved
+    }
+
+    /// The gate needs no service to take something away. Returns what to tell the owner.
+    fn narrow_despite(&self, wanted: &Token, problem: Problem) -> Result<Problem, Problem> {
+        let narrowed = self.state.write(|records| {
+            let current = records.token(&wanted.id)?.filter(|current| current.revoked_at.is_none());
+            let narrowed = current.and_then(|current| Some(current.within(wanted)).filter(|less| *less != current));
+            narrowed.map(|token| records.save_token(&token).map(|()| token)).transpose()
+        })?;
+        let Some(token) = narrowed else { return Ok(problem) };
+        self.record(Verb::Change, format!("what {} can do", token.name), Some(&token));
+        Ok(Problem::failed(format!(
+            "What you took away applies now. Nothing was added, and its token at prorm was not replaced. {problem}"
+        )))
     }
 
     /// `None` if the account holds none of the token's capabilities.
@@ -66,7 +80,7 @@ impl Owner {
             resource: token.lock.as_deref().and_then(Resource::of_lock),
             team: token.team.clone(),
         };
-        let (loan, credential) = loans::lend(&self.state, &account, &token.id, &order).await?;
+        let (loan, credential) = loans::lend(&self.state, &account, &token.id, &order, AtLimit::EndAnother).await?;
         if let Err(fault) = credential.store(self.state.home(), &loan.id).await {
             self.owe(loan);
             let _ = loans::settle_with(&self.state, &account).await;

@@ -120,6 +120,20 @@ impl Token {
         self.sources.iter().any(|id| id == source) && self.lock.as_deref().is_none_or(|lock| source_of(lock) == source)
     }
 
+    /// This token, with no more than `other` has.
+    pub fn within(&self, other: &Self) -> Self {
+        let sooner = if other.expires_at() < self.expires_at() { other } else { self };
+        let locks_agree = self.lock.is_none() || other.lock.is_none() || self.lock == other.lock;
+        Self {
+            capabilities: self.capabilities.within(other.capabilities),
+            sources: self.sources.iter().filter(|id| locks_agree && other.sources.contains(id)).cloned().collect(),
+            lock: self.lock.clone().or_else(|| other.lock.clone()),
+            lifetime: sooner.lifetime,
+            renewed_at: sooner.renewed_at,
+            ..self.clone()
+        }
+    }
+
     /// Why calls are refused, if they are.
     pub fn ended(&self, now: Timestamp) -> Option<Ended> {
         match self.standing(now) {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use keylend_policy::{Capabilities, Token};
-use keylend_prorm::{Account, Fault, Grant, Order, Prorm, displaced, loans};
+use keylend_prorm::{Account, AtLimit, Fault, Grant, Order, Prorm, displaced, loans};
 use keylend_store::State;
+use parking_lot::Mutex;
 
 use crate::{ChildTerms, StartError};
 
@@ -20,6 +21,8 @@ pub(crate) struct Borrower {
     pub terms: ChildTerms,
     /// Its credential came from the environment, and there is nothing else to serve.
     pub stands_alone: bool,
+    /// What a renewal that has begun is for. At the limit, the loan that would say so is revoked first.
+    pub renewing: Mutex<Option<Capabilities>>,
 }
 
 impl Borrower {
@@ -36,7 +39,7 @@ impl Borrower {
             ChildTerms::Full => self.prorm.grant(Grant::WholeSession(session())),
             _ if only_lists => {}
             ChildTerms::Narrowed { capabilities, .. } => {
-                if let Some(name) = self.displaced_name().await {
+                if let Some(name) = self.displaced_name().await.map_err(StartError::NoChild)? {
                     tracing::warn!("keylend mcp: the account has five live tokens, so this one ends “{name}”.");
                 }
                 self.borrow(capabilities).await.map_err(StartError::NoChild)?;
@@ -55,15 +58,12 @@ impl Borrower {
             Ok(None) => "This API has no /me/capabilities.".into(),
             Ok(Some(held)) => {
                 let capabilities = held.within(Capabilities::NON_DESTRUCTIVE);
-                match self.displaced_name().await {
-                    Some(name) => format!("The account has five live tokens, and a sixth would end “{name}”."),
-                    None => match self.borrow(capabilities).await {
-                        Ok(()) => return Ok(ChildTerms::narrowed_notice(capabilities)),
-                        Err(fault) if fault.status() == Some(404) => {
-                            "This API has no narrowed MCP sessions (/security/mcp/clients).".into()
-                        }
-                        Err(fault) => fault.to_string(),
-                    },
+                match self.borrow(capabilities).await {
+                    Ok(()) => return Ok(ChildTerms::narrowed_notice(capabilities)),
+                    Err(fault) if fault.status() == Some(404) => {
+                        "This API has no narrowed MCP sessions (/security/mcp/clients).".into()
+                    }
+                    Err(fault) => fault.to_string(),
                 }
             }
         };
@@ -74,17 +74,19 @@ impl Borrower {
         ))
     }
 
-    async fn displaced_name(&self) -> Option<String> {
-        loans::settle_with(&self.state, &self.account).await.ok()?;
-        let clients = self.account.clients().await.ok()?;
-        Some(keylend_policy::text::reveal(
-            displaced(&clients, &[], Timestamp::now())?.text("clientName").unwrap_or_default(),
-        ))
+    async fn displaced_name(&self) -> Result<Option<String>, Fault> {
+        let _ = loans::settle_with(&self.state, &self.account).await;
+        let clients = self.account.clients().await?;
+        let ended = displaced(&clients, &[], Timestamp::now());
+        Ok(ended.map(|client| keylend_policy::text::reveal(client.text("clientName").unwrap_or_default())))
     }
 
     /// The secret stays in memory. Only the token's id is saved, so that it can be revoked even after a kill.
     async fn borrow(&self, capabilities: Capabilities) -> Result<(), Fault> {
-        let label = if self.terms.renews() { "keylend mcp (default: non-destructive)" } else { "keylend mcp --caps" };
+        let (label, at_limit) = match self.terms.renews() {
+            true => ("keylend mcp (default: non-destructive)", AtLimit::Refuse),
+            false => ("keylend mcp --caps", AtLimit::EndAnother),
+        };
         let order = Order {
             name: self.token.name.clone(),
             label: Some(label.into()),
@@ -93,7 +95,7 @@ impl Borrower {
             resource: None,
             team: None,
         };
-        let (loan, credential) = loans::lend(&self.state, &self.account, &self.token.id, &order).await?;
+        let (loan, credential) = loans::lend(&self.state, &self.account, &self.token.id, &order, at_limit).await?;
         if let Err(error) = self.state.write(|records| records.save_loan(&loan)) {
             return self.account.revoke(&loan.remote_id).await.and(Err(error.into()));
         }
@@ -107,11 +109,20 @@ impl Borrower {
     pub async fn renew_if_due(&self, now: Timestamp) -> Result<(), Fault> {
         let view =
             self.state.view(&self.token.id)?.filter(|view| view.token.revoked_at.is_none() && self.terms.renews());
-        if let Some(loan) = view.as_ref().and_then(|view| view.loan.as_ref())
-            && loan.expires_at.duration_since(now) <= RENEWAL_MARGIN
-        {
-            let held = self.account.capabilities().await?.unwrap_or(loan.capabilities);
-            self.borrow(loan.capabilities.within(held)).await?;
+        let due = view.and_then(|view| match &view.loan {
+            Some(loan) => (loan.expires_at.duration_since(now) <= RENEWAL_MARGIN).then_some(loan.capabilities),
+            None => *self.renewing.lock(),
+        });
+        if let Some(capabilities) = due {
+            let held = self.account.capabilities().await?.unwrap_or(capabilities);
+            let renewed = self.borrow(capabilities.within(held)).await;
+            let mut renewing = self.renewing.lock();
+            match renewed {
+                Ok(()) => *renewing = None,
+                Err(Fault::Unreplaced(_)) => *renewing = Some(capabilities),
+                Err(_) => {}
+            }
+            renewed?;
         }
         loans::settle_with(&self.state, &self.account).await
     }

@@ -112,6 +112,7 @@ impl Runtime {
             token: token.clone(),
             terms,
             stands_alone,
+            renewing: parking_lot::Mutex::default(),
         });
         let mut runtime =
             Self { gate, token, notice: terms.map(ChildTerms::notice), state, recorder, prorm, terms, borrower };

@@ -13,6 +13,7 @@ mod records;
 mod source;
 mod stamp;
 mod state;
+mod turn;
 
 pub use activity::{Activity, Entry, EntryId, Outcome};
 pub use database::APPLICATION_ID;
@@ -24,6 +25,7 @@ pub use records::Records;
 pub use source::{AccountRecord, Loan, Origin, SourceKind, SourceRecord};
 pub use stamp::FileStamp;
 pub use state::{State, View};
+pub use turn::Turn;
 
 /// A random id for a token, a source or a process.
 pub fn new_id() -> String {

@@ -12,7 +12,11 @@ preset: Preset | null,
 /**
  * "Can read Shop, but can't change anything."
  */
-summary: string, tools: Array<string>, createdAt: string, expiresAt: string, lastUsedAt: string | null, 
+summary: string, tools: Array<string>, 
+/**
+ * It names the account, but its token there has ended. Renewing mends that.
+ */
+accountEnded: boolean, createdAt: string, expiresAt: string, lastUsedAt: string | null, 
 /**
  * Absent until the AI app itself has reached Keylend. A connection test does not count.
  */

@@ -8,4 +8,8 @@ export type Removed = { name: string,
 /**
  * Why Keylend's entry could not be taken out.
  */
-entryLeft: Problem | null, };
+entryLeft: Problem | null, 
+/**
+ * The account's service has not been told yet, and will be.
+ */
+revocationPending: boolean, };

@@ -58,7 +58,7 @@ impl Account {
         Ok(array_in(&answer, &["clients"]).ok_or(Fault::Garbled)?.1.iter().filter_map(Client::read).collect())
     }
 
-    pub async fn mint(&self, order: &Order) -> Result<Minted, Fault> {
+    pub(crate) async fn mint(&self, order: &Order) -> Result<Minted, Fault> {
         let fields = [
             ("clientName", json!(order.name)),
             ("caps", json!(order.capabilities)),

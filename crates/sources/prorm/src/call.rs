@@ -7,9 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
+use crate::fault::Confirmation;
 use crate::http::{self, Errand, Http, Request};
 use crate::worker::Endpoint;
 use crate::{Credential, Fault};
+
+const LONGEST_REFUSAL: usize = 8192;
 
 pub(crate) enum Answer {
     /// The API's own JSON.
@@ -44,7 +47,7 @@ pub(crate) async fn account_tool(
 ) -> Result<Answer, Fault> {
     if !credential.is_delegated() {
         let endpoint = Endpoint { http, url: credential.addresses.account_tools(), credential: Some(credential) };
-        return mcp_tool(&endpoint, errand, tool, arguments).await;
+        return mcp_tool(&endpoint, errand, tool, arguments).await?.unless_asking();
     }
     let (url, body) = (credential.addresses.api(&["security", "mcp", "call"]), Some(named("tool", tool, arguments)));
     let body = http
@@ -54,7 +57,8 @@ pub(crate) async fn account_tool(
         Some(result) => result.checked(true),
         None if body.trim().is_empty() => Ok(Answer::Plain("{}".into())),
         None => serde_json::from_str::<IgnoredAny>(&body).map(|_| Answer::Plain(body)).map_err(|_| Fault::Garbled),
-    }
+    }?
+    .unless_asking()
 }
 
 pub(crate) async fn mcp_tool(
@@ -103,6 +107,9 @@ impl ToolResult {
             return Ok(Answer::Mcp(self));
         }
         let text = self.text();
+        if let Some(asking) = asking_in(&text) {
+            return Err(asking);
+        }
         let json: Value = serde_json::from_str(&text).unwrap_or_default();
         let field = |key| json.get(key).and_then(Value::as_str);
         let code = match field("error").or_else(|| text.split([':', ' ']).next()) {
@@ -113,7 +120,30 @@ impl ToolResult {
     }
 }
 
+/// A request for confirmation that is the whole of `text`. One that is merely quoted in data is not.
+fn asking_in(text: &str) -> Option<Fault> {
+    if text.starts_with("confirmation required") {
+        return http::confirmation_in(text).map(Fault::Confirm);
+    }
+    let json: Value = serde_json::from_str(text).ok()?;
+    let field = |key| json.get(key).and_then(Value::as_str);
+    let token = || {
+        field("confirm").map(|token| Confirmation(token.into())).or_else(|| http::confirmation_in(field("message")?))
+    };
+    (field("error")? == "confirmation_required").then(|| token().map_or(Fault::Garbled, Fault::Confirm))
+}
+
 impl Answer {
+    /// The service may ask for confirmation without marking its answer as an error.
+    fn unless_asking(self) -> Result<Self, Fault> {
+        let asking = match &self {
+            Self::Plain(json) if json.len() <= LONGEST_REFUSAL => asking_in(json),
+            Self::Mcp(result) if result.content.get().len() <= LONGEST_REFUSAL => asking_in(&result.text()),
+            Self::Plain(_) | Self::Mcp(_) => None,
+        };
+        asking.map_or(Ok(self), Err)
+    }
+
     /// `None` if it holds no JSON.
     pub fn data(&self) -> Option<Value> {
         match self {

@@ -36,6 +36,14 @@ pub enum Fault {
     NoLoan,
     #[error("A delegated token can't make, list or revoke tokens. That takes a console or CLI token.")]
     NeedsSession,
+    #[error("The account has five live tokens, and a sixth would end “{0}”.")]
+    Full(String),
+    #[error("Another copy of Keylend is making a prorm token, and has not finished. Try again.")]
+    Busy,
+    #[error("{0} prorm may have made a token named “{1}” all the same. If the account lists one, revoke it.")]
+    MintUnconfirmed(Box<Self>, String),
+    #[error("{0} Its earlier prorm token had been revoked to make room, so it can't reach prorm until it is renewed.")]
+    Unreplaced(Box<Self>),
     #[error(transparent)]
     Keychain(KeychainError),
     #[error(transparent)]
@@ -62,7 +70,7 @@ impl Fault {
     }
 
     /// The request may have been carried out although we did not hear so.
-    fn is_inconclusive(&self) -> bool {
+    pub(crate) fn is_inconclusive(&self) -> bool {
         matches!(
             self,
             Self::Unavailable(_) | Self::Garbled | Self::TooLarge | Self::Redirected | Self::Dropped | Self::Timeout(_)
@@ -96,7 +104,8 @@ impl Fault {
                     _ => "prorm_refused",
                 })
             }
-            Self::Confirm(_) | Self::NeedsSession => "prorm_refused",
+            Self::Confirm(_) | Self::NeedsSession | Self::Full(_) | Self::Busy => "prorm_refused",
+            Self::MintUnconfirmed(cause, _) | Self::Unreplaced(cause) => cause.code(),
             Self::RateLimited(_) => "rate_limited",
             Self::Unavailable(_) | Self::Garbled | Self::Redirected => "service_unavailable",
             Self::TooLarge => "result_too_large",

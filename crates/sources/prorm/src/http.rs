@@ -170,7 +170,7 @@ pub(crate) fn refused(status: u16, code: &str, message: &str, delegated: bool) -
 }
 
 /// The MCP endpoint asks for confirmation in words.
-fn confirmation_in(message: &str) -> Option<Confirmation> {
+pub(crate) fn confirmation_in(message: &str) -> Option<Confirmation> {
     let (token, _) = message.split_once("call again with confirm \"")?.1.split_once('"')?;
     Some(Confirmation(token.into()))
 }

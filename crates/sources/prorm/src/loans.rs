@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use keylend_policy::Capabilities;
 use keylend_store::{Loan, State, new_id};
 
-use crate::{Account, Credential, Fault, Minted, Order, displaced};
+use crate::{Account, AtLimit, Credential, Fault, Minted, Order, mint};
 
 /// Begins the key of an account that was given in the environment. Only a process that has it can settle its loans.
 pub(crate) const GIVEN: &str = "given:";
@@ -17,19 +17,10 @@ pub async fn lend(
     account: &Account,
     token_id: &str,
     order: &Order,
+    at_limit: AtLimit,
 ) -> Result<(Loan, Credential), Fault> {
-    // Whatever is owed goes first, so that it doesn't count towards the limit.
-    let settled = settle_with(state, account).await;
     let earlier = state.read(|records| records.loan_of(token_id))?;
-    if (settled.is_err() || earlier.is_some()) && displaced(&account.clients().await?, &[], Timestamp::now()).is_some()
-    {
-        settled?;
-        if let Some(earlier) = earlier {
-            account.revoke(&earlier.remote_id).await?;
-            forget(state, &earlier).await?;
-        }
-    }
-    let Minted { credential, client } = account.mint(order).await?;
+    let Minted { credential, client } = mint(state, account, order, earlier, at_limit).await?;
     let loan = Loan {
         id: new_id(),
         account: account.key.clone(),
@@ -61,13 +52,26 @@ pub fn call_in(state: &State, account_key: &str, remote_id: &str) -> Result<Loan
     })
 }
 
+/// Tells the service, and forgets the loan. Returns whether the service knew its token.
+pub async fn repay(state: &State, account: &Account, loan: &Loan) -> Result<bool, Fault> {
+    let was_known = match Timestamp::now() < loan.expires_at {
+        true => account.revoke(&loan.remote_id).await,
+        false => Ok(false),
+    };
+    let was_known = match was_known {
+        // Its id was typed, not minted here, and the service says that it is no id at all.
+        Err(fault) if loan.capabilities.is_empty() && matches!(fault.status(), Some(400 | 422)) => false,
+        was_known => was_known?,
+    };
+    forget(state, loan).await.map(|()| was_known)
+}
+
 /// Sends this account's revocations. One that is refused does not hold up the rest.
 pub async fn settle_with(state: &State, account: &Account) -> Result<(), Fault> {
     let mut outcome = Ok(());
     for loan in state.read(|records| records.due_loans())?.iter().filter(|loan| loan.account == account.key) {
-        let sent = if Timestamp::now() < loan.expires_at { account.revoke(&loan.remote_id).await } else { Ok(false) };
-        match sent {
-            Ok(_) => forget(state, loan).await?,
+        match repay(state, account, loan).await {
+            Ok(_) => {}
             Err(fault @ Fault::Refused { .. }) if !fault.is_rejected_credential() => outcome = Err(fault),
             Err(fault) => return Err(fault),
         }
@@ -96,6 +100,32 @@ pub async fn settle(state: &State) -> Result<(), Fault> {
         outcome = outcome.and(settled.await);
     }
     outcome
+}
+
+/// Readies the loans for a session that is about to be stored under `key`: it takes over those that a removed account
+/// left owed. Returns false, changing nothing, if the loans already under `key` are another account's.
+pub async fn hand_over(state: &State, session: &Account, key: &str) -> Result<bool, Fault> {
+    let mut loans = state.read(|records| records.loans())?;
+    loans.retain(|loan| !loan.account.starts_with(GIVEN) && Timestamp::now() < loan.expires_at);
+    let (own, others): (Vec<Loan>, Vec<Loan>) = loans.into_iter().partition(|loan| loan.account == key);
+    let own: Vec<Loan> = own.into_iter().filter(|loan| !loan.capabilities.is_empty()).collect();
+    if session.credential.is_delegated() || (own.is_empty() && others.is_empty()) {
+        return Ok(true);
+    }
+    let clients = match session.clients().await {
+        Err(Fault::Refused { .. }) if own.is_empty() => return Ok(true),
+        clients => clients?,
+    };
+    let is_listed = |loan: &Loan| clients.iter().any(|client| client.id == loan.remote_id);
+    if !own.is_empty() && !own.iter().any(is_listed) {
+        return Ok(false);
+    }
+    session.credential.store(state.home(), key).await?;
+    for loan in others.into_iter().filter(is_listed) {
+        state.write(|records| records.save_loan(&Loan { account: key.into(), ..loan.clone() }))?;
+        release(state, &loan.account).await?;
+    }
+    Ok(true)
 }
 
 /// Erases a removed account's credential, once no revocation needs it.

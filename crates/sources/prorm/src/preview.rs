@@ -13,7 +13,6 @@ use crate::request::{Kind, Request, query_body, query_deed, table};
 use crate::{Account, Fault};
 
 const NO_UNDO: &str = "There is no undo.";
-const UNDERSTOOD: [&str; 8] = ["from", "into", "table", "where", "set", "rows", "key", "returning"];
 
 /// Asks the service how things stand first, so that nobody is asked about a call that it would refuse.
 pub(crate) async fn preview(request: &Request) -> Result<Preview, Failure> {
@@ -92,8 +91,13 @@ fn describe_rows(preview: &mut Preview, verb: QueryVerb, arguments: &Value, foun
     let member = |key| query_body(arguments).and_then(|body| body.get(key));
     let is_unconditional = member("where").is_none_or(|condition| condition.is_null() || condition == &json!({}));
     let is_every_row = verb != QueryVerb::Upsert && is_unconditional;
-    let new_rows =
-        member("rows").and_then(Value::as_array).map(Vec::as_slice).or(member("set").map(std::slice::from_ref));
+    let (new_rows, understood): (_, &[&str]) = match verb {
+        QueryVerb::Update => (member("set").map(std::slice::from_ref), &["where", "set"]),
+        QueryVerb::Upsert => (member("rows").and_then(Value::as_array).map(Vec::as_slice), &["rows", "key"]),
+        _ => (None, &["where"]),
+    };
+    let is_understood =
+        |key: &str| understood.contains(&key) || QueryVerb::TABLE_KEYS.contains(&key) || key == "returning";
 
     if is_every_row {
         preview.notes.push("That is every row in the table.".into());
@@ -107,7 +111,7 @@ fn describe_rows(preview: &mut Preview, verb: QueryVerb, arguments: &Value, foun
         (_, _, Some(_)) => None,
     });
     for key in query_body(arguments).and_then(Value::as_object).into_iter().flat_map(|body| body.keys()) {
-        if !UNDERSTOOD.contains(&key.as_str()) && preview.notes.len() < 5 {
+        if !is_understood(key) && preview.notes.len() < 5 {
             preview.notes.push(format!(
                 "Keylend doesn't know the option “{}”, which may change what happens.",
                 shorten(key, 30)

@@ -46,8 +46,11 @@ impl Endpoint<'_> {
             Response { error: Some(Complaint { code, message }), .. } => Err(match code {
                 -32602 if message.starts_with("No such") => http::refused(404, "tool_not_found", "", false),
                 -32601 => http::refused(404, METHOD_NOT_FOUND, &message, false),
-                -32603 => Fault::Unavailable(500),
-                _ => http::refused(400, "", &message, false),
+                _ => match http::refused(400, "", &message, false) {
+                    // Only these say that the request was never acted on.
+                    Fault::Refused { .. } if !matches!(code, -32700 | -32600 | -32602) => Fault::Unavailable(500),
+                    fault => fault,
+                },
             }),
             Response { .. } => Err(Fault::Garbled),
         }
