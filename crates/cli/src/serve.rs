@@ -64,7 +64,7 @@ fn identity(server: &Server) -> Result<Identity> {
         None => ChildTerms::NonDestructive,
     };
     Ok(match Credential::from_environment().transpose()? {
-        Some(credential) => Identity::Prorm(credential, terms),
+        Some(credential) => Identity::Prorm(credential.into(), terms),
         None => Identity::Child(terms),
     })
 }

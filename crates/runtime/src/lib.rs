@@ -30,7 +30,7 @@ pub enum Identity {
     /// No token was given, so the process makes one for itself.
     Child(ChildTerms),
     /// The same, for this prorm account and no stored source.
-    Prorm(Credential, ChildTerms),
+    Prorm(Box<Credential>, ChildTerms),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -95,7 +95,7 @@ impl Runtime {
                     terms = require_no_caps(terms).map(|()| ChildTerms::Full)?;
                 }
                 let reach = Reach { stored_sources: false, session: !credential.is_delegated() };
-                (child(terms, reach)?, Some(terms), Some(Account::given(credential)))
+                (child(terms, reach)?, Some(terms), Some(Account::given(*credential)))
             }
         };
 

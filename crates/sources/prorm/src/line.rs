@@ -31,7 +31,7 @@ pub enum Grant {
 }
 
 pub(crate) enum Secret {
-    Held(Credential),
+    Held(Box<Credential>),
     InKeychain(String),
     Absent,
 }
@@ -74,7 +74,7 @@ impl From<Grant> for Plan {
             Grant::WholeSession(credential) => (credential, false, None),
         };
         let (addresses, is_session) = (credential.addresses.clone(), !credential.is_delegated());
-        Self { addresses, secret: Secret::Held(credential), is_session, is_narrowed_here, expected }
+        Self { addresses, secret: Secret::Held(credential.into()), is_session, is_narrowed_here, expected }
     }
 }
 
@@ -93,7 +93,7 @@ impl Line {
 
     pub async fn account(&self) -> Result<&Account, Fault> {
         let open = async || match &self.plan.secret {
-            Secret::Held(credential) => Ok(Account::given(credential.clone())),
+            Secret::Held(credential) => Ok(Account::given(Credential::clone(credential))),
             Secret::InKeychain(key) => Account::stored(key).await,
             Secret::Absent => Err(Fault::NoLoan),
         };
