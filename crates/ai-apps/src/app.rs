@@ -2,37 +2,75 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::machine::{Machine, Os, Place, below};
-use crate::processes::{self, Executable};
+use serde_json::Value;
+
+use crate::machine::{Machine, Os, Override, Place, below};
+use crate::processes::{Executable, Running};
+use crate::servers::Expansion;
+use crate::syntax::Syntax;
 
 #[derive(Debug)]
 pub struct AiApp {
     /// Its name on the command line.
     pub id: &'static str,
     pub name: &'static str,
-    /// The company that receives whatever the app reads.
     pub maker: &'static str,
+    /// Who receives whatever the app reads.
+    pub reader: &'static str,
+    /// While open, it saves its settings over any edit.
+    pub must_quit: bool,
+    /// How to make it see an edit, as a sentence.
+    pub to_reload: &'static str,
+    /// Strongest first.
+    pub(crate) overrides: &'static [Override],
+    /// For an app that has had more than one file, those that it may read, in its order.
+    pub(crate) candidates: &'static [Place],
     pub(crate) config: Place,
+    pub(crate) syntax: Syntax,
     /// The top-level key that holds its MCP servers.
     pub(crate) servers_key: &'static str,
+    /// The key below that in which a later generation of the app keeps them.
+    pub(crate) inner_key: Option<&'static str>,
+    pub(crate) command_key: CommandKey,
+    /// What a new entry holds besides the command.
+    pub(crate) extras: fn() -> Value,
+    pub(crate) expansion: Expansion,
     /// The family name of its MSIX package.
     pub(crate) windows_package: Option<&'static str>,
     /// Where it is installed: these reveal an app that has never been opened.
     pub(crate) programs: &'static [(Os, Place)],
+    /// What starts it in a terminal.
+    pub(crate) command: Option<&'static str>,
     pub(crate) executables: &'static [Executable],
 }
 
+/// How an entry spells its command.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum CommandKey {
+    /// This key, with `args` beside it.
+    Program(&'static str),
+    /// `command`, as a list that ends with the arguments.
+    Words,
+}
+
 impl AiApp {
-    /// Whether its settings folder, its package or its program exists.
+    /// Whether its settings, its package or its program exists.
     pub fn is_installed(&self, machine: &Machine) -> bool {
-        machine.locate(self.config).parent().is_some_and(Path::is_dir)
+        let config = self.config_path(machine);
+        config.exists()
+            || config.parent().is_some_and(|folder| folder != machine.home && folder.is_dir())
             || self.installed_package(machine).is_some()
             || self.programs.iter().any(|&(os, place)| os == machine.os && machine.locate(place).exists())
+            || self.command.is_some_and(|name| machine.has_command(name))
     }
 
-    /// The file that the app reads, which may not exist yet. Ask again before each use: on Windows it can move.
+    /// The file that the app reads, which may not exist yet. Ask again before each use: it can move.
     pub fn config_path(&self, machine: &Machine) -> PathBuf {
-        let ordinary = machine.locate(self.config);
+        let candidates = || self.candidates.iter().map(|&place| machine.locate(place));
+        let ordinary = (self.overrides.iter().find_map(|&moved| machine.follow(moved)))
+            .or_else(|| candidates().find(|file| file.exists()))
+            .or_else(|| candidates().find(|file| file.parent().is_some_and(Path::is_dir)))
+            .unwrap_or_else(|| machine.locate(self.config));
         let (Some(package), Place::Settings(path)) = (self.installed_package(machine), self.config) else {
             return ordinary;
         };
@@ -43,10 +81,12 @@ impl AiApp {
     }
 
     /// Whether this user has the app open, even if only in the tray.
-    pub fn is_running(&self) -> bool {
-        processes::any_running(|path| {
-            self.executables.iter().any(|executable| executable.os == Os::CURRENT && executable.matches(path))
-        })
+    pub fn is_running(&self, running: &Running) -> bool {
+        running.any(|path| self.is_program(Os::CURRENT, path))
+    }
+
+    pub(crate) fn is_program(&self, os: Os, path: &Path) -> bool {
+        self.executables.iter().any(|executable| executable.matches(os, path))
     }
 
     fn installed_package(&self, machine: &Machine) -> Option<PathBuf> {
@@ -78,6 +118,45 @@ mod tests {
         }
         let (app, machine) = (crate::find("claude-desktop").unwrap(), Machine::new(os, home.path()));
         (app.is_installed(&machine), app.config_path(&machine).strip_prefix(home.path()).unwrap().to_owned())
+    }
+
+    #[test]
+    fn every_app_has_its_documented_file_on_every_system() {
+        let home = tempfile::tempdir().unwrap();
+        let everywhere = |path| [path; 3];
+        for (id, paths) in [
+            ("claude-code", everywhere(".claude.json")),
+            ("cursor", everywhere(".cursor/mcp.json")),
+            ("windsurf", everywhere(".codeium/windsurf/mcp_config.json")),
+            ("codex", everywhere(".codex/config.toml")),
+            ("gemini-cli", everywhere(".gemini/settings.json")),
+            ("cline", everywhere(".cline/data/settings/cline_mcp_settings.json")),
+            ("lm-studio", everywhere(".lmstudio/mcp.json")),
+            ("opencode", everywhere(".config/opencode/opencode.json")),
+            (
+                "vscode",
+                [
+                    ".config/Code/User/mcp.json",
+                    "Library/Application Support/Code/User/mcp.json",
+                    "AppData/Roaming/Code/User/mcp.json",
+                ],
+            ),
+            ("zed", [".config/zed/settings.json", ".config/zed/settings.json", "AppData/Roaming/Zed/settings.json"]),
+            (
+                "goose",
+                [
+                    ".config/goose/config.yaml",
+                    ".config/goose/config.yaml",
+                    "AppData/Roaming/Block/goose/config/config.yaml",
+                ],
+            ),
+        ] {
+            for (os, path) in [Os::Linux, Os::Mac, Os::Windows].into_iter().zip(paths) {
+                let (app, machine) = (crate::find(id).unwrap(), Machine::new(os, home.path()));
+                assert_eq!(app.config_path(&machine), home.path().join(path));
+                assert!(!app.is_installed(&machine), "{id}");
+            }
+        }
     }
 
     #[test]

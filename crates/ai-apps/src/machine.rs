@@ -1,7 +1,9 @@
 //! A computer's well-known folders as plain data, so every system's path rules can be tested on any system.
 
-use std::env;
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Os {
@@ -27,17 +29,28 @@ pub(crate) enum Place {
     Home(&'static str),
     /// `$XDG_CONFIG_HOME`, `~/Library/Application Support` or `%APPDATA%`.
     Settings(&'static str),
+    /// `$XDG_CONFIG_HOME` or `~/.config`, on every system.
+    Xdg(&'static str),
     LocalAppData(&'static str),
+    /// On Linux, macOS and Windows.
+    Each(&'static [Place; 3]),
 }
 
-/// Where one person's programs and settings are kept.
-#[derive(Clone, Debug)]
+/// Something with which a person moves an app's settings, and the path below where it points.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Override {
+    Variable(&'static str, &'static str),
+    /// A file in the home folder that holds a folder's path.
+    Pointer(&'static str, &'static str),
+}
+
+/// Where one person's programs and settings are kept. Not `Debug`, since variables hold secrets.
+#[derive(Clone)]
 pub struct Machine {
     pub(crate) os: Os,
+    pub(crate) home: PathBuf,
     root: PathBuf,
-    home: PathBuf,
-    settings: PathBuf,
-    local_app_data: PathBuf,
+    variables: HashMap<OsString, OsString>,
 }
 
 impl Machine {
@@ -45,56 +58,73 @@ impl Machine {
     pub fn current() -> Option<Machine> {
         let home = env::home_dir().filter(|home| home.is_absolute())?;
         let machine = Machine { root: PathBuf::from("/"), ..Machine::with_home(&home) };
-        Some(machine.moved_by(|name| env::var_os(name).map(PathBuf::from)))
+        Some(env::vars_os().fold(machine, |machine, (name, value)| machine.with_variable(name, value)))
     }
 
-    /// This operating system with every folder under `home`, even the system-wide ones: for tests.
+    /// This operating system with no variables and every folder under `home`, even the system-wide ones.
     pub fn with_home(home: &Path) -> Machine {
         Machine::new(Os::CURRENT, home)
     }
 
-    pub(crate) fn new(os: Os, home: &Path) -> Machine {
-        let settings = match os {
-            Os::Linux => ".config",
-            Os::Mac => "Library/Application Support",
-            Os::Windows => "AppData/Roaming",
-        };
-        Machine {
-            os,
-            root: home.to_owned(),
-            home: home.to_owned(),
-            settings: below(home, settings),
-            local_app_data: below(home, "AppData/Local"),
-        }
+    #[must_use]
+    pub fn with_variable(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Machine {
+        self.variables.insert(self.spelling(name.into()), value.into());
+        self
     }
 
-    fn moved_by(self, variable: impl Fn(&str) -> Option<PathBuf>) -> Machine {
-        // An empty or relative value counts as unset, as the XDG specification requires.
-        let folder = |name, default| variable(name).filter(|path| path.is_absolute()).unwrap_or(default);
-        match self.os {
-            Os::Linux => Machine { settings: folder("XDG_CONFIG_HOME", self.settings), ..self },
-            Os::Mac => self,
-            Os::Windows => Machine {
-                settings: folder("APPDATA", self.settings),
-                local_app_data: folder("LOCALAPPDATA", self.local_app_data),
-                ..self
-            },
-        }
+    pub(crate) fn new(os: Os, home: &Path) -> Machine {
+        Machine { os, root: home.to_owned(), home: home.to_owned(), variables: HashMap::new() }
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Option<&OsString> {
+        self.variables.get(&self.spelling(name.into()))
     }
 
     pub(crate) fn locate(&self, place: Place) -> PathBuf {
-        match place {
-            Place::Root(path) => below(&self.root, path),
-            Place::Home(path) => below(&self.home, path),
-            Place::Settings(path) => below(&self.settings, path),
-            Place::LocalAppData(path) => below(&self.local_app_data, path),
+        let under =
+            |variable, usual, path| below(&self.folder_in(variable).unwrap_or_else(|| below(&self.home, usual)), path);
+        match (place, self.os) {
+            (Place::Root(path), _) => below(&self.root, path),
+            (Place::Home(path), _) => below(&self.home, path),
+            (Place::Xdg(path), _) | (Place::Settings(path), Os::Linux) => under("XDG_CONFIG_HOME", ".config", path),
+            (Place::Settings(path), Os::Mac) => below(&below(&self.home, "Library/Application Support"), path),
+            (Place::Settings(path), Os::Windows) => under("APPDATA", "AppData/Roaming", path),
+            (Place::LocalAppData(path), _) => under("LOCALAPPDATA", "AppData/Local", path),
+            (Place::Each([place, _, _]), Os::Linux)
+            | (Place::Each([_, place, _]), Os::Mac)
+            | (Place::Each([_, _, place]), Os::Windows) => self.locate(*place),
         }
+    }
+
+    pub(crate) fn follow(&self, moved: Override) -> Option<PathBuf> {
+        match moved {
+            Override::Variable(name, path) => Some(below(&self.folder_in(name)?, path)),
+            Override::Pointer(file, path) => {
+                let text = fs::read_to_string(Some(self.home.join(file)).filter(|file| file.is_file())?).ok()?;
+                Some(below(Path::new(text.trim()), path)).filter(|path| path.is_absolute())
+            }
+        }
+    }
+
+    pub(crate) fn has_command(&self, name: &str) -> bool {
+        let endings: &[&str] = if self.os == Os::Windows { &["exe", "cmd"] } else { &[""] };
+        let mut folders = self.variable("PATH").into_iter().flat_map(env::split_paths);
+        folders.any(|folder| endings.iter().any(|ending| folder.join(name).with_extension(ending).is_file()))
+    }
+
+    /// An empty or relative value counts as unset, as the XDG specification requires.
+    fn folder_in(&self, variable: &str) -> Option<PathBuf> {
+        self.variable(variable).map(PathBuf::from).filter(|path| path.is_absolute())
+    }
+
+    fn spelling(&self, name: OsString) -> OsString {
+        if self.os == Os::Windows { name.to_ascii_uppercase() } else { name }
     }
 }
 
 /// Joins part by part, so that a path shown to a Windows user has only backslashes.
 pub(crate) fn below(folder: &Path, path: &str) -> PathBuf {
-    path.split('/').fold(folder.to_owned(), |joined, part| joined.join(part))
+    path.split_terminator('/').fold(folder.to_owned(), |joined, part| joined.join(part))
 }
 
 #[cfg(test)]
@@ -102,8 +132,7 @@ mod tests {
     use super::*;
 
     fn settings_with(os: Os, name: &str, value: &Path) -> PathBuf {
-        let machine = Machine::new(os, Path::new("home")).moved_by(|asked| (asked == name).then(|| value.to_owned()));
-        machine.locate(Place::Settings("App"))
+        Machine::new(os, Path::new("home")).with_variable(name, value).locate(Place::Settings("App"))
     }
 
     #[test]

@@ -1,51 +1,80 @@
-//! Recognising an app among the running processes.
+//! Recognising apps among the running processes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
+use crate::APPS;
 use crate::machine::Os;
 
-/// How an app's own process is recognised. For Windows, write it in lower case with `/`.
+/// How an app's own process is recognised: any part of its path, since the rest often holds a version number, and
+/// its name without `.exe`, or `*`. Windows paths are compared in lower case, with `/`.
 #[derive(Debug)]
-pub(crate) struct Executable {
-    pub os: Os,
-    /// Any part of the path: the rest often holds a version number.
-    pub folder: &'static str,
-    pub name: &'static str,
+pub(crate) enum Executable {
+    On(Os, &'static str, &'static str),
+    Anywhere(&'static str, &'static str),
 }
 
 impl Executable {
-    pub(crate) fn matches(&self, path: &Path) -> bool {
+    pub(crate) fn matches(&self, os: Os, path: &Path) -> bool {
+        let (folder, name) = match *self {
+            Self::On(only, ..) if only != os => return false,
+            Self::On(_, folder, name) | Self::Anywhere(folder, name) => (folder, name),
+        };
         let path = path.to_string_lossy();
-        let path = match self.os {
+        let path = match os {
             Os::Windows => path.replace('\\', "/").to_lowercase().into(),
             Os::Linux | Os::Mac => path,
         };
-        path.contains(self.folder) && path.rsplit('/').next() == Some(self.name)
+        path.contains(folder) && (name == "*" || path.trim_end_matches(".exe").rsplit('/').next() == Some(name))
     }
 }
 
-/// Whether this user is running a program that `is_wanted` accepts.
-pub(crate) fn any_running(is_wanted: impl Fn(&Path) -> bool) -> bool {
-    let Ok(mut system) = System::new() else { return false };
-    let nothing = ProcessRefreshKind::nothing().without_tasks();
-    system.refresh_processes_specifics(ProcessesToUpdate::All, false, nothing.with_exe(UpdateKind::Always));
-    let matching = system.processes().values().filter(|process| process.exe().is_some_and(&is_wanted));
-    let found: Vec<Pid> = matching.map(|process| process.pid()).collect();
-    if found.is_empty() {
-        return false;
+/// The AI apps' programs that this user had running at one moment.
+pub struct Running(Vec<PathBuf>);
+
+impl Running {
+    /// One look at the process table, for all the apps.
+    pub fn now() -> Self {
+        Self::among(|path| APPS.iter().any(|app| app.is_program(Os::CURRENT, path)))
     }
 
-    // The window polls this, so owners are looked up for the matches alone.
-    let this_process = Pid::from_u32(std::process::id());
-    let mut asked = found.clone();
-    if !asked.contains(&this_process) {
-        asked.push(this_process);
+    pub(crate) fn any(&self, is_wanted: impl Fn(&Path) -> bool) -> bool {
+        self.0.iter().any(|path| is_wanted(path))
     }
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&asked), true, nothing.with_user(UpdateKind::Always));
-    let owner = |pid| system.process(pid).map(|process| process.user_id());
-    found.into_iter().any(|pid| owner(pid) == owner(this_process))
+
+    fn among(is_wanted: impl Fn(&Path) -> bool) -> Self {
+        let Ok(mut system) = System::new() else { return Self(Vec::new()) };
+        let nothing = ProcessRefreshKind::nothing().without_tasks();
+        system.refresh_processes_specifics(ProcessesToUpdate::All, false, nothing.with_exe(UpdateKind::Always));
+
+        // The window polls this, so owners and arguments are looked up for the likely ones alone.
+        let this_process = Pid::from_u32(std::process::id());
+        let is_likely = |process: &&Process| {
+            process.pid() == this_process || process.exe().is_some_and(|path| is_node(path) || is_wanted(path))
+        };
+        let likely: Vec<Pid> = system.processes().values().filter(is_likely).map(Process::pid).collect();
+        let details = nothing.with_user(UpdateKind::Always).with_cmd(UpdateKind::Always);
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&likely), true, details);
+
+        let user = system.process(this_process).map(Process::user_id);
+        let own = likely.iter().filter_map(|&pid| system.process(pid)).filter(|found| Some(found.user_id()) == user);
+        Self(own.filter_map(program).filter(|path| is_wanted(path)).collect())
+    }
+}
+
+fn is_node(path: &Path) -> bool {
+    path.file_stem().is_some_and(|name| name == "node")
+}
+
+/// For Node.js, the script that it runs.
+fn program(process: &Process) -> Option<PathBuf> {
+    match process.exe()? {
+        path if is_node(path) => {
+            process.cmd().iter().skip(1).find(|word| !word.as_encoded_bytes().starts_with(b"-")).map(PathBuf::from)
+        }
+        path => Some(path.to_owned()),
+    }
 }
 
 #[cfg(test)]
@@ -53,8 +82,7 @@ mod tests {
     use super::*;
 
     fn is_claude_desktop(os: Os, path: &str) -> bool {
-        let executables = crate::find("claude-desktop").unwrap().executables;
-        executables.iter().any(|executable| executable.os == os && executable.matches(Path::new(path)))
+        crate::find("claude-desktop").unwrap().is_program(os, Path::new(path))
     }
 
     #[test]
@@ -88,7 +116,25 @@ mod tests {
     #[test]
     fn a_running_program_is_found_and_an_absent_one_is_not() {
         let this_test = std::env::current_exe().unwrap();
-        assert!(any_running(|path| path.file_name() == this_test.file_name()));
-        assert!(!any_running(|path| path.ends_with("no-such-program")));
+        assert!(!Running::among(|path| path.file_name() == this_test.file_name()).0.is_empty());
+        assert!(Running::among(|path| path.ends_with("no-such-program")).0.is_empty());
+    }
+
+    #[test]
+    fn each_program_is_taken_for_one_app() {
+        for (id, os, path) in [
+            ("claude-code", Os::Linux, "/home/ada/.local/share/claude/versions/2.1.358"),
+            ("claude-code", Os::Windows, r"C:\Users\Ada\.local\bin\claude.exe"),
+            ("cursor", Os::Mac, "/Applications/Cursor.app/Contents/MacOS/Cursor"),
+            ("vscode", Os::Linux, "/usr/share/code/code"),
+            ("vscode", Os::Windows, r"C:\Program Files\Microsoft VS Code\Code.exe"),
+            ("zed", Os::Linux, "/home/ada/.local/zed.app/libexec/zed-editor"),
+            ("gemini-cli", Os::Mac, "/opt/homebrew/bin/gemini"),
+            ("lm-studio", Os::Windows, r"C:\Program Files\LM Studio\LM Studio.exe"),
+        ] {
+            let found: Vec<_> =
+                APPS.iter().filter(|app| app.is_program(os, Path::new(path))).map(|app| app.id).collect();
+            assert_eq!(found, [id], "{path}");
+        }
     }
 }

@@ -56,13 +56,29 @@ impl Snapshot {
     pub(super) fn replace(&self, bytes: &[u8]) -> Result<(), Cause> {
         let folder = self.target.parent().ok_or(Cause::NotAFile)?;
         let draft = self.write_draft(folder, bytes).map_err(Cause::Unsaved)?;
-        let now = Snapshot::read(&self.path)?;
-        if now.target != self.target || now.bytes() != self.bytes() {
-            return Err(Cause::ChangedMeanwhile);
-        }
+        self.require_unchanged()?;
         draft.persist(&self.target).map_err(|failure| Cause::Unsaved(failure.error))?;
         sync_folder(folder);
         Ok(())
+    }
+
+    pub(super) fn delete(&self) -> Result<(), Cause> {
+        self.require_unchanged()?;
+        fs::remove_file(&self.target).map_err(Cause::Unsaved)
+    }
+
+    pub(super) fn missing_folders(&self) -> usize {
+        self.target.ancestors().skip(1).take_while(|folder| !folder.exists()).count()
+    }
+
+    /// An empty settings folder would make the app look installed.
+    pub(super) fn remove_empty_folders(&self, most: usize) {
+        _ = self.target.ancestors().skip(1).take(most).try_for_each(fs::remove_dir);
+    }
+
+    fn require_unchanged(&self) -> Result<(), Cause> {
+        let now = Snapshot::read(&self.path)?;
+        if now.target == self.target && now.bytes() == self.bytes() { Ok(()) } else { Err(Cause::ChangedMeanwhile) }
     }
 
     fn write_draft(&self, folder: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::disk::MAX_MEBIBYTES;
 use crate::AiApp;
+use crate::syntax::{Flaw, Unsure};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{app}'s settings file {cause}. Nothing was changed.")]
@@ -26,7 +27,7 @@ impl ConfigError {
     /// The line to mend, counted from 1, when the trouble is in the file's text.
     pub fn line(&self) -> Option<usize> {
         match self.cause {
-            Cause::Text { line, .. } => Some(line),
+            Cause::Text(Flaw { line, .. }) => Some(line),
             _ => None,
         }
     }
@@ -35,8 +36,12 @@ impl ConfigError {
 /// Completes "The settings file …".
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Cause {
-    #[error("has a problem on line {line}: {mistake}")]
-    Text { line: usize, mistake: Mistake },
+    #[error("has a problem on {0}")]
+    Text(#[from] Flaw),
+    #[error("is laid out in a way that Keylend can't edit without risk to the rest")]
+    Layout(#[from] Unsure),
+    #[error("has other settings under the name “{0}” now, so rename or remove those first")]
+    NameTaken(String),
     #[error("is larger than {MAX_MEBIBYTES} MiB, the most that Keylend will edit")]
     TooLarge,
     #[error("is a folder or a device, not an ordinary file")]
@@ -53,57 +58,4 @@ pub(super) enum Cause {
     NoBackup(io::Error),
     #[error("could not be saved: {0}")]
     Unsaved(io::Error),
-}
-
-impl Cause {
-    pub(super) fn at(text: &str, offset: usize, mistake: Mistake) -> Self {
-        Cause::Text { line: line_at(text, offset), mistake }
-    }
-}
-
-/// Completes "There is a problem on line 3: …".
-#[derive(Debug, thiserror::Error)]
-pub(super) enum Mistake {
-    #[error("a character was not saved as UTF-8, so save the file again in that encoding")]
-    Encoding,
-    #[error("there is a comment, which the app cannot read")]
-    Comment,
-    #[error("there is a comma with nothing after it")]
-    TrailingComma,
-    #[error("a comma is missing")]
-    MissingComma,
-    #[error("there are curly quotes where straight quotes (\") are needed")]
-    CurlyQuotes,
-    #[error("there are single quotes where double quotes (\") are needed")]
-    SingleQuotes,
-    #[error("there are backticks (```), perhaps copied along with an example")]
-    Backticks,
-    #[error("a name needs double quotes (\") around it")]
-    UnquotedName,
-    #[error("there are single backslashes (\\) where double ones (\\\\) are needed")]
-    SingleBackslash,
-    #[error("some text has no closing quote, or has a tab or line break inside it")]
-    UnclosedText,
-    #[error("a bracket is never closed, so the file may have been cut short")]
-    UnclosedBracket,
-    #[error("a second block of settings starts after the first has ended")]
-    SecondDocument,
-    #[error("there is an invisible character or an unusual space, perhaps pasted from a web page")]
-    InvisibleCharacter,
-    #[error("the settings are nested more than 512 levels deep")]
-    TooDeep,
-    #[error("there is something that is not valid JSON, the format that the app reads")]
-    NotJson,
-    #[error("the settings should be one block in curly brackets {{ }}")]
-    RootNotAnObject,
-    #[error("\"{0}\" should be a block in curly brackets {{ }}")]
-    NotAnObject(&'static str),
-    #[error("\"{key}\" appears a second time (first on line {first_line}), so it is unclear which one is meant")]
-    Repeated { key: &'static str, first_line: usize },
-}
-
-/// Counts lines as editors do: LF, CRLF and a lone CR each end one.
-pub(super) fn line_at(text: &str, offset: usize) -> usize {
-    let before = text.get(..offset).unwrap_or(text);
-    1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
 }

@@ -1,30 +1,25 @@
-//! Reading, setting and removing Keylend's entry in an app's settings file.
+//! An app's settings file: Keylend's entry in it, and the servers beside that.
 
 mod backups;
+mod before;
 mod disk;
 mod error;
-mod json;
-mod splice;
+mod others;
+mod ours;
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use crate::AiApp;
+use backups::Backups;
 use disk::Snapshot;
 use error::Cause;
 pub use error::ConfigError;
-use json::Document;
+pub use others::Cutting;
+pub use ours::{Entry, Found};
+use serde_json::Value;
 
-const ENTRY_NAME: &str = "keylend";
-
-/// The command with which an AI app starts Keylend.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Entry {
-    pub command: String,
-    pub args: Vec<String>,
-}
+use crate::servers::is_entry;
+use crate::syntax::{Document, Flaw, Mistake};
+use crate::{AiApp, ENTRY_NAME};
 
 /// What an edit did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +32,7 @@ pub struct Edit {
 const UNCHANGED: Edit = Edit { changed: false, backup: None };
 
 /// An app's settings file. Each method reads it afresh, because the app rewrites it too.
+/// One that edits it first saves a copy in the folder `backups`.
 #[derive(Clone, Debug)]
 pub struct ConfigFile {
     app: &'static AiApp,
@@ -48,60 +44,53 @@ impl ConfigFile {
         Self { app, path }
     }
 
-    /// Our entry, or `None` if the file or the entry is missing or the entry is not a command with arguments.
-    ///
-    /// It refuses what [`set_entry`](Self::set_entry) would, so it serves as a dry run. A read-only file
-    /// that already holds an entry is the exception: that connection works without any edit.
-    pub fn entry(&self) -> Result<Option<Entry>, ConfigError> {
-        self.with_document(|file, document| {
-            let entry = document.entry();
-            if entry.is_none() {
-                file.require_writable()?;
-            }
-            Ok(entry)
-        })
-    }
-
-    /// Adds or replaces our entry, first saving a copy of the file in the folder `backups`.
-    pub fn set_entry(&self, entry: &Entry, backups: &Path) -> Result<Edit, ConfigError> {
-        self.with_document(|file, document| self.save(file, &document.with_entry(entry), backups))
-    }
-
-    /// Takes our entry out, whatever its shape, first saving a copy of the file in the folder `backups`.
-    pub fn remove_entry(&self, backups: &Path) -> Result<Edit, ConfigError> {
-        self.with_document(|file, document| match document.without_entry() {
-            Some(text) => self.save(file, &text, backups),
-            None => Ok(UNCHANGED),
-        })
-    }
-
     fn with_document<T>(&self, act: impl FnOnce(&Snapshot, &Document) -> Result<T, Cause>) -> Result<T, ConfigError> {
-        let outcome = Snapshot::read(&self.path).and_then(|file| {
-            let text = json::or_empty_object(decode(file.bytes().unwrap_or_default())?);
-            act(&file, &Document::parse(&text, self.app.servers_key)?)
-        });
+        let outcome =
+            Snapshot::read(&self.path).and_then(|file| act(&file, &self.parse(file.bytes().unwrap_or_default())?));
         outcome.map_err(|cause| ConfigError::new(self.app, &self.path, cause))
     }
 
-    fn save(&self, file: &Snapshot, text: &str, backups: &Path) -> Result<Edit, Cause> {
+    /// Text that the app can read, in which the place of our entry is unambiguous.
+    fn parse(&self, bytes: &[u8]) -> Result<Document, Flaw> {
+        // UTF-8, or UTF-16 where a byte order mark says so.
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        if malformed {
+            return Err(Flaw::at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default(), Mistake::Encoding));
+        }
+        let document = Document::parse(text.into_owned(), self.app.syntax)?;
+        document.require_clear(&self.path_of(&document, ENTRY_NAME))?;
+        Ok(document)
+    }
+
+    /// The keys that lead to the servers.
+    fn section(&self, document: &Document) -> Vec<&'static str> {
+        let outer = self.app.servers_key;
+        let holds_servers = |inner: &Value| inner.is_object() && !is_entry(inner);
+        let inner = self.app.inner_key.filter(|inner| document.get(&[outer, inner]).is_some_and(holds_servers));
+        [outer].into_iter().chain(inner).collect()
+    }
+
+    fn path_of<'a>(&self, document: &Document, name: &'a str) -> Vec<&'a str> {
+        self.section(document).into_iter().map(|key| key as &str).chain([name]).collect()
+    }
+
+    fn backups<'a>(&self, file: &'a Snapshot, folder: &'a Path) -> Backups<'a> {
+        Backups::new(folder, self.app, file.target())
+    }
+
+    /// With no `text`, deletes the file.
+    fn save(&self, file: &Snapshot, text: Option<&str>, backups: &Path) -> Result<Edit, Cause> {
         // Bytes are compared, not entries: the app cannot read even the right entry behind a byte order mark.
-        if file.bytes() == Some(text.as_bytes()) {
+        if file.bytes() == text.map(str::as_bytes) {
             return Ok(UNCHANGED);
         }
         file.require_writable()?;
-        let backup = file.bytes().map(|bytes| backups::save(backups, self.app, file.target(), bytes));
+        let backup = file.bytes().map(|bytes| self.backups(file, backups).save(bytes));
         let backup = backup.transpose().map_err(Cause::NoBackup)?;
-        file.replace(text.as_bytes())?;
+        match text {
+            Some(text) => file.replace(text.as_bytes())?,
+            None => file.delete()?,
+        }
         Ok(Edit { changed: true, backup })
     }
-}
-
-/// UTF-8, or UTF-16 where a byte order mark says so.
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Cause> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if malformed {
-        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-        return Err(Cause::at(&text, offset, error::Mistake::Encoding));
-    }
-    Ok(text)
 }

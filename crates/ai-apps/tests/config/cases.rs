@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde_json::Value;
 
 use crate::{Scratch, entry};
 
 #[derive(Deserialize)]
 struct Expected {
+    client: String,
     file: String,
     outcome: String,
     keeps: Vec<String>,
@@ -28,14 +28,14 @@ fn cases(outcome: &str) -> Vec<Case> {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/config");
     let folders: Vec<PathBuf> =
         fs::read_dir(fixtures).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
-    assert_eq!(folders.len(), 16);
+    assert_eq!(folders.len(), 32);
     folders.iter().map(|folder| load(folder)).filter(|case| case.expected.outcome == outcome).collect()
 }
 
 fn load(folder: &Path) -> Case {
     let expected: Expected = serde_json::from_slice(&fs::read(folder.join("expect.json")).unwrap()).unwrap();
     let original = fs::read(folder.join(expected.link_to.as_ref().unwrap_or(&expected.file))).unwrap();
-    let scratch = Scratch::holding(&original);
+    let scratch = Scratch::of(&expected.client, &original);
     #[cfg(unix)]
     if let Some(link_to) = &expected.link_to {
         let target = scratch.path.with_file_name(link_to);
@@ -43,23 +43,22 @@ fn load(folder: &Path) -> Case {
         fs::rename(&scratch.path, target).unwrap();
         std::os::unix::fs::symlink(link_to, &scratch.path).unwrap();
     }
-    let name = folder.file_name().unwrap().to_str().unwrap().trim_start_matches("claude-desktop--").to_owned();
+    let name = folder.file_name().unwrap().to_str().unwrap().to_owned();
     Case { name, expected, original, scratch }
 }
 
 #[test]
 fn other_peoples_files_keep_every_byte_when_our_entry_is_added() {
     let added = cases("added");
-    assert_eq!(added.len(), 10);
+    assert_eq!(added.len(), 22);
     for Case { name, expected, original, scratch } in added {
         assert_eq!(scratch.config().entry().unwrap(), None, "{name}");
         let edit = scratch.set(&entry("a"));
 
         let text = scratch.text();
-        let parsed: Value = serde_json::from_str(&text).unwrap();
-        assert_eq!(parsed["mcpServers"]["keylend"], serde_json::to_value(entry("a")).unwrap(), "{name}");
         assert_eq!(scratch.config().entry().unwrap(), Some(entry("a")), "{name}");
-        assert_eq!(text.matches("mcpServers").count(), 1, "{name}");
+        assert!(!text.starts_with('\u{feff}'), "{name}");
+        assert!(!scratch.set(&entry("a")).changed, "{name}");
         for kept in &expected.keeps {
             assert!(text.contains(kept), "{name} lost {kept}");
         }
@@ -77,23 +76,19 @@ fn other_peoples_files_keep_every_byte_after_adding_and_removing() {
         scratch.set(&entry("b"));
         assert!(scratch.remove().changed, "{name}");
 
-        let original = encoding_rs::UTF_8.decode(&original).0;
-        let expected = match name.as_str() {
-            "empty-file" => "{\n  \"mcpServers\": {}\n}\n".to_owned(),
-            "preferences-only" => original.replace("  }\n}", "  },\n  \"mcpServers\": {}\n}"),
-            "servers-null" => original.replace("null", "{}"),
-            _ => original.into_owned(),
-        };
-        assert_eq!(scratch.text(), expected, "{name}");
+        assert_eq!(scratch.text(), encoding_rs::UTF_8.decode(&original).0, "{name}");
     }
 }
 
 #[test]
 fn other_peoples_files_keep_every_byte_when_refused_with_cause_and_line() {
     let refused = cases("refused");
-    assert_eq!(refused.len(), 6);
+    assert_eq!(refused.len(), 10);
     for Case { name, expected, original, scratch } in refused {
-        let cause = match name.as_str() {
+        let cause = match name.split_once("--").unwrap().1 {
+            "truncated" => "no closing quote",
+            "duplicate-table" => "a second time",
+            "servers-array" => "\"mcpServers\" should be a block",
             "comments" => "a comment",
             "duplicate-servers-key" => "\"mcpServers\" appears a second time (first on line 2)",
             "smart-quotes" => "curly quotes",

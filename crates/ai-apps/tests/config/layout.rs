@@ -83,7 +83,7 @@ fn removing_an_absent_entry_changes_nothing() {
 
 #[test]
 fn an_entry_of_another_shape_reads_as_none() {
-    for shape in ["null", r#"["keylend", []]"#, r#"{"url": "x"}"#, r#"{"command": "keylend", "args": [1]}"#] {
+    for shape in ["null", r#"["keylend", []]"#, r#"{"url": "x"}"#, r#"{"command": "keylend", "args": [{}]}"#] {
         let scratch = Scratch::holding(format!(r#"{{"mcpServers": {{"keylend": {shape}}}}}"#));
         assert_eq!(scratch.config().entry().unwrap(), None, "{shape}");
     }

@@ -1,15 +1,19 @@
-//! Editing Claude Desktop's settings file, always in a scratch folder.
+//! Editing AI apps' settings files, always in a scratch folder.
 #![cfg(test)]
 
+mod apps;
 mod cases;
 mod files;
 mod layout;
+mod moving;
+mod reading;
 mod refusals;
+mod snippets;
 
 use std::fs;
 use std::path::PathBuf;
 
-use keylend_ai_apps::{ConfigError, ConfigFile, Edit, Entry};
+use keylend_ai_apps::{ConfigError, ConfigFile, DirectServer, Edit, Entry, Machine};
 use tempfile::TempDir;
 
 fn entry(client: &str) -> Entry {
@@ -17,6 +21,7 @@ fn entry(client: &str) -> Entry {
 }
 
 struct Scratch {
+    app: &'static str,
     folder: TempDir,
     path: PathBuf,
     backups: PathBuf,
@@ -27,7 +32,7 @@ impl Scratch {
     fn empty() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("Claude/claude_desktop_config.json");
-        Self { backups: folder.path().join("backups"), folder, path }
+        Self { app: "claude-desktop", backups: folder.path().join("backups"), folder, path }
     }
 
     fn holding(bytes: impl AsRef<[u8]>) -> Self {
@@ -37,8 +42,17 @@ impl Scratch {
         scratch
     }
 
+    fn of(app: &str, bytes: impl AsRef<[u8]>) -> Self {
+        Self { app: keylend_ai_apps::find(app).unwrap().id, ..Self::holding(bytes) }
+    }
+
+    fn servers(&self) -> Vec<DirectServer> {
+        let machine = Machine::with_home(self.folder.path()).with_variable("TEAM", "blue");
+        self.config().servers(&machine).unwrap()
+    }
+
     fn config(&self) -> ConfigFile {
-        ConfigFile::new(keylend_ai_apps::find("claude-desktop").unwrap(), self.path.clone())
+        ConfigFile::new(keylend_ai_apps::find(self.app).unwrap(), self.path.clone())
     }
 
     fn set(&self, entry: &Entry) -> Edit {
@@ -59,7 +73,8 @@ impl Scratch {
         let error = self.config().set_entry(&entry("a"), &self.backups).unwrap_err();
         let message = error.to_string();
         assert_eq!(self.config().entry().unwrap_err().to_string(), message);
-        assert!(message.starts_with("Claude Desktop's ") && message.ends_with("Nothing was changed."), "{message}");
+        let subject = format!("{}'s ", keylend_ai_apps::find(self.app).unwrap().name);
+        assert!(message.starts_with(&subject) && message.ends_with("Nothing was changed."), "{message}");
         assert_eq!(error.path(), self.path);
         assert!(fs::read(&self.path).ok() == before && !self.backups.exists(), "something was written: {message}");
         error

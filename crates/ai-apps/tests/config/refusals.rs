@@ -33,6 +33,29 @@ fn each_mistake_is_named_with_its_line() {
 }
 
 #[test]
+fn each_app_is_held_to_its_own_syntax() {
+    for (app, text, line, cause) in [
+        ("claude-code", "{\n// note\n}", 2, "a comment"),
+        ("gemini-cli", "{ // é\n\u{a0}\"a\": 1}", 2, "unusual space"),
+        ("zed", "{\n\"a\": 1\n\"b\": 2}", 2, "a comma is missing"),
+        ("opencode", "{\"mcp\": {\"servers\": {},\n\"servers\": {}}}", 2, "a second time"),
+        ("codex", "a = 1\nb = \"C:\\Users\"", 2, "single backslashes"),
+        ("codex", "a = 1\nb = “x”", 2, "curly quotes"),
+        ("codex", "a = 1\n[[mcp_servers]]\nb = 1", 2, "should hold servers by name"),
+        ("goose", "extensions:\n\ta: 1", 2, "a tab"),
+        ("goose", "a: 1\nextensions:\n- b", 2, "should hold servers by name"),
+        ("goose", "a: &a {}\nextensions: *a", 2, "should hold servers by name"),
+        ("goose", "a: 1\na: 2", 2, "first on line 1"),
+        ("goose", "a: 1\n---\nb: 2", 2, "a second block"),
+        ("goose", "- a", 1, "each followed by a colon"),
+        ("goose", &"[".repeat(100_000), 1, "not valid YAML"),
+    ] {
+        let error = Scratch::of(app, text).refusal();
+        assert!(error.line() == Some(line) && error.to_string().contains(cause), "{text:.60?}: {error}");
+    }
+}
+
+#[test]
 fn malformed_bytes_are_refused_and_not_guessed_at() {
     let windows_1252 = b"{\n\"a\": \"caf\xe9\"}".as_slice();
     let cut_utf_16 = b"\xff\xfe{\0\n\0}".as_slice();
