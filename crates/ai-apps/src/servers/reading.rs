@@ -60,7 +60,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn command(&self, words: Vec<String>) -> Result<Launch, Obstacle> {
         let mut words = words.iter().map(|word| self.expander.expand(word, self.own));
-        let command = words.next().ok_or(Obstacle::NoLaunch)??;
+        let command = words.next().ok_or(Obstacle::NoLaunch)??.trim().to_owned();
         let args = words.collect::<Result<_, _>>()?;
         let mut variables = self.in_file()?;
         // Codex passes on those that are set. Goose's are usually in its keychain.

@@ -11,6 +11,23 @@ impl Flaw {
     pub(crate) fn at(text: &str, offset: usize, mistake: Mistake) -> Self {
         Self { line: line_at(text, offset), mistake }
     }
+
+    /// For a parser that says only where it stopped: what pasting may have left on that line or the one before.
+    pub(super) fn near(text: &str, offset: usize, format: &'static str) -> Self {
+        let line = line_at(text, offset);
+        let trace = |(written, line): (&str, usize)| {
+            let mistake = match written {
+                _ if written.starts_with("```") => Mistake::Backticks,
+                _ if written.contains(['\u{a0}', '\u{200b}']) => Mistake::InvisibleCharacter,
+                _ if written.contains(['“', '”']) => Mistake::CurlyQuotes,
+                _ if format == "YAML" && written.trim_start_matches(' ').starts_with('\t') => Mistake::Tab,
+                _ => return None,
+            };
+            Some(Self { line, mistake })
+        };
+        let nearby = text.lines().zip(1..=line).skip(line.saturating_sub(2));
+        nearby.filter_map(trace).last().unwrap_or(Self { line, mistake: Mistake::Not(format) })
+    }
 }
 
 /// An edit did not read back as intended, so it was dropped.

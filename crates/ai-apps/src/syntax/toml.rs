@@ -10,14 +10,13 @@ use super::{Block, Flaw, Member, Mistake};
 pub(super) fn parse(text: &str) -> Result<(Value, Block), Flaw> {
     let document = toml_edit::Document::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        let culprit = text.get(offset..).and_then(|rest| rest.chars().next());
-        let mistake = match (error.message(), culprit) {
-            (message, _) if message.contains("duplicate key") => Mistake::RepeatedInToml,
-            (message, _) if message.contains("escape") || message.contains("unicode value") => Mistake::SingleBackslash,
-            (_, Some('“' | '”' | '‘' | '’')) => Mistake::CurlyQuotes,
-            _ => Mistake::Not("TOML"),
-        };
-        Flaw::at(text, offset, mistake)
+        match error.message() {
+            said if said.contains("duplicate key") => Flaw::at(text, offset, Mistake::RepeatedInToml),
+            said if said.contains("escape") || said.contains("unicode value") => {
+                Flaw::at(text, offset, Mistake::SingleBackslash)
+            }
+            _ => Flaw::near(text, offset, "TOML"),
+        }
     })?;
     Ok((value_of(document.as_item()), block(document.as_table(), None)))
 }

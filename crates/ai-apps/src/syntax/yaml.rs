@@ -5,7 +5,7 @@ use std::ops::Range;
 use granit_parser::{Event, Parser, ScalarStyle, StrInput, StructureStyle};
 use serde_json::{Map, Value, json};
 
-use super::writing::{WHITESPACE, line_margin};
+use super::writing::WHITESPACE;
 use super::{Block, Flaw, Member, Mistake, line_at};
 
 const MOST_LEVELS: usize = 128;
@@ -42,12 +42,11 @@ pub(super) fn parse(text: &str) -> Result<(Value, Block), Flaw> {
 
 impl<'a> Reader<'a> {
     fn event(&mut self) -> Result<Option<(Event<'a>, Range<usize>)>, Flaw> {
-        let found = self.parser.next_event().transpose().map_err(|error| {
-            let offset = error.marker().byte_offset().unwrap_or_default();
-            let rest = self.text.get(offset..).unwrap_or_default();
-            let is_tab = line_margin(self.text, offset).contains('\t') || rest.starts_with('\t');
-            Flaw { line: error.marker().line(), mistake: if is_tab { Mistake::Tab } else { Mistake::Not("YAML") } }
-        })?;
+        let found = self
+            .parser
+            .next_event()
+            .transpose()
+            .map_err(|error| Flaw::near(self.text, error.marker().byte_offset().unwrap_or_default(), "YAML"))?;
         Ok(found.map(|(event, span)| (event, span.byte_range().unwrap_or_default())))
     }
 

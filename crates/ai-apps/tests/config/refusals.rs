@@ -47,6 +47,8 @@ fn each_app_is_held_to_its_own_syntax() {
         ("goose", "a: &a {}\nextensions: *a", 2, "should hold servers by name"),
         ("goose", "a: 1\na: 2", 2, "first on line 1"),
         ("goose", "a: 1\n---\nb: 2", 2, "a second block"),
+        ("goose", "```yaml\na: 1\n```", 1, "backticks"),
+        ("codex", "a = 1\nb\u{a0}= 2", 2, "unusual space"),
         ("goose", "- a", 1, "each followed by a colon"),
         ("goose", &"[".repeat(100_000), 1, "not valid YAML"),
     ] {

@@ -84,6 +84,6 @@ fn a_refusal_names_the_cause_and_never_a_secret() {
 #[test]
 fn a_snippet_cut_short_anywhere_is_read_or_refused() {
     let text = "claude mcp add é -e A=\"${HOME}\\\"é\" -H 'é: é' -- ~/é \\\n $HOME\\é `";
-    let outcomes: Vec<bool> = text.char_indices().map(|(at, _)| read_snippet(&text[..at]).is_ok()).collect();
+    let outcomes: Vec<bool> = text.char_indices().map(|(at, _)| read_snippet(text.split_at(at).0).is_ok()).collect();
     assert!(outcomes.contains(&true) && outcomes.contains(&false));
 }
