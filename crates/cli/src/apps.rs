@@ -1,8 +1,8 @@
-//! `keylend connect`, `disconnect` and `check`
+//! `keylend connect`, `repair`, `disconnect` and `check`
 
 use std::process::ExitCode;
 
-use keylend_owner::{AppView, CheckStep, Holder, Owner};
+use keylend_owner::{AppView, CheckStep, EntryState, Granted, Holder, Owner};
 use serde_json::json;
 
 use crate::arguments::App;
@@ -12,37 +12,57 @@ use crate::{Result, account, block_on, clients};
 
 pub fn connect(owner: &Owner, app: App, terms: TermsOptions, output: Output) -> Result {
     let terms = terms.for_new_access(owner)?;
-    let AppView { name, running, .. } = owner.app(&app.id)?;
-    let summary = owner.summarise(Some(&app.id), &name, &terms)?;
+    let view = owner.app(&app.id)?;
+    let summary = owner.summarise(Some(&app.id), &view.name, &terms)?;
     account::make_room(owner, &terms, owner.connected_access(&app.id, app.config.clone())?.as_deref())?;
     let granted = owner.connect(&app.id, &terms, app.config)?;
-    let access = &granted.access;
-    let config = match &access.holder {
-        Holder::App { config_path, .. } => Some(config_path),
-        Holder::Pasted | Holder::Process => None,
-    };
-
     let lines = [
-        Some(format!("{} It ends {}.", summary.access, local_time(access.expires_at))),
+        Some(format!("{} It ends {}.", summary.access, local_time(granted.access.expires_at))),
         summary.privacy,
         terms.sources.is_empty().then(|| clients::NO_DATA.to_owned()),
-        config.map(|path| format!("Settings: {}", path.display())),
-        granted.backup.as_ref().map(|path| format!("Backup: {}", path.display())),
-        granted.restart_needed.then(|| match running {
-            true => {
-                format!("{name} is open, and may overwrite this. Quit it fully, then run: keylend check {}", app.id)
-            }
-            false => format!("{name} will see this when it next starts."),
-        }),
     ];
+    show_edit(&view, &granted, lines.into_iter().flatten().collect(), output)
+}
+
+pub fn repair(owner: &Owner, app: App, output: Output) -> Result {
+    let (view, granted) = (owner.app(&app.id)?, owner.repair_app(&app.id, app.config)?);
+    let said = match granted.restart_needed {
+        true => format!("Keylend's command is back in {}'s settings.", view.name),
+        false => "Keylend's command is as it should be. Nothing changed.".into(),
+    };
+    show_edit(&view, &granted, vec![said], output)
+}
+
+/// What it takes for the app to see an edit to its settings.
+pub fn next_step(AppView { id, name, running, must_quit, to_reload, .. }: &AppView) -> String {
+    match (running, must_quit) {
+        (true, true) => format!("{name} is open, and may overwrite this. Quit it fully, then run: keylend check {id}"),
+        (true, false) => format!("{name} is open. {to_reload}"),
+        (false, _) => format!("{name} will see this when it next starts."),
+    }
+}
+
+fn show_edit(app: &AppView, granted: &Granted, mut lines: Vec<String>, output: Output) -> Result {
+    let (config, entry) = match &granted.access.holder {
+        Holder::App { config_path, entry, .. } => (Some(config_path), Some(entry)),
+        Holder::Pasted | Holder::Process => (None, None),
+    };
+    lines.extend(config.map(|path| format!("Settings: {}", path.display())));
+    lines.extend(granted.backup.as_ref().map(|path| format!("Backup: {}", path.display())));
+    if entry == Some(&EntryState::SwitchedOff) {
+        lines.push(format!("Keylend is switched off in {}, and stays off until you switch it on there.", app.name));
+    } else if granted.restart_needed {
+        lines.push(next_step(app));
+    }
     let document = json!({
-        "client": clients::document(access),
+        "client": clients::document(&granted.access),
         "config": config,
+        "entry": entry,
         "backup": granted.backup,
         "restartNeeded": granted.restart_needed,
-        "appRunning": running,
+        "appRunning": app.running,
     });
-    output.show(&document, &lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+    output.show(&document, &lines.join("\n"))
 }
 
 pub fn disconnect(owner: &Owner, app: App, output: Output) -> Result {

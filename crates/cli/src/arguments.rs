@@ -55,6 +55,11 @@ pub enum Command {
         #[command(flatten)]
         app: App,
     },
+    /// Put Keylend's command back in an AI app's settings, after it was dropped or changed, or Keylend has moved
+    Repair {
+        #[command(flatten)]
+        app: App,
+    },
     /// Show what was asked, decided and done, newest first
     Activity {
         /// How many entries

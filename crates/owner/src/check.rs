@@ -8,7 +8,7 @@ use keylend_policy::registry;
 use keylend_policy::text::{capitalised, counted, reveal};
 use serde_json::{Value, json};
 
-use crate::{CheckReport, CheckStep, Owner, Problem, connection};
+use crate::{CheckReport, CheckStep, EntryState, Owner, Problem, connection};
 
 /// Tells the server that this is not the AI app itself, so that it is not taken for contact or use.
 pub const TEST_VARIABLE: &str = "KEYLEND_CHECK";
@@ -20,8 +20,9 @@ impl Owner {
     pub async fn check(&self, app_id: &str, config: Option<PathBuf>) -> Result<CheckReport, Problem> {
         let app = connection::find_app(app_id)?;
         let path = self.connected_config(app, config)?;
+        let state = self.holder(app, &path)?.map(|token| self.entry_state(app.id, &path, &token.id));
         let mut report = CheckReport { ok: true, steps: Vec::new() };
-        if let Some(entry) = report.note("Find Keylend in its settings", find_entry(app, path))
+        if let Some(entry) = report.note("Find Keylend in its settings", find_entry(app, path, state))
             && let Some(client) = report.note("Start and say hello", start(&entry).await)
         {
             if let Some(tools) = report.note("List what it can do", list(&client).await)
@@ -45,14 +46,22 @@ impl CheckReport {
     }
 }
 
-fn find_entry(app: &'static AiApp, path: PathBuf) -> Found<Entry> {
-    match ConfigFile::new(app, path.clone()).entry().map_err(|error| error.to_string())? {
-        Some(entry) => Ok((entry, "The entry is there.".into())),
-        None => Err(format!("There is no Keylend entry in {}. Quit {}, then connect it.", path.display(), app.name)),
+/// A command that someone has changed is still tried, since it may be what they want.
+fn find_entry(app: &'static AiApp, path: PathBuf, state: Option<EntryState>) -> Found<Entry> {
+    let trouble = state.as_ref().and_then(|state| state.trouble(app));
+    let is_worth_trying = match &state {
+        Some(EntryState::Moved { from }) => std::fs::exists(from).unwrap_or_default(),
+        state => *state != Some(EntryState::SwitchedOff),
+    };
+    match ConfigFile::new(app, path.clone()).entry().map_err(|error| error.to_string())?.filter(|_| is_worth_trying) {
+        Some(entry) => Ok((entry, trouble.unwrap_or_else(|| "The entry is there.".into()))),
+        None => Err(trouble.unwrap_or_else(|| {
+            format!("There is no Keylend entry in {}. Quit {}, then connect it.", path.display(), app.name)
+        })),
     }
 }
 
-async fn start(entry: &Entry) -> Found<Client> {
+pub(crate) async fn start(entry: &Entry) -> Found<Client> {
     let started = Client::start(&entry.command, &entry.args, &[(TEST_VARIABLE, "1")]).await;
     Ok((started.map_err(|error| error.to_string())?, "Keylend started and answered.".into()))
 }

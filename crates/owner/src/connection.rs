@@ -8,14 +8,14 @@ use keylend_policy::text::reveal;
 use keylend_policy::{Token, TokenKind, Verb};
 use keylend_store::Records;
 
-use crate::{EntryState, Granted, Owner, Problem, Terms, access};
+use crate::{Granted, Owner, Problem, Terms, access};
 
 impl Owner {
     /// Connecting again edits and renews the access that is there. Nothing changes unless the settings can be written.
     pub fn connect(&self, app_id: &str, terms: &Terms, config: Option<PathBuf>) -> Result<Granted, Problem> {
         let app = find_app(app_id)?;
         let path = config_path(app, config)?;
-        let earlier = self.state.read(|records| holders(records, app, Some(&path)))?.pop();
+        let earlier = self.holder(app, &path)?;
         let tools_before = earlier.as_ref().map_or(Ok(Vec::new()), |token| self.tool_names(&token.id))?;
         let new = || access::blank(app.name.into(), TokenKind::App { app: app.id.into(), config: path.clone() });
         let mut token = earlier.unwrap_or_else(new);
@@ -40,18 +40,11 @@ impl Owner {
     /// The access that connecting this app again would replace.
     pub fn connected_access(&self, app_id: &str, config: Option<PathBuf>) -> Result<Option<String>, Problem> {
         let app = find_app(app_id)?;
-        let path = config_path(app, config)?;
-        Ok(self.state.read(|records| holders(records, app, Some(&path)))?.pop().map(|token| token.id))
+        Ok(self.holder(app, &config_path(app, config)?)?.map(|token| token.id))
     }
 
-    /// Puts the entry back, after the AI app has saved its settings over it or Keylend has moved.
-    pub fn repair(&self, id: &str) -> Result<Granted, Problem> {
-        let token = self.state.read(|records| access::find_unrevoked(records, id))?;
-        let TokenKind::App { app, config } = &token.kind else {
-            return Err(Problem::invalid("Keylend didn't write that AI app's settings, so it can't repair them."));
-        };
-        let edit = self.write_entry(find_app(app)?, config, &token)?;
-        self.granted(id, &self.tool_names(id)?, Some(edit))
+    pub(crate) fn holder(&self, app: &AiApp, path: &Path) -> Result<Option<Token>, Problem> {
+        Ok(self.state.read(|records| holders(records, app, Some(path)))?.pop())
     }
 
     /// Returns whether there was anything to remove.
@@ -101,20 +94,6 @@ impl Owner {
         Ok(Entry { command: text(&self.program)?, args })
     }
 
-    pub(crate) fn entry_state(&self, app_id: &str, config: &Path, token: &Token) -> EntryState {
-        let found = || {
-            Ok::<_, Problem>(
-                ConfigFile::new(find_app(app_id)?, config.into()).entry()?
-                    == Some(self.entry(&["--client", &token.id])?),
-            )
-        };
-        match found() {
-            Ok(true) => EntryState::Present,
-            Ok(false) => EntryState::Missing,
-            Err(problem) => EntryState::Unreadable { message: problem.to_string() },
-        }
-    }
-
     /// An entry that names other access is left alone.
     pub(crate) fn take_entry_out(&self, token: &Token) -> Result<(), Problem> {
         if let TokenKind::App { app, config } = &token.kind {
@@ -133,8 +112,15 @@ impl Owner {
         Ok(Granted { access, restart_needed, backup: edit.and_then(|edit| edit.backup) })
     }
 
-    fn write_entry(&self, app: &'static AiApp, path: &Path, token: &Token) -> Result<Edit, Problem> {
+    pub(crate) fn write_entry(&self, app: &'static AiApp, path: &Path, token: &Token) -> Result<Edit, Problem> {
         let entry = self.entry(&["--client", &token.id])?;
+        if let Some(word) = Machine::current().and_then(|machine| entry.misread_by(app, &machine)) {
+            return Err(Problem::invalid(format!(
+                "{} would take part of {} for a variable. Move Keylend to a folder with a plainer name.",
+                app.name,
+                reveal(word)
+            )));
+        }
         Ok(ConfigFile::new(app, path.into()).set_entry(&entry, &self.state.home().backups())?)
     }
 }
@@ -157,13 +143,15 @@ fn config_path(app: &AiApp, given: Option<PathBuf>) -> Result<PathBuf, Problem> 
     }
 }
 
+pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
+    let resolved = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    resolved(one) == resolved(other)
+}
+
 /// The unrevoked tokens that were written into this app's settings, or with `path`, into that file.
 fn holders(records: &Records<'_>, app: &AiApp, path: Option<&Path>) -> Result<Vec<Token>, Problem> {
-    let resolved = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let is_held = |token: &Token| match &token.kind {
-        TokenKind::App { app: id, config } => {
-            id == app.id && path.is_none_or(|path| resolved(path) == resolved(config))
-        }
+        TokenKind::App { app: id, config } => id == app.id && path.is_none_or(|path| is_same_file(path, config)),
         TokenKind::Pasted | TokenKind::Child { .. } => false,
     };
     Ok(records.tokens()?.into_iter().filter(|token| token.revoked_at.is_none() && is_held(token)).collect())

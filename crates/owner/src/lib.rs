@@ -13,6 +13,7 @@ mod history;
 mod lending;
 mod overview;
 mod problem;
+mod repair;
 mod sources;
 mod summary;
 mod views;

@@ -1,7 +1,7 @@
 //! How things stand.
 
 use jiff::Timestamp;
-use keylend_ai_apps::APPS;
+use keylend_ai_apps::{APPS, AiApp, Machine, Running};
 use keylend_gate::Offer;
 use keylend_policy::{Preset, Token, TokenKind};
 use keylend_store::SourceRecord;
@@ -12,8 +12,9 @@ use crate::{
 
 impl Owner {
     pub fn overview(&self) -> Result<Overview, Problem> {
+        let (machine, running) = (connection::this_machine()?, Running::now());
         Ok(Overview {
-            apps: APPS.iter().map(|app| self.app(app.id)).collect::<Result<_, _>>()?,
+            apps: APPS.iter().map(|app| app_view(app, &machine, &running)).collect(),
             accesses: self.accesses(|token| token.revoked_at.is_none())?,
             sources: self.sources()?,
             account: self.account()?,
@@ -22,15 +23,7 @@ impl Owner {
     }
 
     pub fn app(&self, id: &str) -> Result<AppView, Problem> {
-        let (app, machine) = (connection::find_app(id)?, connection::this_machine()?);
-        Ok(AppView {
-            id: app.id.into(),
-            name: app.name.into(),
-            maker: app.maker.into(),
-            installed: app.is_installed(&machine),
-            running: app.is_running(),
-            config_path: app.config_path(&machine),
-        })
+        Ok(app_view(connection::find_app(id)?, &connection::this_machine()?, &Running::now()))
     }
 
     pub fn is_all_paused(&self) -> Result<bool, Problem> {
@@ -78,7 +71,7 @@ impl Owner {
             TokenKind::App { app, config } => Holder::App {
                 app: app.clone(),
                 config_path: config.clone(),
-                entry: self.entry_state(app, config, &token),
+                entry: self.entry_state(app, config, &token.id),
             },
             TokenKind::Pasted => Holder::Pasted,
             TokenKind::Child { .. } => Holder::Process,
@@ -100,5 +93,18 @@ impl Owner {
             id: token.id,
             name: token.name,
         })
+    }
+}
+
+fn app_view(app: &AiApp, machine: &Machine, running: &Running) -> AppView {
+    AppView {
+        id: app.id.into(),
+        name: app.name.into(),
+        maker: app.maker.into(),
+        installed: app.is_installed(machine),
+        running: app.is_running(running),
+        must_quit: app.must_quit,
+        to_reload: app.to_reload.into(),
+        config_path: app.config_path(machine),
     }
 }

@@ -49,8 +49,11 @@ pub struct AppView {
     pub name: String,
     pub maker: String,
     pub installed: bool,
-    /// While it runs, it may overwrite an edit to its settings.
     pub running: bool,
+    /// While it runs, it saves its settings over any edit.
+    pub must_quit: bool,
+    /// How to make it see an edit, as a sentence: "Quit it and open it again."
+    pub to_reload: String,
     pub config_path: PathBuf,
 }
 
@@ -102,8 +105,16 @@ pub enum Holder {
 #[ts(export)]
 pub enum EntryState {
     Present,
-    /// Gone or altered, most often because the AI app saved its settings over it.
+    /// Gone, most often because the AI app saved its settings over it.
     Missing,
+    /// Someone has given it another command. Repairing undoes that.
+    Changed,
+    /// It names the place where Keylend's program was before.
+    Moved {
+        from: String,
+    },
+    /// In the AI app, which is the only place to switch it on again.
+    SwitchedOff,
     Unreadable {
         message: String,
     },
