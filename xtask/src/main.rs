@@ -2,6 +2,7 @@
 #![allow(clippy::print_stdout)]
 
 mod bindings;
+mod interop;
 mod setup;
 mod shell;
 mod tasks;
@@ -21,6 +22,7 @@ Usage: cargo xtask COMMAND
 
   run            Build Keylend and open it. With no display, show it at work in the terminal.
   test           Run every check and test.
+  interop        Install Claude Code, Gemini CLI and Codex under target/, and see each of them connect.
   demo [ARG]...  Play the whole journey in the real window and save screenshots to docs/screenshots.
   bench [ARG]... Time the release build.
 
@@ -32,6 +34,7 @@ fn main() -> ExitCode {
     let outcome = match (command, rest) {
         (Some("run"), []) => Workspace::find().and_then(|workspace| tasks::run(&workspace)),
         (Some("test"), []) => Workspace::find().and_then(|workspace| tasks::test(&workspace)),
+        (Some("interop"), []) => Workspace::find().and_then(|workspace| interop::run(&workspace)),
         (Some("demo"), _) => Workspace::find().and_then(|workspace| tasks::demo(&workspace, rest)),
         (Some("bench"), _) => Workspace::find().and_then(|workspace| tasks::bench(&workspace, rest)),
         (Some("help" | "--help" | "-h"), _) => {

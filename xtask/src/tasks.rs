@@ -1,4 +1,4 @@
-//! The four commands.
+//! Running, testing, showing and timing Keylend.
 
 use std::env;
 use std::ffi::OsString;

@@ -27,6 +27,13 @@ pub fn for_window_tests(workspace: &Workspace) -> Result<Node> {
     with_node(workspace, &[COMPILER, DESKTOP_LIBRARIES, WINDOW_TEST_TOOLS])
 }
 
+pub fn for_interop(workspace: &Workspace) -> Result<Node> {
+    if !cfg!(target_os = "linux") {
+        return Err("this command keeps the AI apps offline with a network namespace, which needs Linux".into());
+    }
+    with_node(workspace, &[COMPILER, needs::NAMESPACE_TOOLS])
+}
+
 pub fn rust_linters(workspace: &Workspace) -> Result {
     for (component, probe) in [("rustfmt", "fmt --version"), ("clippy", "clippy --version")] {
         if shell::ask(&mut workspace.cargo(probe)).is_none() {

@@ -62,6 +62,11 @@ pub const WINDOW_TEST_TOOLS: &[Need] = &[
     need("fonts-noto-core", Font("Noto Sans"), "the Noto fonts, for other scripts"),
 ];
 
+pub const NAMESPACE_TOOLS: &[Need] = &[
+    need("util-linux", Program("unshare"), "unshare, for a network with nothing on it"),
+    need("iproute2", Program("ip"), "ip, to give that network its loopback"),
+];
+
 /// Any npm will do: it only has to fetch a newer Node.js.
 pub const NPM: Need = need("npm", Program("npm"), "npm, to fetch Node.js and the window's packages");
 

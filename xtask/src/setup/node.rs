@@ -49,8 +49,15 @@ impl Node {
     }
 
     pub fn npm(&self, arguments: &str) -> Command {
-        let mut command = Command::new(NPM);
-        command.args(arguments.split(' ')).current_dir(&self.root).envs(self.path.iter().map(|path| ("PATH", path)));
+        let mut command = self.command(NPM);
+        command.args(arguments.split(' '));
+        command
+    }
+
+    /// In the workspace, with this Node.js first on its `PATH`.
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.root).envs(self.path.iter().map(|path| ("PATH", path)));
         command
     }
 
