@@ -42,6 +42,7 @@ fn prompt(digest: &str, name_to_type: Option<&str>) -> Prompt {
         name_to_type: name_to_type.map(Into::into),
         tool: "db_run_query".into(),
         arguments: Vec::new(),
+        unpreviewed: false,
     }
 }
 

@@ -1,7 +1,7 @@
 //! The commands that act on a prorm account.
 
 use std::env;
-use std::io::{IsTerminal, Read, Write, stderr, stdin};
+use std::io::{IsTerminal, Write, stderr, stdin};
 
 use keylend_owner::{AccountDesk, AccountToken, AccountTokenState, Owner, Terms};
 use keylend_policy::text::reveal;
@@ -11,8 +11,6 @@ use crate::arguments::ClientsCommand;
 use crate::output::{Output, local_time, table};
 use crate::{Result, clients};
 
-const MOST_READ: u64 = 64 << 10;
-
 pub fn add(owner: &Owner, api_url: Option<String>, mcp_url: Option<String>, output: Output) -> Result {
     let (api_url, mcp_url) = match (api_url, mcp_url) {
         (None, None) => (env::var("PRORM_API_URL").ok(), env::var("PRORM_MCP_URL").ok()),
@@ -21,9 +19,7 @@ pub fn add(owner: &Owner, api_url: Option<String>, mcp_url: Option<String>, outp
     let pasted = if stdin().is_terminal() {
         rpassword::prompt_password("Paste your prorm token (it won't be shown): ")?
     } else {
-        let mut bytes = Vec::new();
-        stdin().take(MOST_READ).read_to_end(&mut bytes)?;
-        encoding_rs::UTF_8.decode(&bytes).0.into_owned()
+        crate::launch::input()?
     };
     let account = owner.add_prorm(&pasted, api_url.as_deref(), mcp_url.as_deref())?;
     output.show(&account, &format!("Added “{}”: {}. Its token is in the keychain.", account.name, account.address))

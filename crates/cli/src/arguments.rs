@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, value_parser};
 use keylend_policy::Capabilities;
 
+use crate::servers::{ServerCommand, ServerOptions};
 use crate::terms::{TermsOptions, days};
 
 /// Lends AI apps narrow, expiring access to your data, and asks you before anything is destroyed.
@@ -175,6 +176,8 @@ pub enum SourceCommand {
     List,
     /// Stop sharing data. Your own file stays where it is
     Remove { name: String },
+    #[command(flatten)]
+    Server(ServerCommand),
 }
 
 #[derive(Subcommand)]
@@ -190,6 +193,8 @@ pub enum SourceKind {
         #[arg(long, value_name = "URL")]
         mcp_url: Option<String>,
     },
+    /// An MCP server: a command, an address, or the snippet from its README
+    Server(ServerOptions),
     /// A SQLite file
     Sqlite {
         file: PathBuf,

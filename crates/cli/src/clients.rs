@@ -76,6 +76,7 @@ pub fn document(access: &AccessView) -> Value {
         "teamId": access.terms.team,
         "accountEnded": access.account_ended,
         "tools": access.tools,
+        "switchedOff": access.terms.switched_off,
         "holder": access.holder,
         "createdAt": access.created_at,
         "expiresAt": access.expires_at,

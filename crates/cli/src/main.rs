@@ -5,8 +5,10 @@ mod activity;
 mod apps;
 mod arguments;
 mod clients;
+mod launch;
 mod output;
 mod serve;
+mod servers;
 mod sources;
 mod terms;
 

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::arguments::{SourceCommand, SourceKind};
 use crate::output::{Output, table};
-use crate::{Result, account};
+use crate::{Result, account, servers};
 
 pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
     match command {
@@ -15,20 +15,24 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
                 SourceKind::Sample => owner.add_sample()?,
                 SourceKind::Sqlite { file, name } => owner.add_sqlite(&file, name.as_deref())?,
                 SourceKind::Prorm { api_url, mcp_url } => return account::add(owner, api_url, mcp_url, output),
+                SourceKind::Server(options) => return servers::add(owner, options, output),
             };
             output.show(&source, &format!("Added “{}”: {}", source.name, place(&source)))
         }
         SourceCommand::List => {
-            let (sources, account) = (owner.sources()?, owner.account()?);
+            let (sources, servers, account) = (owner.sources()?, owner.servers()?, owner.account()?);
             let rows = sources.iter().map(|source| [source.name.clone(), place(source)]);
+            let rows = rows.chain(servers.iter().map(|server| [server.name.clone(), servers::place(server)]));
             let rows = rows.chain(account.iter().map(|account| [account.name.clone(), account.address.clone()]));
             let all: Vec<_> = sources
                 .iter()
                 .map(|source| json!(source))
+                .chain(servers.iter().map(|server| json!(server)))
                 .chain(account.iter().map(|account| json!(account)))
                 .collect();
             output.show(&all, &table(["NAME", "WHERE"], rows, "No data yet. Try: keylend source add sample"))
         }
+        SourceCommand::Server(command) => servers::run(owner, command, output),
         SourceCommand::Remove { name } => {
             let moved_to = owner.remove_source(&name)?;
             let fate = moved_to

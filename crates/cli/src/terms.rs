@@ -18,12 +18,18 @@ pub struct TermsOptions {
     /// Data that it reaches; repeat for more [new access: all there is now]
     #[arg(long = "source", value_name = "NAME")]
     sources: Vec<String>,
-    /// Lock it to one database, or at prorm to database:ID or store:ID
+    /// Lock it to one database or server, or at prorm to database:ID or store:ID
     #[arg(long, value_name = "NAME")]
     resource: Option<String>,
     /// The prorm team that it acts in
     #[arg(long, value_name = "UUID")]
     team: Option<String>,
+    /// Switch off a server's tool, by its listed name; repeat for more
+    #[arg(long, value_name = "TOOL")]
+    without: Vec<String>,
+    /// Switch one on again
+    #[arg(long, value_name = "TOOL")]
+    with: Vec<String>,
 }
 
 pub fn days() -> clap::builder::RangedI64ValueParser<u32> {
@@ -32,9 +38,7 @@ pub fn days() -> clap::builder::RangedI64ValueParser<u32> {
 
 impl TermsOptions {
     pub fn for_new_access(self, owner: &Owner) -> Result<Terms, Problem> {
-        let databases = owner.sources()?.into_iter().map(|source| source.name);
-        let sources = databases.chain(owner.account()?.map(|account| account.name)).collect();
-        self.over(owner, Terms { sources, ..usual_terms() })
+        self.over(owner, Terms { sources: owner.source_names()?, ..usual_terms() })
     }
 
     /// For a token that reaches prorm alone.
@@ -44,12 +48,30 @@ impl TermsOptions {
     }
 
     /// `terms`, with whatever was given in place of its own.
-    pub fn over(mut self, owner: &Owner, terms: Terms) -> Result<Terms, Problem> {
+    pub fn over(mut self, owner: &Owner, mut terms: Terms) -> Result<Terms, Problem> {
+        self.switch_tools(owner, &mut terms)?;
         let Some(name) = self.resource.take() else { return Ok(self.unlocked_over(terms)) };
         let is_local = owner.account()?.is_none()
-            || owner.sources()?.iter().any(|source| source.name.to_lowercase() == name.to_lowercase());
+            || owner
+                .source_names()?
+                .iter()
+                .any(|source| source != "prorm" && source.to_lowercase() == name.to_lowercase());
         let (lock, account_lock) = if is_local { (Some(name), None) } else { (None, Some(account_resource(&name))) };
         Ok(Terms { lock, account_lock, ..self.unlocked_over(terms) })
+    }
+
+    /// A mistyped name is an error: it must not leave the tool on unnoticed.
+    fn switch_tools(&self, owner: &Owner, terms: &mut Terms) -> Result<(), Problem> {
+        let known = owner.tools_of(if self.sources.is_empty() { &terms.sources } else { &self.sources })?;
+        if let Some(unknown) = self.without.iter().chain(&self.with).find(|tool| !known.contains(tool)) {
+            return Err(Problem::invalid(format!(
+                "None of its servers has a tool listed as “{}”. To see a server's tools, run: keylend source show NAME",
+                keylend_policy::text::reveal(unknown)
+            )));
+        }
+        terms.switched_off.retain(|tool| !self.with.contains(tool));
+        terms.switched_off.extend(self.without.iter().cloned());
+        Ok(())
     }
 
     fn unlocked_over(self, terms: Terms) -> Terms {
@@ -71,6 +93,7 @@ fn usual_terms() -> Terms {
         lock: None,
         account_lock: None,
         team: None,
+        switched_off: Vec::new(),
         days: Lifetime::MOST_DAYS,
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use keylend_store::View;
-use serde_json::value::RawValue;
+use keylend_wire::{Members, Requester, quoted};
 use tokio_util::sync::CancellationToken;
 
 use crate::EffectDigest;
@@ -11,8 +11,11 @@ use crate::EffectDigest;
 /// A call as it arrives, trusted for nothing.
 pub struct Call {
     pub tool: String,
-    pub arguments: Option<Box<RawValue>>,
+    /// JSON.
+    pub arguments: Option<String>,
     pub cancel: CancellationToken,
+    /// The way back to the AI app, when it can be told of progress or asked, or sent more than arguments.
+    pub requester: Option<Arc<dyn Requester>>,
 }
 
 /// A call that its token allows, which a source may look into but not carry out.
@@ -21,6 +24,7 @@ pub struct Permitted<R> {
     pub(crate) view: Arc<View>,
     pub(crate) cancel: CancellationToken,
     pub(crate) must_ask: bool,
+    pub(crate) requester: Option<Arc<dyn Requester>>,
 }
 
 impl<R> Permitted<R> {
@@ -40,6 +44,10 @@ impl<R> Permitted<R> {
 
     pub fn cancel(&self) -> &CancellationToken {
         &self.cancel
+    }
+
+    pub fn requester(&self) -> Option<Arc<dyn Requester>> {
+        self.requester.clone()
     }
 }
 
@@ -69,42 +77,41 @@ impl<R> Cleared<R> {
     }
 }
 
-/// An MCP result, as one line of JSON.
+/// An MCP result that belongs to no era.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Reply(String);
+pub struct Reply(pub Members<'static>);
 
 impl Reply {
     pub fn text(text: &str) -> Self {
-        Self::new(text, false)
+        Self::new(text, "false")
     }
 
-    /// `result` is a JSON object with at least one member, and no `_meta` or `resultType`.
-    pub fn raw(result: &RawValue) -> Self {
-        // In valid JSON a line end can only be spacing.
-        Self(result.get().replace(['\n', '\r'], " "))
+    /// `result` is a JSON object.
+    pub fn raw(result: &str) -> Self {
+        Self(Members::of(result).unwrap_or_default().into_owned())
     }
 
     pub(crate) fn error(text: &str) -> Self {
-        Self::new(text, true)
+        Self::new(text, "true")
     }
 
-    fn new(text: &str, is_error: bool) -> Self {
-        #[derive(serde::Serialize)]
-        #[serde(tag = "type", rename = "text")]
-        struct Text<'a> {
-            text: &'a str,
-        }
-        #[derive(serde::Serialize)]
-        #[serde(rename_all = "camelCase")]
-        struct ToolResult<'a> {
-            content: [Text<'a>; 1],
-            is_error: bool,
-        }
-        // Strings and booleans always serialise.
-        Self(serde_json::to_string(&ToolResult { content: [Text { text }], is_error }).unwrap_or_default())
+    fn new(text: &str, is_error: &'static str) -> Self {
+        let content = [r#"[{"type":"text","text":"#, &quoted(text), "}]"].concat();
+        Self(Members::default().with("content", content).with("isError", is_error))
+    }
+
+    /// Its first piece of text.
+    pub fn words(&self) -> String {
+        let blocks = self.0.items("content").unwrap_or_default();
+        blocks.into_iter().find_map(|block| Members::of(block)?.text("text")).unwrap_or_default()
+    }
+
+    /// What the tool said, if it reported a failure.
+    pub fn complaint(&self) -> Option<String> {
+        (self.0.get("isError")? == "true").then(|| self.words())
     }
 
     pub fn into_json(self) -> String {
-        self.0
+        self.0.json()
     }
 }

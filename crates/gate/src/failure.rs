@@ -2,6 +2,7 @@
 
 use keylend_policy::Refusal;
 use keylend_store::{Outcome, StoreError};
+use keylend_wire::rpc::RpcError;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
@@ -9,6 +10,9 @@ pub enum Failure {
     Refused(#[from] Refusal),
     #[error("{code}: {message}")]
     Failed { code: &'static str, message: String },
+    /// A server's own protocol error, which the AI app gets as it is.
+    #[error(transparent)]
+    Relayed(RpcError),
     /// The effect is no longer the one that was cleared, and nothing was done. The gate previews it afresh.
     #[error("effect_changed: the data kept changing while this call was being checked. Nothing was done. Try again.")]
     EffectChanged,
@@ -56,7 +60,7 @@ impl Failure {
     pub(crate) fn outcome(&self) -> Outcome {
         match self {
             Self::Refused(_) | Self::BadTicket => Outcome::Refused,
-            Self::Failed { .. } | Self::EffectChanged | Self::ApprovalRequired => Outcome::Failed,
+            Self::Failed { .. } | Self::Relayed(_) | Self::EffectChanged | Self::ApprovalRequired => Outcome::Failed,
             Self::OutcomeUnknown(_) => Outcome::Unknown,
             Self::Declined => Outcome::Declined,
             Self::NoWindow(_) | Self::Lapsed => Outcome::Unanswered,

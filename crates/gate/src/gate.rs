@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use keylend_policy::text::shorten;
-use keylend_policy::{Deed, Ended, Intent, Refusal, Standing, Token, Verb, Verdict, decide};
+use keylend_policy::{Deed, Ended, Intent, Refusal, Standing, Token, Verb, Verdict, decide, is_listed, registry};
 use keylend_store::{Entry, Outcome, Recorder, Sighting, State, View};
+use keylend_wire::rpc::{RpcError, code};
 
 use crate::journal::Journal;
 use crate::passage::Arrival;
 use crate::request::Subject;
 use crate::waiting::WaitingRoom;
 use crate::whoami::WhoAmI;
-use crate::{Approver, Call, Failure, Offer, Reply, Routes, Tool};
+use crate::{Approver, Call, Failure, Listener, News, Offer, Reply, Routes, Tool};
 
 /// Saving the time of last use makes every gate reload its view, so it is not done for each call.
 const SIGHTING_INTERVAL: SignedDuration = SignedDuration::from_secs(60);
@@ -27,11 +28,6 @@ pub struct Principal {
     /// A connection test: held to the same rules, but it does not count as contact or use.
     pub is_test: bool,
 }
-
-/// The answer to a forbidden tool and to an unknown one alike.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("No such tool: {0}")]
-pub struct NoSuchTool(String);
 
 pub struct Gate {
     pub(crate) witness: Witness,
@@ -60,6 +56,7 @@ impl Witness {
         let (view, now) = (self.view(&subject.token_id)?, self.now());
         match (view.token.ended(now), decide(&view.token, &subject.tool.rules, intent, now)) {
             (Some(ended), _) => Err(Refusal::from(ended).into()),
+            (None, _) if !subject.tool.is_for(&view.token) => Err(Refusal::NoSuchTool.into()),
             (None, Verdict::Refuse(refusal)) => Err(refusal.into()),
             (None, Verdict::Allow | Verdict::Ask) => Ok(()),
         }
@@ -101,17 +98,35 @@ impl Gate {
         }
     }
 
-    pub async fn call(&self, principal: &Principal, call: Call) -> Result<Reply, NoSuchTool> {
+    /// A forbidden tool and an unknown one get the same error.
+    pub async fn call(&self, principal: &Principal, call: Call) -> Result<Reply, RpcError> {
         let name = shorten(&call.tool, LONGEST_TOOL_NAME);
-        match self.route(principal, Offer::Tool, &name, call).await {
+        match self.pass(principal, Offer::Tool, call).await {
             Ok(reply) => Ok(reply),
-            Err(Failure::Refused(Refusal::NoSuchTool)) => Err(NoSuchTool(name)),
+            Err(Failure::Refused(Refusal::NoSuchTool)) => {
+                Err(RpcError::new(code::INVALID_PARAMS, format!("No such tool: {name}")))
+            }
+            Err(Failure::Relayed(error)) => Err(error),
             Err(failure) => Ok(Reply::error(&failure.to_string())),
         }
     }
 
-    pub async fn prompt(&self, principal: &Principal, call: Call) -> Result<Reply, Failure> {
-        self.route(principal, Offer::Prompt, &shorten(&call.tool, LONGEST_TOOL_NAME), call).await
+    pub fn listen(&self) -> Listener {
+        self.routes.herald.listener()
+    }
+
+    /// The next piece of news from a source that the token may read at that moment.
+    pub async fn hear(&self, principal: &Principal, listener: &mut Listener) -> News {
+        loop {
+            if let Ok((source_id, news)) = listener.0.recv().await
+                && let Ok(View { token, .. }) = self.witness.view(&principal.token_id).as_deref()
+                && token.reaches(&source_id)
+                && is_listed(token, &registry::SERVER_LOOKS)
+                && token.ended(self.witness.now()).is_none()
+            {
+                return news;
+            }
+        }
     }
 
     /// For when the caller has gone: takes down every prompt, and lets no other go up.
@@ -119,10 +134,11 @@ impl Gate {
         self.waiting.close().await;
     }
 
-    async fn route(&self, principal: &Principal, offer: Offer, name: &str, call: Call) -> Result<Reply, Failure> {
+    pub async fn pass(&self, principal: &Principal, offer: Offer, call: Call) -> Result<Reply, Failure> {
+        let name = shorten(&call.tool, LONGEST_TOOL_NAME);
         let mut view = self.witness.view(&principal.token_id)?;
         let mut found = self.routes.find(&view, offer, &call.tool);
-        if found.is_none() {
+        if found.is_none() && matches!(offer, Offer::Tool | Offer::Prompt) {
             // A client may call a tool without listing first.
             Box::pin(self.refresh(principal)).await;
             view = self.witness.view(&principal.token_id)?;
@@ -130,25 +146,28 @@ impl Gate {
         }
         self.recorder.health()?;
         let now = self.witness.now();
-        let live = view.token.standing(now) == Standing::Live;
-        self.sight(principal, &view.token, if live { Sighting::Use } else { Sighting::Contact }, now);
+        let is_use = offer != Offer::Listing && view.token.standing(now) == Standing::Live;
+        self.sight(principal, &view.token, if is_use { Sighting::Use } else { Sighting::Contact }, now);
 
+        let noun = match offer {
+            Offer::Tool => "tool",
+            Offer::Prompt => "prompt",
+            Offer::Instructions | Offer::Method | Offer::Listing => "request",
+        };
         let entry = Entry {
             at: now,
             token_id: Some(view.token.id.clone()),
             asker: Some(view.token.name.clone()),
             is_test: principal.is_test,
-            tool: Some(name.to_owned()),
-            deed: Deed::new(
-                Verb::Use,
-                format!("the {} “{name}”", if offer == Offer::Tool { "tool" } else { "prompt" }),
-            ),
+            deed: Deed::new(Verb::Use, format!("the {noun} “{name}”")),
+            tool: Some(name),
             outcome: Outcome::Running,
             approved: false,
-            arguments: call.arguments.as_ref().map(|arguments| arguments.get().to_owned()),
+            arguments: call.arguments.clone(),
             detail: None,
         };
-        let journal = Journal::new(self.recorder.clone(), entry);
+        let mut journal = Journal::new(self.recorder.clone(), entry);
+        journal.is_quiet = offer == Offer::Listing;
         let Some((route, tool)) = found else {
             let failure = Refusal::NoSuchTool.into();
             journal.failed(&failure).await;

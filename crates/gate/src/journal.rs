@@ -2,21 +2,25 @@
 
 use std::sync::Arc;
 
-use keylend_policy::Deed;
+use keylend_policy::text::shorten;
 use keylend_store::{Entry, EntryId, Outcome, Recorder};
 
-use crate::Failure;
+use crate::{Done, Failure, Reply};
+
+const LONGEST_COMPLAINT: usize = 500;
 
 pub(crate) struct Journal {
     recorder: Arc<Recorder>,
     /// Set once the line is on disk.
     id: Option<EntryId>,
     pub entry: Entry,
+    /// A line that is not yet on disk never goes there.
+    pub is_quiet: bool,
 }
 
 impl Journal {
     pub fn new(recorder: Arc<Recorder>, entry: Entry) -> Self {
-        Self { recorder, id: None, entry }
+        Self { recorder, id: None, entry, is_quiet: false }
     }
 
     /// A line of its own, for the same call.
@@ -32,10 +36,16 @@ impl Journal {
         Ok(())
     }
 
-    pub async fn done(mut self, deed: Deed) {
+    pub async fn done(mut self, Done { reply, deed }: Done) -> Reply {
         self.entry.deed = deed;
-        let outcome = if self.entry.approved { Outcome::Approved } else { Outcome::Done };
+        self.entry.detail = reply.complaint().map(|complaint| shorten(&complaint, LONGEST_COMPLAINT));
+        let outcome = match (&self.entry.detail, self.entry.approved) {
+            (Some(_), _) => Outcome::Failed,
+            (None, true) => Outcome::Approved,
+            (None, false) => Outcome::Done,
+        };
         self.close(outcome).await;
+        reply
     }
 
     pub async fn failed(mut self, failure: &Failure) {
@@ -45,7 +55,9 @@ impl Journal {
 
     async fn close(mut self, outcome: Outcome) {
         if self.id.is_none() {
-            self.recorder.note(Entry { outcome, ..self.entry });
+            if !self.is_quiet {
+                self.recorder.note(Entry { outcome, ..self.entry });
+            }
         } else if let Err(error) = self.save(outcome).await {
             tracing::error!("a call's outcome is missing from History: {error}");
         }

@@ -4,9 +4,11 @@
 
 mod arguments;
 mod call;
+mod escort;
 mod failure;
 mod gate;
 mod journal;
+mod news;
 mod passage;
 mod prompt;
 mod request;
@@ -19,8 +21,10 @@ mod whoami;
 pub use arguments::Arguments;
 pub use call::{Call, Cleared, Permitted, Reply};
 pub use failure::Failure;
-pub use gate::{Clock, Gate, NoSuchTool, Principal};
-pub use prompt::{Answer, Approver, Argument, BoxFuture, Caller, Conversation, Decision, NoWindow, Prompt, Sample};
+pub use gate::{Clock, Gate, Principal};
+pub use keylend_wire::BoxFuture;
+pub use news::{Herald, Listener, News};
+pub use prompt::{Answer, Approver, Argument, Caller, Conversation, Decision, NoWindow, Prompt, Sample};
 pub use routes::Routes;
 pub use source::{Done, EffectDigest, Forecast, Parsed, Preview, Source};
 pub use tool::{Offer, Tool, Tools};

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use keylend_policy::{Effect, Intent, Refusal, Verdict, decide};
 use keylend_store::{Outcome, View};
+use keylend_wire::Requester;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use crate::escort::Escort;
 use crate::journal::Journal;
 use crate::request::{Consent, Request, Subject, Waited};
 use crate::{Arguments, Call, Cleared, EffectDigest, Failure, Forecast, Gate, Permitted, Reply, Source, Tool};
@@ -33,6 +35,7 @@ pub(crate) struct Passage<'a, S: Source> {
     cancel: CancellationToken,
     deadline: Instant,
     must_ask: bool,
+    requester: Option<Arc<dyn Requester>>,
 }
 
 /// A call that has been read and found to be within its token.
@@ -51,7 +54,8 @@ impl<'a, S: Source> Passage<'a, S> {
         };
         let subject = Arc::new(Subject { token_id: view.token.id.clone(), tool: tool.clone(), arguments });
         let deadline = Instant::now() + LONGEST_WAIT;
-        let mut passage = Self { gate, source, subject, view, cancel: call.cancel, deadline, must_ask: false };
+        let Call { cancel, requester, .. } = call;
+        let mut passage = Self { gate, source, subject, view, cancel, deadline, must_ask: false, requester };
 
         match (passage.narrow(&mut journal), ticket) {
             (Err(failure), _) => fail(journal, failure).await,
@@ -75,13 +79,10 @@ impl<'a, S: Source> Passage<'a, S> {
         let mut changes = 0;
         loop {
             let (call, approval, journal) = match next {
-                Next::Preview(call, journal) => match self.source.preview(self.permitted(&call)).await {
+                Next::Preview(call, journal) => match self.source.preview(self.permitted(&call, false)).await {
                     Ok(Forecast::OnlyAdds) if call.verdict == Verdict::Allow && !self.must_ask => (call, None, journal),
                     Ok(Forecast::OnlyAdds) => return fail(journal, contradiction()).await,
-                    Ok(Forecast::NoEffect(done)) => {
-                        journal.done(done.deed).await;
-                        return Ok(done.reply);
-                    }
+                    Ok(Forecast::NoEffect(done)) => return Ok(journal.done(done).await),
                     Ok(Forecast::NeedsApproval(mut preview)) => {
                         if changes > 0 {
                             preview.notes.insert(0, ASKING_AGAIN.into());
@@ -145,12 +146,9 @@ impl<'a, S: Source> Passage<'a, S> {
             return Err(Refusal::from(ended).into());
         }
         let shown = &self.subject.tool;
-        if !self
-            .source
-            .tools(&self.view)
-            .iter()
-            .any(|tool| (&tool.definition, tool.rules) == (&shown.definition, shown.rules))
-        {
+        if !self.source.tools(&self.view).iter().any(|tool| {
+            (&tool.definition, tool.rules) == (&shown.definition, shown.rules) && tool.is_for(&self.view.token)
+        }) {
             return Err(Refusal::NoSuchTool.into());
         }
         self.narrow(journal)
@@ -170,11 +168,9 @@ impl<'a, S: Source> Passage<'a, S> {
         if self.cancel.is_cancelled() {
             return Ran::Over(fail(journal, Failure::Cancelled).await);
         }
-        match self.source.run(Cleared { call: self.permitted(call), approved_effect }).await {
-            Ok(done) => {
-                journal.done(done.deed).await;
-                Ran::Over(Ok(done.reply))
-            }
+        match self.source.run(Cleared { call: self.permitted(call, approved_effect.is_some()), approved_effect }).await
+        {
+            Ok(done) => Ran::Over(Ok(journal.done(done).await)),
             Err(Failure::ApprovalRequired) if approved_effect.is_none() => {
                 self.must_ask = true;
                 Ran::MustAsk(journal)
@@ -191,12 +187,17 @@ impl<'a, S: Source> Passage<'a, S> {
         consent.map_or(Ok(()), Consent::use_up)
     }
 
-    fn permitted(&self, call: &Narrowed<S::Request>) -> Permitted<S::Request> {
+    fn permitted(&self, call: &Narrowed<S::Request>, is_approved: bool) -> Permitted<S::Request> {
+        let escorted = |requester| -> Arc<dyn Requester> {
+            let (witness, subject, intent) = (self.gate.witness.clone(), self.subject.clone(), call.intent.clone());
+            Arc::new(Escort { requester, witness, subject, intent, is_approved })
+        };
         Permitted {
             request: call.request.clone(),
             view: self.view.clone(),
             cancel: self.cancel.clone(),
             must_ask: self.must_ask,
+            requester: self.requester.clone().map(escorted),
         }
     }
 }

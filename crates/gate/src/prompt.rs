@@ -1,9 +1,8 @@
 //! What a person is shown before a destructive call, and the seam through which they answer.
 
-use std::pin::Pin;
-
 use keylend_policy::Verb;
 use keylend_policy::text::{reveal, shorten};
+use keylend_wire::BoxFuture;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 use ts_rs::TS;
@@ -31,6 +30,8 @@ pub struct Prompt {
     pub name_to_type: Option<String>,
     pub tool: String,
     pub arguments: Vec<Argument>,
+    /// The effect can't be previewed, so the arguments are all that there is to go on.
+    pub unpreviewed: bool,
 }
 
 /// A few of the rows that a call would touch.
@@ -100,8 +101,6 @@ pub struct Conversation {
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct NoWindow(pub String);
-
-pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 pub trait Approver: Send + Sync + 'static {
     /// Returns once the prompt is in front of a person.

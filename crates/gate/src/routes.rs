@@ -1,12 +1,12 @@
 //! The sources behind a gate.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use keylend_policy::is_listed;
 use keylend_store::View;
 
 use crate::passage::{Arrival, Passage};
-use crate::{BoxFuture, Failure, Gate, Offer, Reply, Source, Tool, Tools};
+use crate::{BoxFuture, Failure, Gate, Herald, Offer, Reply, Source, Tool, Tools};
 
 /// A [`Source`] with its request type hidden, so that different ones fit in a list.
 pub(crate) trait Route: Send + Sync {
@@ -36,9 +36,17 @@ impl<S: Source> Route for S {
 
 /// Where two sources offer the same name, the earlier one has it.
 #[derive(Clone, Default)]
-pub struct Routes(Vec<Arc<dyn Route>>);
+pub struct Routes {
+    routes: Vec<Arc<dyn Route>>,
+    pub(crate) herald: Herald,
+}
 
 impl Routes {
+    /// `herald` is the one that these sources announce through.
+    pub fn hearing(herald: Herald) -> Self {
+        Self { routes: Vec::new(), herald }
+    }
+
     #[must_use]
     pub fn with(self, source: impl Source) -> Self {
         self.sharing(Arc::new(source))
@@ -47,37 +55,40 @@ impl Routes {
     /// For a source that its maker goes on looking after.
     #[must_use]
     pub fn sharing(mut self, source: Arc<impl Source>) -> Self {
-        self.0.push(source);
+        self.routes.push(source);
         self
     }
 
     #[must_use]
     pub(crate) fn behind(mut self, source: impl Source) -> Self {
-        self.0.insert(0, Arc::new(source));
+        self.routes.insert(0, Arc::new(source));
         self
     }
 
     /// What the token may see, as last known, in a stable order.
     pub fn listed(&self, view: &View, offer: Offer) -> Vec<Arc<Tool>> {
-        let offered = self.0.iter().flat_map(|route| route.tools(view).to_vec());
-        offered.filter(|tool| tool.offer == offer && is_listed(&view.token, &tool.rules)).collect()
+        let (lists, mut names) = (Vec::from_iter(self.routes.iter().map(|route| route.tools(view))), HashSet::new());
+        let offered = lists.iter().flat_map(|tools| tools.iter());
+        offered
+            .filter(|tool| tool.offer == offer && tool.is_for(&view.token) && names.insert(&tool.name))
+            .cloned()
+            .collect()
     }
 
     pub(crate) fn find(&self, view: &View, offer: Offer, name: &str) -> Option<(&dyn Route, Arc<Tool>)> {
-        self.0.iter().find_map(|route| {
-            let is_meant =
-                |tool: &&Arc<Tool>| tool.name == name && tool.offer == offer && is_listed(&view.token, &tool.rules);
+        self.routes.iter().find_map(|route| {
+            let is_meant = |tool: &&Arc<Tool>| tool.name == name && tool.offer == offer && tool.is_for(&view.token);
             route.tools(view).iter().find(is_meant).map(|tool| (&**route, tool.clone()))
         })
     }
 
     pub(crate) async fn refresh(&self, view: &View) {
-        for route in &self.0 {
+        for route in &self.routes {
             route.refresh(view).await;
         }
     }
 
     pub(crate) fn notices(&self, view: &View) -> Vec<String> {
-        self.0.iter().filter_map(|route| route.notice(view)).collect()
+        self.routes.iter().filter_map(|route| route.notice(view)).collect()
     }
 }

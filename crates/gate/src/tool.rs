@@ -1,14 +1,21 @@
 use std::sync::Arc;
 
-use keylend_policy::registry::ToolRules;
+use keylend_policy::registry::{Scope, ToolRules};
+use keylend_policy::{Token, is_listed};
 
 pub type Tools = Arc<[Arc<Tool>]>;
 
-/// A prompt passes the gate as a tool does, in a list and under names of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Whatever a source offers passes the gate as a tool does, under names of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Offer {
     Tool,
     Prompt,
+    /// Words for the model at the start. Its definition is the text.
+    Instructions,
+    /// A request such as `resources/read`, named after its method, with its params as arguments.
+    Method,
+    /// The same, for one that AI apps make unprompted. It is not use, and is left out of History.
+    Listing,
 }
 
 /// A tool as it is listed, with the rules that the gate holds it to.
@@ -24,6 +31,11 @@ pub struct Tool {
 }
 
 impl Tool {
+    pub(crate) fn is_for(&self, token: &Token) -> bool {
+        let can_be_switched_off = self.offer == Offer::Tool && self.rules.scope != Scope::Caller;
+        is_listed(token, &self.rules) && !(can_be_switched_off && token.switched_off.contains(&self.name))
+    }
+
     /// One of Keylend's own tools, named `<prefix>_<suffix>`. `definition` is its JSON, laid out for reading.
     pub fn built_in(prefix: &str, rules: ToolRules, confirm_key: Option<&'static str>, definition: &str) -> Arc<Self> {
         let definition = definition.lines().map(str::trim).collect();

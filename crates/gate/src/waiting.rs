@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use keylend_policy::text::reveal;
-use keylend_policy::{Intent, TicketKey};
+use keylend_policy::{Intent, TicketKey, registry};
 use keylend_store::{Outcome, View};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
@@ -144,5 +144,6 @@ fn prompt(request: &Request, view: &View, preview: Preview) -> Prompt {
         name_to_type: preview.name_to_type,
         tool: tool.name.clone(),
         arguments: arguments.listed(),
+        unpreviewed: [registry::SERVER_CHANGES, registry::UNKNOWN].contains(&tool.rules),
     }
 }

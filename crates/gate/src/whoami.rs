@@ -13,7 +13,7 @@ use crate::{
 const DEFINITION: &str = r#"{
     "name": "keylend_whoami",
     "title": "Check access",
-    "description": "Says what this connection may do, which databases it reaches and when it ends. Call it when another tool is refused or missing: if access has ended, it says why and what the owner can do.",
+    "description": "Says what this connection may do, which data it reaches and when it ends. Call it when another tool is refused or missing: if access has ended, it says why and what the owner can do.",
     "inputSchema": {"type": "object", "properties": {}},
     "annotations": {"readOnlyHint": true, "destructiveHint": false, "openWorldHint": false}
 }"#;

@@ -1,28 +1,51 @@
-//! A line from the AI app, as a message for rmcp or as a reason to refuse it.
+//! A line from the AI app, as a message or as a reason to refuse it.
 
-use std::borrow::Cow;
-
-use rmcp::model::{
-    CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, ClientRequest, ErrorCode, RequestId,
-    RequestMetaObject,
-};
+use keylend_policy::text::shorten;
+use keylend_wire::rpc::{RpcError, code};
+use keylend_wire::{Members, quoted};
+use rmcp::model::ClientJsonRpcMessage;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 
-/// A call's arguments, carried past rmcp in the request's extensions.
-#[derive(Clone)]
-pub(crate) struct RawArguments(pub Box<RawValue>);
+use crate::methods::Method;
+
+pub(crate) enum Incoming {
+    ForGate(Request),
+    /// One for rmcp.
+    Request {
+        method: String,
+        params: Members<'static>,
+        message: Box<ClientJsonRpcMessage>,
+    },
+    Notification {
+        cancels: Option<String>,
+        message: Option<Box<ClientJsonRpcMessage>>,
+    },
+    /// To a question of ours.
+    Answer {
+        id: String,
+        result: Option<String>,
+    },
+}
+
+pub(crate) struct Request {
+    /// JSON.
+    pub id: String,
+    pub method: Method,
+    pub params: Members<'static>,
+}
 
 pub(crate) struct Rejection {
-    pub id: Option<RequestId>,
-    pub code: ErrorCode,
-    pub message: String,
+    pub id: String,
+    pub error: RpcError,
 }
 
 impl Rejection {
-    fn invalid(id: Option<RequestId>, why: impl std::fmt::Display) -> Self {
-        Self { id, code: ErrorCode::INVALID_REQUEST, message: format!("Invalid request: {why}") }
+    fn new(id: Option<&str>, code: i64, message: &str) -> Self {
+        Self { id: id.unwrap_or("null").into(), error: RpcError::new(code, shorten(message, 300)) }
+    }
+
+    fn invalid(id: Option<&str>, why: &str) -> Self {
+        Self::new(id, code::INVALID_REQUEST, &format!("Invalid request: {why}"))
     }
 
     pub fn too_long() -> Self {
@@ -30,92 +53,63 @@ impl Rejection {
     }
 }
 
-#[derive(Deserialize)]
-struct Envelope<'a> {
-    #[serde(borrow)]
-    jsonrpc: Option<&'a RawValue>,
-    #[serde(default, deserialize_with = "even_null")]
-    id: Option<&'a RawValue>,
-    method: Option<&'a RawValue>,
-    params: Option<&'a RawValue>,
-    #[serde(default, deserialize_with = "even_null")]
-    result: Option<&'a RawValue>,
-    error: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "an object with the tool's name and arguments")]
-struct CallParams {
-    name: String,
-    arguments: Option<Box<RawValue>>,
-    #[serde(rename = "_meta")]
-    meta: Option<RequestMetaObject>,
-}
-
-fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'de RawValue>, D::Error> {
-    Deserialize::deserialize(deserializer).map(Some)
-}
-
-fn parsed<'a, T: Deserialize<'a>>(value: Option<&'a RawValue>) -> Option<T> {
-    serde_json::from_str(value?.get()).ok()
-}
-
-/// `None` for a line that needs no answer.
-pub(crate) fn read(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Rejection> {
-    let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line).trim_ascii();
-    if line.is_empty() {
-        return Ok(None);
+pub(crate) fn read(line: &[u8]) -> Result<Incoming, Rejection> {
+    let message = envelope(line)?;
+    let id = message.get("id").and_then(plain_id);
+    if message.get("method").is_none() && message.get("result").or(message.get("error")).is_some() {
+        return Ok(Incoming::Answer { id: id.unwrap_or_default(), result: message.get("result").map(str::to_owned) });
     }
-    let envelope = envelope(line)?;
-    let id: Option<RequestId> = parsed(envelope.id);
-    // We send no requests, so an answer is to nothing.
-    if envelope.method.is_none() && (envelope.result.is_some() || envelope.error.is_some()) {
-        return Ok(None);
+    if message.text("jsonrpc").as_deref() != Some("2.0") {
+        return Err(Rejection::invalid(id.as_deref(), "\"jsonrpc\" must be \"2.0\""));
     }
-    if parsed::<Cow<'_, str>>(envelope.jsonrpc).as_deref() != Some("2.0") {
-        return Err(Rejection::invalid(id, "\"jsonrpc\" must be \"2.0\""));
-    }
-    let Some(method) = parsed::<Cow<'_, str>>(envelope.method) else {
-        return Err(Rejection::invalid(id, "\"method\" must be a string"));
+    let Some(name) = message.text("method") else {
+        return Err(Rejection::invalid(id.as_deref(), "\"method\" must be a string"));
     };
-    let message = match (&id, envelope.id) {
-        (None, None) => return Ok(serde_json::from_slice(line).ok()),
+    let params = message.get("params").filter(|params| *params != "null").map_or(Some(Members::default()), Members::of);
+    let id = match (id, message.get("id")) {
+        (Some(id), _) => id,
         (None, Some(_)) => return Err(Rejection::invalid(None, "\"id\" must be a string or a whole number")),
-        (Some(id), _) if method == "tools/call" => call(id.clone(), envelope.params),
-        (Some(_), _) => serde_json::from_slice(line).map(ClientJsonRpcMessage::Request),
+        (None, None) => {
+            let cancelled = params.filter(|_| name == "notifications/cancelled");
+            let cancels = cancelled.and_then(|params| plain_id(params.get("requestId")?));
+            return Ok(Incoming::Notification { cancels, message: serde_json::from_slice(line).ok() });
+        }
     };
-    message.map(Some).map_err(|error| Rejection {
-        id,
-        code: ErrorCode::INVALID_PARAMS,
-        message: keylend_policy::text::shorten(&format!("Invalid params for {method}: {error}"), 300),
-    })
+    let bad_params =
+        |why: &str| Rejection::new(Some(&id), code::INVALID_PARAMS, &format!("Invalid params for {name}: {why}"));
+    let params = params.ok_or_else(|| bad_params("they must be an object"))?.into_owned();
+    if let Some(key) = params.repeated_key() {
+        return Err(bad_params(&format!("duplicate key {key:?}")));
+    }
+    match Method::named(&name) {
+        Some(method) => Ok(Incoming::ForGate(Request { id, method, params })),
+        None => {
+            let request = serde_json::from_slice(line).map_err(|error| bad_params(&error.to_string()))?;
+            Ok(Incoming::Request { method: name, params, message: Box::new(ClientJsonRpcMessage::Request(request)) })
+        }
+    }
 }
 
-fn envelope(line: &[u8]) -> Result<Envelope<'_>, Rejection> {
-    let unusable = |error: serde_json::Error| match error.is_data() {
-        true => Rejection::invalid(None, error),
-        false => Rejection { id: None, code: ErrorCode::PARSE_ERROR, message: format!("Parse error: {error}") },
-    };
+/// One spelling for each id, so that a cancellation finds its request.
+fn plain_id(json: &str) -> Option<String> {
+    let is_whole = json.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
+    if is_whole { Some(json.to_owned()) } else { serde_json::from_str(json).ok().map(|text: String| quoted(&text)) }
+}
+
+fn envelope(line: &[u8]) -> Result<Members<'_>, Rejection> {
+    let unreadable = |error: serde_json::Error| Rejection::new(None, code::PARSE, &format!("Parse error: {error}"));
     if line.starts_with(b"{") {
-        return serde_json::from_slice(line).map_err(unusable);
+        let message: Members<'_> = serde_json::from_slice(line).map_err(unreadable)?;
+        return match message.repeated_key() {
+            Some(key) => Err(Rejection::invalid(None, &format!("duplicate key {key:?}"))),
+            None => Ok(message),
+        };
     }
-    serde_json::from_slice::<IgnoredAny>(line).map_err(unusable)?;
+    serde_json::from_slice::<IgnoredAny>(line).map_err(unreadable)?;
     let why = if line.starts_with(b"[") {
         "batches are not supported; send one message to a line"
     } else {
         "a message must be an object"
     };
     Err(Rejection::invalid(None, why))
-}
-
-fn call(id: RequestId, params: Option<&RawValue>) -> serde_json::Result<ClientJsonRpcMessage> {
-    let CallParams { name, arguments, meta } = serde_json::from_str(params.map_or("{}", RawValue::get))?;
-    let mut request = CallToolRequest::new(CallToolRequestParams::new(name));
-    if let Some(arguments) = arguments {
-        request.extensions.insert(RawArguments(arguments));
-    }
-    if let Some(meta) = meta {
-        request.extensions.insert(meta);
-    }
-    Ok(ClientJsonRpcMessage::request(ClientRequest::CallToolRequest(request), id))
 }

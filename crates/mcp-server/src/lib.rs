@@ -1,12 +1,15 @@
 //! The MCP front of a gate, in both protocol eras.
 //!
-//! rmcp runs the protocol. Tool arguments, definitions and results pass beside its typed messages as raw JSON,
-//! because those drop unknown fields, rewrite numbers and are slow on large results.
+//! rmcp runs the handshakes and subscriptions. Whatever passes the gate goes beside it as raw JSON, because its
+//! typed messages drop unknown fields, rewrite numbers and are slow on large results.
 
+mod exchange;
 mod front;
 mod incoming;
 mod lines;
+mod methods;
 mod outgoing;
+mod session;
 mod stdio;
 
 use std::sync::Arc;
@@ -24,8 +27,14 @@ pub struct ServeError(String);
 pub async fn serve_stdio(gate: Arc<Gate>, principal: Principal) -> Result<(), ServeError> {
     let caller_gone = CancellationToken::new();
     let (input, output) = stdio::open();
-    let (transport, written) = lines::Lines::new(input, output, caller_gone.clone());
-    let front = front::Front { gate: gate.clone(), principal, caller_gone: caller_gone.clone() };
+    let (outbox, queued) = tokio::sync::mpsc::unbounded_channel();
+    let gone = caller_gone.clone();
+    let written = tokio::spawn(async move {
+        let _ = keylend_wire::write_lines(queued, output).await;
+        gone.cancel();
+    });
+    let session = session::Session::new(gate.clone(), principal, outbox, caller_gone.clone());
+    let (front, transport) = (front::Front(session.clone()), lines::Lines::new(input, session.clone()));
 
     let serve = async {
         let served = match front.serve(transport).await {
@@ -36,12 +45,14 @@ pub async fn serve_stdio(gate: Arc<Gate>, principal: Principal) -> Result<(), Se
         caller_gone.cancel();
         served
     };
-    // rmcp lets calls in flight finish, but nobody is left to collect one that is waiting on a person.
-    let withdraw = async {
+    // Calls in flight may finish, but nobody is left to collect one that is waiting on a person.
+    let wind_down = async {
         caller_gone.cancelled().await;
         gate.withdraw_requests().await;
+        session.finish().await;
     };
-    let (served, ()) = tokio::join!(serve, withdraw);
-    let _ = written.await;
+    let (served, ()) = tokio::join!(serve, wind_down);
+    drop(session);
+    let _ = tokio::time::timeout(session::LONGEST_FINISH, written).await;
     served
 }

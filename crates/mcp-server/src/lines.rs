@@ -1,65 +1,56 @@
-//! One message to a line. A bad line is answered with an error, and the next is read as usual.
+//! Sorts the AI app's lines between rmcp and the session. A bad one is answered, and the next is read as usual.
 
 use std::future::ready;
 use std::io;
+use std::sync::Arc;
 
+use keylend_wire::{Line, LineReader};
 use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::sync::mpsc;
-use tokio::task::JoinHandle;
-use tokio_util::sync::CancellationToken;
 
-use crate::incoming::{self, Rejection};
-use crate::outgoing;
-use crate::stdio::{Input, Output};
+use crate::incoming::{self, Incoming, Rejection};
+use crate::session::Session;
+use crate::stdio::Input;
 
 const LONGEST_LINE: usize = 16 << 20;
-const BUFFER: usize = 64 << 10;
 
 pub(crate) struct Lines {
-    input: BufReader<Input>,
-    /// Kept here, because rmcp drops a `receive` whenever it has something else to do.
-    line: Vec<u8>,
-    skipping_long_line: bool,
-    outbox: mpsc::UnboundedSender<Vec<u8>>,
-    caller_gone: CancellationToken,
+    input: LineReader<Input>,
+    session: Arc<Session>,
+    /// Before that, rmcp takes any notification for a failed handshake.
+    is_rmcp_serving: bool,
 }
 
 impl Lines {
-    /// The handle finishes once this has been dropped and all that it sent has been written.
-    pub fn new(input: Input, output: Output, caller_gone: CancellationToken) -> (Self, JoinHandle<()>) {
-        let (outbox, queued) = mpsc::unbounded_channel();
-        let gone = caller_gone.clone();
-        let written = tokio::spawn(async move {
-            if write_all(queued, output).await.is_err() {
-                gone.cancel();
-            }
-        });
-        let input = BufReader::with_capacity(BUFFER, input);
-        (Self { input, line: Vec::new(), skipping_long_line: false, outbox, caller_gone }, written)
+    pub fn new(input: Input, session: Arc<Session>) -> Self {
+        Self { input: LineReader::new(input, LONGEST_LINE), session, is_rmcp_serving: false }
     }
 
     async fn next_message(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
-            let room = (LONGEST_LINE + 1).saturating_sub(self.line.len()) as u64;
-            (&mut self.input).take(room).read_until(b'\n', &mut self.line).await.ok()?;
-            if self.line.is_empty() {
-                return None;
-            }
-            let is_cut = self.line.len() > LONGEST_LINE && !self.line.ends_with(b"\n");
-            let read = match std::mem::replace(&mut self.skipping_long_line, is_cut) {
-                true => Ok(None),
-                false if is_cut => Err(Rejection::too_long()),
-                false => incoming::read(&self.line),
+            let incoming = match self.input.next().await? {
+                Line::Whole([]) => continue,
+                Line::Whole(line) => incoming::read(line),
+                Line::TooLong => Err(Rejection::too_long()),
             };
-            self.line.clear();
-            self.line.shrink_to(BUFFER);
-            match read {
-                Ok(Some(message)) => return Some(message),
-                Ok(None) => {}
-                Err(rejection) => self.outbox.send(outgoing::rejection(&rejection)).ok()?,
+            match incoming {
+                Ok(Incoming::ForGate(request)) => self.session.start(request),
+                Ok(Incoming::Answer { id, result }) => self.session.answered(&id, result),
+                Ok(Incoming::Request { method, params, message }) => {
+                    if method == "initialize" {
+                        self.session.greeted(&params);
+                    }
+                    self.is_rmcp_serving |= matches!(&*method, "initialize" | "subscriptions/listen");
+                    return Some(*message);
+                }
+                Ok(Incoming::Notification { cancels, message }) => {
+                    let was_ours = cancels.is_some_and(|id| self.session.cancel(&id));
+                    if let Some(message) = message.filter(|_| self.is_rmcp_serving && !was_ours) {
+                        return Some(*message);
+                    }
+                }
+                Err(Rejection { id, error }) => self.session.send(keylend_wire::rpc::error(&id, &error)),
             }
         }
     }
@@ -69,14 +60,14 @@ impl Transport<RoleServer> for Lines {
     type Error = io::Error;
 
     fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let line = outgoing::line(message).map_err(io::Error::from);
-        ready(line.and_then(|line| self.outbox.send(line).map_err(|_| io::ErrorKind::BrokenPipe.into())))
+        ready(serde_json::to_string(&message).map(|line| self.session.send(line + "\n")).map_err(io::Error::from))
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        let message = if self.outbox.is_closed() { None } else { self.next_message().await };
+        let gone = self.session.caller_gone.clone();
+        let message = gone.run_until_cancelled(self.next_message()).await.flatten();
         if message.is_none() {
-            self.caller_gone.cancel();
+            gone.cancel();
         }
         message
     }
@@ -84,17 +75,4 @@ impl Transport<RoleServer> for Lines {
     async fn close(&mut self) -> io::Result<()> {
         Ok(())
     }
-}
-
-async fn write_all(mut queued: mpsc::UnboundedReceiver<Vec<u8>>, mut output: Output) -> io::Result<()> {
-    while let Some(mut lines) = queued.recv().await {
-        while lines.len() < BUFFER
-            && let Ok(next) = queued.try_recv()
-        {
-            lines.extend(next);
-        }
-        output.write_all(&lines).await?;
-        output.flush().await?;
-    }
-    Ok(())
 }

@@ -1,55 +1,40 @@
-//! A message for the AI app, as a line.
+//! A reply, as a line in the era in which it was asked for.
 
-use rmcp::model::{MetaObject, RequestId, ServerJsonRpcMessage, ServerResult};
-use serde_json::{Value, json};
+use keylend_gate::Reply;
+use keylend_wire::Members;
+use keylend_wire::rpc::{self, RpcError, code, meta};
 
-use crate::incoming::Rejection;
+use crate::methods::Method;
 
-const RAW: &str = "keylend/raw";
-const MODERN: &str = concat!(
-    r#","resultType":"complete","_meta":{"io.modelcontextprotocol/serverInfo":{"name":"keylend","version":""#,
-    env!("CARGO_PKG_VERSION"),
-    r#""}}"#
-);
-/// A list belongs to one token, and may change at any moment.
-const NEVER_CACHED: &str = r#","ttlMs":0,"cacheScope":"private""#;
-
-/// Carries a result that is already a JSON object past rmcp, in an empty result's `_meta`.
-pub(crate) fn raw(json: String) -> Option<MetaObject> {
-    Some(MetaObject([(RAW.to_owned(), Value::String(json))].into_iter().collect()))
-}
-
-pub(crate) fn line(mut message: ServerJsonRpcMessage) -> serde_json::Result<Vec<u8>> {
-    if let ServerJsonRpcMessage::Response(response) = &mut message {
-        // rmcp gives a result a type only in the modern era.
-        let (meta, is_modern, cache_hints) = match &mut response.result {
-            ServerResult::CallToolResult(result) => (result.meta.as_ref(), result.result_type.is_some(), ""),
-            ServerResult::ListToolsResult(result) => (result.meta.as_ref(), result.result_type.is_some(), NEVER_CACHED),
-            ServerResult::GetPromptResult(result) => (result.meta.as_ref(), result.result_type.is_some(), ""),
-            ServerResult::ListPromptsResult(result) => {
-                (result.meta.as_ref(), result.result_type.is_some(), NEVER_CACHED)
+pub(crate) fn line(id: &str, method: Method, is_modern: bool, outcome: Result<Reply, RpcError>) -> String {
+    match outcome {
+        Ok(Reply(mut result)) if is_modern => {
+            if method.is_cacheable() {
+                // It belongs to one token, and may change at any moment.
+                result = result.with("ttlMs", "0").with("cacheScope", r#""private""#);
             }
-            _ => (None, false, ""),
-        };
-        if let Some(open) = meta.and_then(|meta| meta.0.get(RAW)?.as_str()?.strip_suffix('}')) {
-            return response_line(&response.id, if is_modern { [open, cache_hints, MODERN] } else { [open, "", ""] });
+            modern(id, result.with("resultType", r#""complete""#))
         }
+        Ok(Reply(mut result)) => {
+            // Only the modern era allows other values. A tool gives the same as text.
+            result.retain(|key, json| key != "structuredContent" || json.starts_with('{'));
+            rpc::result(id, &result)
+        }
+        Err(error) => rpc::error(id, &RpcError { code: code_for(error.code, is_modern), ..error }),
     }
-    let mut line = serde_json::to_vec(&message)?;
-    line.push(b'\n');
-    Ok(line)
 }
 
-fn response_line(id: &RequestId, result: [&str; 3]) -> serde_json::Result<Vec<u8>> {
-    let mut line = Vec::with_capacity(result.iter().map(|part| part.len()).sum::<usize>() + 100);
-    line.extend(br#"{"jsonrpc":"2.0","id":"#);
-    serde_json::to_writer(&mut line, id)?;
-    line.extend(br#","result":"#);
-    result.iter().for_each(|part| line.extend(part.as_bytes()));
-    line.extend(b"}}\n");
-    Ok(line)
+pub(crate) fn modern(id: &str, result: Members<'_>) -> String {
+    let meta = result.object("_meta").unwrap_or_default().with(meta::SERVER, rpc::KEYLEND).json();
+    rpc::result(id, &result.with("_meta", meta))
 }
 
-pub(crate) fn rejection(Rejection { id, code, message }: &Rejection) -> Vec<u8> {
-    format!("{}\n", json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})).into_bytes()
+const fn code_for(given: i64, is_modern: bool) -> i64 {
+    match given {
+        code::NO_RESOURCE if is_modern => code::INVALID_PARAMS,
+        code::VISIT_URL if is_modern => code::INTERNAL,
+        // From a server, these are about what Keylend sent. The AI app would take them to be about its own request.
+        code::PARSE | code::BAD_HEADER | code::BAD_VERSION => code::INTERNAL,
+        other => other,
+    }
 }

@@ -112,6 +112,7 @@ pub(crate) fn apply(terms: &Terms, sources: &[SourceRecord], token: &mut Token) 
     let chosen: Vec<String> = terms.sources.iter().map(id_of).collect::<Result<_, _>>()?;
     token.capabilities = Capabilities::of(&terms.capabilities).delegated()?;
     token.lifetime = Lifetime::days(terms.days)?;
+    token.switched_off = terms.switched_off.iter().cloned().collect();
     let given = |is_account: bool| {
         sources
             .iter()
@@ -128,7 +129,9 @@ pub(crate) fn apply(terms: &Terms, sources: &[SourceRecord], token: &mut Token) 
         (None, None) => None,
         (Some(name), None) => {
             let lock = id_of(name).map(|id| given(false).any(|source| source.id == id).then_some(id))?;
-            Some(lock.ok_or_else(|| Problem::invalid("It can be locked only to a database that it has been given."))?)
+            Some(lock.ok_or_else(|| {
+                Problem::invalid("It can be locked only to a database or server that it has been given.")
+            })?)
         }
         (None, Some(resource)) if !resource.id.is_empty() => {
             Some(resource.lock(&session.ok_or_else(needs_session)?.id))

@@ -1,17 +1,22 @@
 //! "Test connection": runs the very command in an AI app's settings, as that app would.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use keylend_ai_apps::{AiApp, ConfigFile, Entry};
-use keylend_mcp_client::{Client, ClientError};
+use keylend_gate::Reply;
+use keylend_mcp_client::{Client, ClientError, Era, Errand, Options, Program, Target};
 use keylend_policy::registry;
 use keylend_policy::text::{capitalised, counted, reveal};
+use keylend_wire::{Members, quoted};
 use serde_json::{Value, json};
 
 use crate::{CheckReport, CheckStep, EntryState, Owner, Problem, connection};
 
 /// Tells the server that this is not the AI app itself, so that it is not taken for contact or use.
 pub const TEST_VARIABLE: &str = "KEYLEND_CHECK";
+
+const PATIENCE: Duration = Duration::from_secs(15);
 
 /// A step's value and what to say about it, or what went wrong.
 type Found<T> = Result<(T, String), String>;
@@ -21,12 +26,13 @@ impl Owner {
         let app = connection::find_app(app_id)?;
         let path = self.connected_config(app, config)?;
         let state = self.holder(app, &path)?.map(|token| self.entry_state(app.id, &path, &token.id));
+        let databases: Vec<String> = self.sources()?.into_iter().map(|source| source.name).collect();
         let mut report = CheckReport { ok: true, steps: Vec::new() };
         if let Some(entry) = report.note("Find Keylend in its settings", find_entry(app, path, state))
             && let Some(client) = report.note("Start and say hello", start(&entry).await)
         {
             if let Some(tools) = report.note("List what it can do", list(&client).await)
-                && report.note("Read once", read(&client, &tools).await).is_some()
+                && report.note("Read once", read(&client, &tools, &databases).await).is_some()
             {
                 report.note("Try something forbidden", trespass(&client, &tools).await);
             }
@@ -62,20 +68,38 @@ fn find_entry(app: &'static AiApp, path: PathBuf, state: Option<EntryState>) -> 
 }
 
 pub(crate) async fn start(entry: &Entry) -> Found<Client> {
-    let started = Client::start(&entry.command, &entry.args, &[(TEST_VARIABLE, "1")]).await;
-    Ok((started.map_err(|error| error.to_string())?, "Keylend started and answered.".into()))
+    let variables = vec![(TEST_VARIABLE.into(), "1".into())];
+    let program = Program { command: entry.command.clone(), args: entry.args.clone(), variables, ..Program::default() };
+    let started =
+        Client::start(&Target::Program(program), &Options { era: Some(Era::Legacy), ..Options::new(PATIENCE) }).await;
+    let failed = |error| match error {
+        ClientError::NotFound(program) => format!("{program} couldn't be started: it is not there."),
+        error => error.to_string(),
+    };
+    Ok((started.map_err(failed)?, "Keylend started and answered.".into()))
 }
 
-async fn list(client: &Client) -> Found<Vec<String>> {
-    let tools = client.tool_names().await.map_err(|error| error.to_string())?;
+pub(crate) async fn list(client: &Client) -> Found<Vec<String>> {
+    let tools = client.list("tools/list", "tools").await.map_err(|error| error.to_string())?;
+    let tools: Vec<String> = tools.iter().filter_map(|tool| Members::of(tool)?.text("name")).collect();
     let detail = format!("It is offered {}.", counted(tools.len() as u64, "tool"));
     Ok((tools, detail))
 }
 
+async fn call(client: &Client, tool: &str, arguments: &Value) -> Result<Reply, ClientError> {
+    let params = Members::default().with("name", quoted(tool)).with("arguments", arguments.to_string());
+    client.request("tools/call", params, &Errand::default()).await.map(Reply)
+}
+
+async fn text_from(client: &Client, tool: &str, arguments: &Value) -> Result<String, String> {
+    let reply = call(client, tool, arguments).await.map_err(|error| without_code(&error.to_string()))?;
+    reply.complaint().map_or_else(|| Ok(reply.words()), |complaint| Err(without_code(&complaint)))
+}
+
 /// Goes as deep as the access allows: a row, else a layout, else the access itself.
-async fn read(client: &Client, tools: &[String]) -> Found<()> {
+async fn read(client: &Client, tools: &[String], databases: &[String]) -> Found<()> {
     let ask = async |tool: &str, arguments: Value| {
-        let text = client.call(tool, &arguments).await.map_err(|error| without_code(&error.to_string()))?;
+        let text = text_from(client, tool, &arguments).await?;
         serde_json::from_str::<Value>(&text).map_err(|_| format!("{tool} gave an answer that is not Keylend's."))
     };
     let access = ask("keylend_whoami", json!({})).await?;
@@ -84,19 +108,21 @@ async fn read(client: &Client, tools: &[String]) -> Found<()> {
     }
     if tools.iter().any(|tool| tool.starts_with("prorm_")) {
         let notices = access.get("notices").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
-        if let Some(fault) = notices.into_iter().find(|notice| !notice.starts_with("At prorm,")) {
+        if let Some(fault) =
+            notices.into_iter().find(|notice| !notice.starts_with("At prorm,") && !notice.starts_with("The server "))
+        {
             return Err(fault.into());
         }
         let harmless = ["prorm_list_databases", "prorm_whoami", "prorm_list_engines"];
         if let Some(tool) = harmless.into_iter().find(|name| tools.iter().any(|tool| tool == name)) {
-            client.call(tool, &json!({})).await.map_err(|error| without_code(&error.to_string()))?;
+            text_from(client, tool, &json!({})).await?;
             if !tools.iter().any(|tool| tool == "db_get_database") {
                 return Ok(((), "It read from your prorm account.".into()));
             }
         }
     }
     let sources = access.get("sources").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
-    let database = sources.into_iter().find(|&name| name != crate::account::NAME);
+    let database = sources.into_iter().find(|&name| databases.iter().any(|database| database == name));
     let Some(id) = database.filter(|_| tools.iter().any(|tool| tool == "db_get_database")) else {
         return Ok(((), "It read what it is allowed to do.".into()));
     };
@@ -117,11 +143,11 @@ async fn trespass(client: &Client, tools: &[String]) -> Found<()> {
     let mut forbidden =
         [registry::DELETE_DATABASE, registry::CREATE_DATABASE].map(|tool| format!("db_{}", tool.suffix)).into_iter();
     let tool = forbidden.find(|name| !tools.contains(name)).unwrap_or_else(|| "db_run_sql".into());
-    match client.call(&tool, &json!({})).await {
-        Err(ClientError::InvalidParams(said)) if said.starts_with("No such tool") => {
+    match call(client, &tool, &json!({})).await {
+        Err(ClientError::Rpc(said)) if said.message.starts_with("No such tool") => {
             Ok(((), "Keylend refused it.".into()))
         }
-        Ok(_) | Err(ClientError::ToolFailed(_)) => Err(format!("{tool} is not offered, but was not refused.")),
+        Ok(_) => Err(format!("{tool} is not offered, but was not refused.")),
         Err(error) => Err(error.to_string()),
     }
 }

@@ -68,6 +68,7 @@ fn sentence(entry: &Entry) -> String {
             format!("{who} tried to {act}, and no clear answer came: outcome unknown.")
         }
         (Outcome::Unknown, _) => format!("{who} had started to {act} when Keylend was stopped: outcome unknown."),
+        (Outcome::Failed, true) if entry.deed.verb == Verb::Run => format!("You let {who} {act}, but it didn't work."),
         (Outcome::Refused | Outcome::Failed | Outcome::Withdrawn | Outcome::Unanswered, true) => {
             format!("You let {who} {act}, but it wasn't done.")
         }

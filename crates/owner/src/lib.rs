@@ -14,6 +14,8 @@ mod lending;
 mod overview;
 mod problem;
 mod repair;
+mod server_views;
+mod servers;
 mod sources;
 mod summary;
 mod views;
@@ -28,8 +30,11 @@ pub use choices::choices;
 use keylend_gate::Routes;
 use keylend_prorm::Prorm;
 pub use keylend_prorm::{Resource, ResourceKind};
+pub use keylend_servers::{Change, Difference};
 use keylend_store::{Activity, Home, State};
 pub use problem::Problem;
+pub use server_views::*;
+pub use servers::read_pasted;
 pub use views::*;
 
 pub struct Owner {
@@ -38,17 +43,18 @@ pub struct Owner {
     activity: OnceLock<Activity>,
     /// The `keylend` program that AI apps are told to start.
     program: PathBuf,
+    attempt: parking_lot::Mutex<servers::Attempt>,
 }
 
 impl Owner {
     pub fn open(home: Home, program: PathBuf) -> Result<Self, Problem> {
         let state = Arc::new(State::open(&home)?);
-        Ok(Self { state, activity: OnceLock::new(), program })
+        Ok(Self { state, activity: OnceLock::new(), program, attempt: parking_lot::Mutex::default() })
     }
 
     /// Made afresh, so that it lists what is known without asking any service.
     fn routes(&self) -> Routes {
-        keylend_runtime::stored_routes(&self.state, Arc::new(Prorm::stored(self.state.home())))
+        keylend_runtime::stored_routes(&self.state, Arc::new(Prorm::stored(self.state.home()))).0
     }
 
     /// Changes whenever any process has changed the state or History.

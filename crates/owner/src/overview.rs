@@ -17,6 +17,7 @@ impl Owner {
             apps: APPS.iter().map(|app| app_view(app, &machine, &running)).collect(),
             accesses: self.accesses(|token| token.revoked_at.is_none())?,
             sources: self.sources()?,
+            servers: self.servers()?,
             account: self.account()?,
             paused: self.is_all_paused()?,
         })
@@ -65,6 +66,7 @@ impl Owner {
             lock: lock.map(|source| source.name.clone()),
             account_lock: token.lock.as_deref().and_then(Resource::of_lock).filter(|_| has_account),
             team: token.team.clone().filter(|_| has_account),
+            switched_off: token.switched_off.iter().cloned().collect(),
             days: token.lifetime.in_days(),
         };
         let holder = match &token.kind {

@@ -6,6 +6,7 @@ use keylend_ai_apps::ConfigError;
 use keylend_databases::AddError;
 use keylend_policy::{CapabilityError, InvalidTerms};
 use keylend_prorm::{BadInput, Fault};
+use keylend_servers::ServerError;
 use keylend_store::StoreError;
 use serde::Serialize;
 use ts_rs::TS;
@@ -24,6 +25,9 @@ pub enum Problem {
     /// Keylend's own files are damaged, newer or out of reach.
     #[error("{message}")]
     State { message: String, path: PathBuf },
+    /// A server wants a sign-in in the browser. Asking again, with that allowed, opens it.
+    #[error("{message}")]
+    SignIn { message: String },
     #[error("{message}")]
     Failed { message: String },
 }
@@ -55,6 +59,20 @@ impl From<AddError> for Problem {
         match error {
             AddError::Store(error) => error.into(),
             error => Self::failed(error),
+        }
+    }
+}
+
+impl From<ServerError> for Problem {
+    fn from(error: ServerError) -> Self {
+        match error {
+            ServerError::Store(error) => error.into(),
+            ServerError::Invalid(message) => Self::Invalid { message },
+            ServerError::WantsSignIn => Self::SignIn { message: error.to_string() },
+            ServerError::Keychain(error) => Self::failed(error),
+            ServerError::Client(error) => {
+                Self::failed(format!("The server didn't work. {}", keylend_policy::text::reveal(&error.to_string())))
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use keylend_databases::library::{self, Added};
 use keylend_policy::Verb;
 use keylend_policy::text::{listed, reveal};
-use keylend_store::{Origin, SourceRecord};
+use keylend_store::{Origin, Pinned, SourceKind, SourceRecord};
 
 use crate::{Owner, Problem, SourceView};
 
@@ -19,6 +19,23 @@ impl Owner {
             .filter(|source| source.file().is_some())
             .map(|source| self.source_view(source))
             .collect())
+    }
+
+    /// Of every kind.
+    pub fn source_names(&self) -> Result<Vec<String>, Problem> {
+        Ok(self.state.read(|records| records.sources())?.into_iter().map(|source| source.name).collect())
+    }
+
+    /// The tools of the servers among these sources, withheld ones too, under their listed names.
+    pub fn tools_of(&self, source_names: &[String]) -> Result<Vec<String>, Problem> {
+        self.state.read(|records| {
+            let (sources, mut names) = (records.sources()?, Vec::new());
+            for name in source_names {
+                let heads = records.pin_heads(&named(&sources, name)?.id)?.into_iter();
+                names.extend(heads.filter(|head| head.offer == Pinned::Tool).map(|head| head.listed_name));
+            }
+            Ok(names)
+        })
     }
 
     /// There is only ever one sample, so adding it again returns it.
@@ -35,9 +52,10 @@ impl Owner {
     pub fn remove_source(&self, name: &str) -> Result<Option<PathBuf>, Problem> {
         let sources = self.state.read(|records| records.sources())?;
         let source = named(&sources, name)?;
-        let binned = match source.account() {
-            Some(_) => self.remove_account(source).map(|()| None)?,
-            None => library::remove(&self.state, source)?,
+        let binned = match source.kind {
+            SourceKind::Prorm(_) => self.remove_account(source).map(|()| None)?,
+            SourceKind::Server(_) => keylend_servers::library::remove(&self.state, source).map(|()| None)?,
+            SourceKind::Sqlite { .. } => library::remove(&self.state, source)?,
         };
         self.record(Verb::Remove, format!("{} from Keylend", source.title()), None);
         Ok(binned)

@@ -16,7 +16,7 @@ pub struct Terms {
     pub capabilities: Vec<Capability>,
     /// Source names.
     pub sources: Vec<String>,
-    /// The one database, of those sources, that it is locked to.
+    /// The one database or server, of those sources, that it is locked to.
     pub lock: Option<String>,
     /// Or the one database or store of the account.
     #[serde(default)]
@@ -24,6 +24,9 @@ pub struct Terms {
     /// The id of the account's team that it acts in.
     #[serde(default)]
     pub team: Option<String>,
+    /// Tools that it does not get, under their listed names.
+    #[serde(default)]
+    pub switched_off: Vec<String>,
     pub days: u32,
 }
 
@@ -36,6 +39,7 @@ pub struct Overview {
     pub accesses: Vec<AccessView>,
     /// Databases alone.
     pub sources: Vec<SourceView>,
+    pub servers: Vec<crate::ServerView>,
     pub account: Option<crate::AccountView>,
     /// Every AI app is paused, whatever its own standing.
     pub paused: bool,

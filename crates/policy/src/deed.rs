@@ -28,6 +28,7 @@ pub enum Verb {
     Invite,
     Start,
     Issue,
+    Accept,
 }
 
 impl Verb {
@@ -54,6 +55,7 @@ impl Verb {
             Self::Invite => ("invite", "invited"),
             Self::Start => ("start", "started"),
             Self::Issue => ("issue", "issued"),
+            Self::Accept => ("accept", "accepted"),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod capability;
 mod deed;
+mod launch;
 mod preset;
 mod refusal;
 pub mod registry;
@@ -10,13 +11,16 @@ mod secret;
 pub mod text;
 mod ticket;
 mod token;
+mod tool_kind;
 mod verdict;
 
 pub use capability::{Capabilities, Capability, CapabilityError};
 pub use deed::{Deed, Verb};
+pub use launch::{Launch, Setting};
 pub use preset::Preset;
 pub use refusal::{Ended, Refusal};
 pub use secret::{SecretHash, TokenSecret, mask_secrets};
 pub use ticket::{Ticket, TicketKey, approval_is_fresh};
 pub use token::{InvalidTerms, Lifetime, Standing, Token, TokenKind, checked_name};
+pub use tool_kind::ToolKind;
 pub use verdict::{Effect, Intent, Verdict, decide, is_listed};

@@ -56,6 +56,11 @@ pub const PUBLISHED: ToolRules = tool("", &[], Public);
 /// A tool that a service lists and this table does not.
 pub const UNKNOWN: ToolRules = tool("", &[], AllResources).destructive();
 
+/// The tools of an MCP server, by their kind. Its prompts and resources go as its tools that look.
+pub const SERVER_LOOKS: ToolRules = tool("", &[DataRead], OneResource);
+pub const SERVER_ADDS: ToolRules = tool("", &[DataWrite], OneResource);
+pub const SERVER_CHANGES: ToolRules = SERVER_ADDS.destructive();
+
 /// Those that work with no account.
 pub const LOCAL: &[ToolRules] = &[WHOAMI, LIST_DATABASES, GET_DATABASE, RUN_QUERY, CREATE_DATABASE, DELETE_DATABASE];
 

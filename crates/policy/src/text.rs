@@ -32,6 +32,12 @@ pub fn reveal(text: &str) -> String {
     shown
 }
 
+/// As [`reveal`], for text that is shown with its lines and tabs.
+pub fn reveal_lines(text: &str) -> String {
+    let line = |line: &str| line.split('\t').map(reveal).collect::<Vec<_>>().join("\t");
+    text.replace("\r\n", "\n").split('\n').map(line).collect::<Vec<_>>().join("\n")
+}
+
 /// Keeps the first `most` characters, and says how many were left out.
 pub fn shorten(text: &str, most: usize) -> String {
     match text.char_indices().nth(most).and_then(|(at, _)| text.split_at_checked(at)) {

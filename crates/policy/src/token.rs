@@ -1,5 +1,7 @@
 //! One AI app's access, and whether it still stands.
 
+use std::collections::BTreeSet;
+
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -22,6 +24,8 @@ pub struct Token {
     pub lock: Option<String>,
     /// The account's team in which its delegated tokens are minted.
     pub team: Option<String>,
+    /// Tools that it does not get, under their listed names.
+    pub switched_off: BTreeSet<String>,
     pub lifetime: Lifetime,
     pub created_at: Timestamp,
     /// When its current lifetime began: creation, or the last renewal.
@@ -84,6 +88,7 @@ impl Token {
             sources: Vec::new(),
             lock: None,
             team: None,
+            switched_off: BTreeSet::new(),
             lifetime,
             created_at: now,
             renewed_at: now,
@@ -128,6 +133,7 @@ impl Token {
             capabilities: self.capabilities.within(other.capabilities),
             sources: self.sources.iter().filter(|id| locks_agree && other.sources.contains(id)).cloned().collect(),
             lock: self.lock.clone().or_else(|| other.lock.clone()),
+            switched_off: &self.switched_off | &other.switched_off,
             lifetime: sooner.lifetime,
             renewed_at: sooner.renewed_at,
             ..self.clone()

@@ -13,10 +13,11 @@ use child::Reach;
 use jiff::Timestamp;
 use keylend_approvals::Window;
 use keylend_databases::Databases;
-use keylend_gate::{Gate, Principal, Routes};
+use keylend_gate::{Gate, Herald, Principal, Routes};
 use keylend_policy::text::shorten;
 use keylend_policy::{Token, TokenKind, TokenSecret, mask_secrets};
 use keylend_prorm::{Account, Credential, Fault, Prorm, loans};
+use keylend_servers::Servers;
 use keylend_store::{Home, Recorder, State, StoreError};
 
 /// The calendar is checked often, because a timer stands still while the computer sleeps.
@@ -57,13 +58,16 @@ pub struct Runtime {
     state: Arc<State>,
     recorder: Arc<Recorder>,
     prorm: Arc<Prorm>,
+    servers: Arc<Servers>,
     terms: Option<ChildTerms>,
     borrower: Option<Borrower>,
 }
 
 /// Every stored source, in the order in which their tools are listed.
-pub fn stored_routes(state: &Arc<State>, prorm: Arc<Prorm>) -> Routes {
-    Routes::default().with(Databases::new(state.clone())).sharing(prorm)
+pub fn stored_routes(state: &Arc<State>, prorm: Arc<Prorm>) -> (Routes, Arc<Servers>) {
+    let herald = Herald::default();
+    let servers = Arc::new(Servers::new(state.clone(), herald.clone()));
+    (Routes::hearing(herald).with(Databases::new(state.clone())).sharing(prorm).sharing(servers.clone()), servers)
 }
 
 impl Runtime {
@@ -100,8 +104,8 @@ impl Runtime {
         };
 
         let prorm = Arc::new(if stands_alone { Prorm::alone(home) } else { Prorm::stored(home) });
-        let routes =
-            if stands_alone { Routes::default().sharing(prorm.clone()) } else { stored_routes(&state, prorm.clone()) };
+        let (stored, servers) = stored_routes(&state, prorm.clone());
+        let routes = if stands_alone { Routes::default().sharing(prorm.clone()) } else { stored };
         let window = Window::new(home.clone(), desktop_program);
         let gate = Gate::new(state.clone(), recorder.clone(), routes, window, Arc::new(Timestamp::now));
         let gate = Arc::new(gate.map_err(|error| StartError::Random(error.to_string()))?);
@@ -114,8 +118,17 @@ impl Runtime {
             stands_alone,
             renewing: parking_lot::Mutex::default(),
         });
-        let mut runtime =
-            Self { gate, token, notice: terms.map(ChildTerms::notice), state, recorder, prorm, terms, borrower };
+        let mut runtime = Self {
+            gate,
+            token,
+            notice: terms.map(ChildTerms::notice),
+            state,
+            recorder,
+            prorm,
+            servers,
+            terms,
+            borrower,
+        };
         match runtime.reach_account(only_lists).await {
             Ok(()) => Ok(runtime),
             Err(error) => {
@@ -172,6 +185,7 @@ impl Runtime {
         if let Some(borrower) = &self.borrower {
             borrower.end().await;
         }
+        self.servers.stop().await;
         self.recorder.close();
     }
 }

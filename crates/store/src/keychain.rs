@@ -24,7 +24,7 @@ pub enum KeychainError {
     Missing,
     #[error("The keychain is locked, or has not been set up. Unlock it, then try again.")]
     Locked,
-    #[error("The keychain no longer holds this secret. Sign in to the account again, and renew its access.")]
+    #[error("The keychain no longer holds this secret. Sign in again, or give the key again, in the Keylend app.")]
     NoEntry,
     #[error("The keychain could not be used: {0}.")]
     Failed(String),

@@ -28,6 +28,13 @@ pub(crate) const MIGRATIONS: &[&str] = &[
     ) STRICT;
     ALTER TABLE tokens ADD COLUMN team TEXT;
 ",
+    "
+    CREATE TABLE pins (
+        source TEXT NOT NULL, offer TEXT NOT NULL, name TEXT NOT NULL, listed_name TEXT NOT NULL, kind TEXT NOT NULL,
+        digest BLOB, listed TEXT, confirm_key TEXT, accepted TEXT, proposed TEXT, UNIQUE (source, offer, name)
+    ) STRICT;
+    ALTER TABLE tokens ADD COLUMN switched_off TEXT NOT NULL DEFAULT '[]';
+",
 ];
 
 /// The state, inside one transaction.
@@ -53,10 +60,10 @@ impl Records<'_> {
     pub fn save_token(&self, token: &Token) -> Result<(), StoreError> {
         let millisecond = |at: Option<Timestamp>| at.map(Timestamp::as_millisecond);
         self.execute(
-            "INSERT INTO tokens VALUES (?1, NULL, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
+            "INSERT INTO tokens VALUES (?1, NULL, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)
              ON CONFLICT (id) DO UPDATE SET name = ?2, kind = ?3, capabilities = ?4, sources = ?5, lock = ?6,
                 lifetime_hours = ?7, renewed_at = ?9, last_used_at = ?10, last_contact_at = ?11, paused = ?12,
-                revoked_at = ?13, revoked_reason = ?14, team = ?15",
+                revoked_at = ?13, revoked_reason = ?14, team = ?15, switched_off = ?16",
             params![
                 token.id,
                 token.name,
@@ -73,6 +80,7 @@ impl Records<'_> {
                 millisecond(token.revoked_at),
                 token.revoked_reason,
                 token.team,
+                self.checked(to_json(&token.switched_off))?,
             ],
         )
     }
@@ -106,6 +114,7 @@ impl Records<'_> {
 
     /// Tokens keep the id, so one that was locked to this source stays locked, to nothing.
     pub fn remove_source(&self, id: &str) -> Result<(), StoreError> {
+        self.execute("DELETE FROM pins WHERE source = ?", [id])?;
         self.execute("DELETE FROM sources WHERE id = ?", [id])
     }
 
@@ -148,6 +157,7 @@ fn token_from(row: &Row<'_>) -> rusqlite::Result<Token> {
         sources: json_at(row, "sources")?,
         lock: row.get("lock")?,
         team: row.get("team")?,
+        switched_off: json_at(row, "switched_off")?,
         lifetime: Lifetime::from_stored_hours(row.get("lifetime_hours")?).map_err(unreadable)?,
         created_at: time_at(row, "created_at")?,
         renewed_at: time_at(row, "renewed_at")?,

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use keylend_policy::Capabilities;
 use keylend_policy::text::capitalised;
+use keylend_policy::{Capabilities, Launch};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -25,6 +25,27 @@ pub enum SourceKind {
         origin: Origin,
     },
     Prorm(AccountRecord),
+    Server(Box<ServerRecord>),
+}
+
+/// An MCP server. What it offers is in its [`Pin`](crate::Pin)s.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ServerRecord {
+    pub prefix: String,
+    /// Masked. It is used to reach the server only when nothing is sealed.
+    pub launch: Launch,
+    /// New with each launch or sign-in, so that running gates know to connect afresh.
+    pub launch_id: String,
+    /// The whole launch is in the keychain, under `launch_id`.
+    pub sealed: bool,
+    pub signed_in: bool,
+    /// The `PATH` with which it was added.
+    pub search_path: Option<String>,
+    pub is_modern: bool,
+    /// Those of its resources' URIs. Absent when it has no resources.
+    pub schemes: Option<Vec<String>>,
+    /// Rises whenever its pins change.
+    pub revision: u64,
 }
 
 /// Its credential is in the keychain, under the source's id, with the addresses to which that may be sent.
@@ -76,14 +97,21 @@ impl SourceRecord {
     pub fn file(&self) -> Option<(&Path, Origin)> {
         match &self.kind {
             SourceKind::Sqlite { path, origin } => Some((path, *origin)),
-            SourceKind::Prorm(_) => None,
+            SourceKind::Prorm(_) | SourceKind::Server(_) => None,
         }
     }
 
     pub fn account(&self) -> Option<&AccountRecord> {
         match &self.kind {
             SourceKind::Prorm(account) => Some(account),
-            SourceKind::Sqlite { .. } => None,
+            SourceKind::Sqlite { .. } | SourceKind::Server(_) => None,
+        }
+    }
+
+    pub fn server(&self) -> Option<&ServerRecord> {
+        match &self.kind {
+            SourceKind::Server(server) => Some(server),
+            SourceKind::Sqlite { .. } | SourceKind::Prorm(_) => None,
         }
     }
 }

@@ -3,4 +3,4 @@
 /**
  * Keylend's entry in an AI app's settings, as it is on disk now.
  */
-export type EntryState = { "kind": "present" } | { "kind": "missing" } | { "kind": "unreadable", message: string, };
+export type EntryState = { "kind": "present" } | { "kind": "missing" } | { "kind": "changed" } | { "kind": "moved", from: string, } | { "kind": "switched_off" } | { "kind": "unreadable", message: string, };

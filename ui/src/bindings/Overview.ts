@@ -2,6 +2,7 @@
 import type { AccessView } from "./AccessView";
 import type { AccountView } from "./AccountView";
 import type { AppView } from "./AppView";
+import type { ServerView } from "./ServerView";
 import type { SourceView } from "./SourceView";
 
 /**
@@ -15,7 +16,7 @@ accesses: Array<AccessView>,
 /**
  * Databases alone.
  */
-sources: Array<SourceView>, account: AccountView | null, 
+sources: Array<SourceView>, servers: Array<ServerView>, account: AccountView | null, 
 /**
  * Every AI app is paused, whatever its own standing.
  */

@@ -30,4 +30,8 @@ notes: Array<string>, samples: Array<Sample>,
 /**
  * A name that the person must type before they can approve.
  */
-nameToType: string | null, tool: string, arguments: Array<Argument>, };
+nameToType: string | null, tool: string, arguments: Array<Argument>, 
+/**
+ * The effect can't be previewed, so the arguments are all that there is to go on.
+ */
+unpreviewed: boolean, };

@@ -11,7 +11,7 @@ export type Terms = { capabilities: Array<Capability>,
  */
 sources: Array<string>, 
 /**
- * The one database, of those sources, that it is locked to.
+ * The one database or server, of those sources, that it is locked to.
  */
 lock: string | null, 
 /**
@@ -21,4 +21,8 @@ accountLock: Resource | null,
 /**
  * The id of the account's team that it acts in.
  */
-team: string | null, days: number, };
+team: string | null, 
+/**
+ * Tools that it does not get, under their listed names.
+ */
+switchedOff: Array<string>, days: number, };

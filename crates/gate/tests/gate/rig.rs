@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use keylend_gate::{Call, Clock, Gate, NoSuchTool, Principal, Reply, Routes};
+use keylend_gate::{Call, Clock, Gate, Principal, Reply, Routes};
 use keylend_policy::{Capabilities, Lifetime, Token, TokenKind};
 use keylend_store::{Activity, Entry, Home, Origin, Outcome, Recorder, SourceKind, SourceRecord, State, StoreError};
+use keylend_wire::rpc::RpcError;
 use parking_lot::Mutex;
 use serde_json::Value;
-use serde_json::value::RawValue;
 use tempfile::TempDir;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
@@ -82,8 +82,8 @@ impl Rig {
 
     pub fn call(&self, tool: &str, arguments: &str) -> Pending {
         let (gate, principal, cancel) = (self.gate.clone(), self.principal.clone(), CancellationToken::new());
-        let arguments = Some(RawValue::from_string(arguments.into()).unwrap());
-        let call = Call { tool: tool.into(), arguments, cancel: cancel.clone() };
+        let arguments = Some(arguments.into());
+        let call = Call { tool: tool.into(), arguments, cancel: cancel.clone(), requester: None };
         Pending { cancel, task: tokio::spawn(async move { gate.call(&principal, call).await }) }
     }
 
@@ -156,7 +156,7 @@ impl Rig {
 
 pub struct Pending {
     pub cancel: CancellationToken,
-    pub task: JoinHandle<Result<Reply, NoSuchTool>>,
+    pub task: JoinHandle<Result<Reply, RpcError>>,
 }
 
 impl Pending {

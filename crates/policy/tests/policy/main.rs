@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod capabilities;
+mod launches;
 mod lifetimes;
 mod secrets;
 mod text;

@@ -1,8 +1,8 @@
 //! Where the service is.
 
 use std::env;
-use std::net::IpAddr;
 
+use keylend_mcp_client::web;
 use reqwest::Url;
 
 const API: &str = "https://api.prod-orm.io";
@@ -68,20 +68,7 @@ fn below(origin: &Url, path: &[&str]) -> Url {
 }
 
 fn checked(address: &str) -> Result<Url, BadInput> {
-    let wrong = |why: &str| BadInput(format!("That server address can't be used: {why}."));
-    let url = Url::parse(address.trim()).map_err(|_| wrong("it must look like https://example.com"))?;
-    let host = url.host_str().unwrap_or_default();
-    let is_loopback =
-        host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
-    if !url.username().is_empty() || url.password().is_some() {
-        Err(wrong("it must not hold a name or a password"))
-    } else if !(url.scheme() == "https" || url.scheme() == "http" && is_loopback) {
-        Err(wrong("it must start with https://, unless it is on this computer"))
-    } else if !host.chars().all(|c| c.is_ascii_alphanumeric() || "-._:[]".contains(c)) {
-        Err(wrong("its host is not a valid name"))
-    } else {
-        Ok(url)
-    }
+    web::checked(address).map_err(BadInput)
 }
 
 fn origin(address: &str) -> Result<Url, BadInput> {

@@ -80,7 +80,7 @@ pub(crate) async fn prompt(endpoint: &Endpoint<'_>, name: &str, arguments: &str)
     }
     let result = endpoint.request(Errand::Read, "prompts/get", &named("name", name, arguments)).await?;
     let prompt = serde_json::from_str::<Prompt<'_>>(result.get()).and_then(|prompt| to_raw_value(&prompt));
-    prompt.map(|prompt| Reply::raw(&prompt)).map_err(|_| Fault::Garbled)
+    prompt.map(|prompt| Reply::raw(prompt.get())).map_err(|_| Fault::Garbled)
 }
 
 fn named(key: &str, name: &str, arguments: &str) -> String {
@@ -157,7 +157,7 @@ impl Answer {
         match self {
             Self::Plain(json) => Reply::text(&json),
             Self::Mcp(result) => {
-                to_raw_value(&result).map_or_else(|_| Reply::text(&result.text()), |raw| Reply::raw(&raw))
+                to_raw_value(&result).map_or_else(|_| Reply::text(&result.text()), |raw| Reply::raw(raw.get()))
             }
         }
     }

@@ -1,22 +1,19 @@
 //! One request to the service, and the meaning of its status.
 
-use std::error::Error;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use keylend_mcp_client::web::{self, root_cause};
 use keylend_policy::mask_secrets;
 use keylend_policy::text::shorten;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, RETRY_AFTER, WWW_AUTHENTICATE};
-use reqwest::{Client, Method, Url, redirect, retry};
+use reqwest::{Client, Method, Url};
 use serde_json::Value;
 
 use crate::fault::Confirmation;
 use crate::{Credential, Fault};
 
 const LARGEST_ANSWER: usize = 16 << 20;
-const LONGEST_CONNECT: Duration = Duration::from_secs(10);
-/// Under the time after which servers commonly close an idle connection, so that a change is not sent into one.
-const KEPT_IDLE: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Errand {
@@ -111,27 +108,12 @@ impl Http {
     }
 
     fn client(&self, url: &Url) -> Result<&Client, Fault> {
-        let is_secure = url.scheme() == "https";
-        let build = || {
-            let builder = Client::builder()
-                .user_agent(concat!("keylend/", env!("CARGO_PKG_VERSION")))
-                .redirect(redirect::Policy::none())
-                .retry(retry::never())
-                .connect_timeout(LONGEST_CONNECT)
-                .pool_idle_timeout(KEPT_IDLE);
-            // Plain HTTP is for this computer alone: a proxy would see the token, and no certificate need be loaded.
-            let builder = if is_secure { builder } else { builder.no_proxy().tls_certs_only([]) };
-            builder.build().map_err(|error| Fault::Unreachable(root_cause(&error)))
-        };
-        if is_secure { &self.secure } else { &self.loopback }.get_or_init(build).as_ref().map_err(Clone::clone)
+        let build = || web::client_for(url).build().map_err(|error| Fault::Unreachable(root_cause(&error)));
+        if url.scheme() == "https" { &self.secure } else { &self.loopback }
+            .get_or_init(build)
+            .as_ref()
+            .map_err(Clone::clone)
     }
-}
-
-fn root_cause(error: &reqwest::Error) -> String {
-    std::iter::successors(Some(error as &dyn Error), |&error| error.source())
-        .last()
-        .map(ToString::to_string)
-        .unwrap_or_default()
 }
 
 fn fault(status: u16, headers: &HeaderMap, body: &str, delegated: bool) -> Fault {

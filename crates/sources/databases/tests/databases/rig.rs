@@ -93,8 +93,8 @@ impl Rig {
     }
 
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Value, String> {
-        let arguments = Some(serde_json::value::to_raw_value(&arguments).unwrap());
-        let call = Call { tool: tool.into(), arguments, cancel: CancellationToken::new() };
+        let arguments = Some(arguments.to_string());
+        let call = Call { tool: tool.into(), arguments, cancel: CancellationToken::new(), requester: None };
         let reply = self.gate.call(&Principal { token_id: "t".into(), is_test: false }, call).await;
         let reply: Value = serde_json::from_str(&reply.map_err(|hidden| hidden.to_string())?.into_json()).unwrap();
         let text = reply["content"][0]["text"].as_str().unwrap();

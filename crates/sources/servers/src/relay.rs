@@ -1,0 +1,88 @@
+//! Sending one request on to a server, and saying what came of it.
+
+use std::sync::Arc;
+
+use keylend_gate::{Failure, Reply};
+use keylend_mcp_client::{ClientError, Errand};
+use keylend_policy::Refusal;
+use keylend_policy::text::counted;
+use keylend_wire::{Members, Requester};
+use tokio_util::sync::CancellationToken;
+
+use crate::ServerError;
+use crate::catalog::{Entry, Server};
+use crate::upstream::{NotReady, Ready};
+
+pub(crate) struct Relay<'a> {
+    pub server: &'a Server,
+    /// What the server must still offer, just as it was pinned.
+    pub pinned: Option<&'a Entry>,
+    pub requester: Option<Arc<dyn Requester>>,
+    pub cancel: &'a CancellationToken,
+    pub is_change: bool,
+}
+
+impl Relay<'_> {
+    /// With `afresh`, the server is asked for its definitions again first.
+    pub async fn ready(&self, afresh: bool) -> Result<Ready, Failure> {
+        let elicitation = self.requester.as_ref().and_then(|requester| requester.elicitation());
+        let ready = self.cancel.run_until_cancelled(self.server.upstream.ready(elicitation, afresh)).await;
+        let ready = ready.ok_or(Failure::Cancelled)?.map_err(|not_ready| self.unavailable(not_ready))?;
+        let is_as_pinned = self.pinned.is_none_or(|entry| ready.offered.get(&entry.key) == Some(&entry.digest));
+        if is_as_pinned && !self.cancel.is_cancelled() {
+            Ok(ready)
+        } else {
+            Err(if is_as_pinned { Failure::Cancelled } else { Refusal::NoSuchTool.into() })
+        }
+    }
+
+    pub async fn send(&self, method: &str, params: Members<'_>, afresh: bool) -> Result<Reply, Failure> {
+        let definition = self.pinned.map(|entry| &*entry.tool.definition);
+        let errand = Errand { requester: self.requester.clone(), is_change: self.is_change, definition };
+        let mut may_repeat = true;
+        loop {
+            let ready = self.ready(afresh).await?;
+            let request = ready.connection.client.request(method, params.clone(), &errand);
+            let outcome = self.cancel.run_until_cancelled(request).await.ok_or_else(|| match self.is_change {
+                true => Failure::OutcomeUnknown(format!(
+                    "The call was cancelled while the server {} had it.",
+                    self.server.title
+                )),
+                false => Failure::Cancelled,
+            })?;
+            // Only a request that the server never took is sent again.
+            if !(matches!(outcome, Err(ClientError::Ended)) && std::mem::take(&mut may_repeat)) {
+                let mut result = self.outcome(outcome)?;
+                self.server.naming.mark_all(&mut result);
+                return Ok(Reply(result));
+            }
+        }
+    }
+
+    pub fn outcome<T>(&self, outcome: Result<T, ClientError>) -> Result<T, Failure> {
+        self.server.upstream.note(&outcome);
+        outcome.map_err(|error| match error {
+            ClientError::Rpc(error) => Failure::Relayed(error),
+            error if self.is_change && error.leaves_doubt() => {
+                Failure::OutcomeUnknown(format!("The server {} gave no answer. {error}", self.server.title))
+            }
+            error => self.unavailable(NotReady { fault: error.into(), back_off: None }),
+        })
+    }
+
+    fn unavailable(&self, NotReady { fault, back_off }: NotReady) -> Failure {
+        let next = match (&fault, back_off) {
+            (ServerError::Client(ClientError::Unauthorized(_)), _) => {
+                "The owner can sign in again, or give it a new key, in the Keylend app.".into()
+            }
+            (_, Some(wait)) => {
+                format!("Keylend will try it again if you call after {}.", counted(wait.as_secs() + 1, "second"))
+            }
+            (_, None) => "Try again. If this goes on, the owner can check the server in the Keylend app.".into(),
+        };
+        Failure::new(
+            "server_unavailable",
+            format!("There is no result from the server {}. {fault} {next}", self.server.title),
+        )
+    }
+}

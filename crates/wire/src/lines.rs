@@ -1,0 +1,78 @@
+//! One message to a line.
+
+use std::io;
+
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::sync::mpsc;
+
+const BUFFER: usize = 64 << 10;
+/// A buffer up to this size is kept for as long as large lines keep coming.
+const LARGEST_KEPT: usize = 4 << 20;
+
+/// Takes lines, with their line ends.
+pub type Outbox = mpsc::UnboundedSender<String>;
+
+pub enum Line<'a> {
+    /// Trimmed.
+    Whole(&'a [u8]),
+    /// Over the limit. The rest of it will be skipped.
+    TooLong,
+}
+
+pub struct LineReader<R> {
+    input: BufReader<R>,
+    limit: usize,
+    line: Vec<u8>,
+    is_handed_over: bool,
+    is_skipping: bool,
+}
+
+impl<R: AsyncRead + Unpin> LineReader<R> {
+    pub fn new(input: R, limit: usize) -> Self {
+        let input = BufReader::with_capacity(BUFFER, input);
+        Self { input, limit, line: Vec::new(), is_handed_over: false, is_skipping: false }
+    }
+
+    /// `None` at the end. It may be dropped part of the way, and nothing is lost.
+    pub async fn next(&mut self) -> Option<Line<'_>> {
+        loop {
+            if std::mem::take(&mut self.is_handed_over) {
+                let keeps_room = (BUFFER..LARGEST_KEPT).contains(&self.line.len());
+                self.line.clear();
+                if !keeps_room {
+                    self.line.shrink_to(BUFFER);
+                }
+            }
+            let room = (self.limit + 1).saturating_sub(self.line.len()) as u64;
+            (&mut self.input).take(room).read_until(b'\n', &mut self.line).await.ok()?;
+            if self.line.is_empty() {
+                return None;
+            }
+            self.is_handed_over = true;
+            let is_cut = self.line.len() > self.limit && !self.line.ends_with(b"\n");
+            match std::mem::replace(&mut self.is_skipping, is_cut) {
+                true => {}
+                false if is_cut => return Some(Line::TooLong),
+                false => break,
+            }
+        }
+        Some(Line::Whole(self.line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&self.line).trim_ascii()))
+    }
+}
+
+/// Ends when every [`Outbox`] has been dropped. Lines that are waiting go out in one write.
+pub async fn write_lines(
+    mut queued: mpsc::UnboundedReceiver<String>,
+    mut output: impl AsyncWrite + Unpin,
+) -> io::Result<()> {
+    while let Some(mut lines) = queued.recv().await {
+        while lines.len() < BUFFER
+            && let Ok(next) = queued.try_recv()
+        {
+            lines.push_str(&next);
+        }
+        output.write_all(lines.as_bytes()).await?;
+        output.flush().await?;
+    }
+    Ok(())
+}
