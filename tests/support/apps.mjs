@@ -2,6 +2,8 @@
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { sql } from "./programs.mjs";
+import { Scratch } from "./scratch.mjs";
 
 /** Where each app keeps its servers on Linux. */
 export const APP_FILES = {
@@ -42,3 +44,21 @@ export class Settings {
     this.text = `${JSON.stringify({ mcpServers }, null, 2)}\n`;
   }
 }
+
+const NOTES_SERVER = join(import.meta.dirname, "notes-server.mjs");
+
+/** The entry of a server with the tools `read` and `erase`. */
+export function notes(...args) {
+  return { command: process.execPath, args: [NOTES_SERVER, ...args] };
+}
+
+/** A scratch home in which `app` reaches `servers` directly. */
+export function withServers(t, servers, app = "cursor") {
+  const scratch = Scratch.for(t);
+  const settings = new Settings(scratch, app);
+  settings.servers = servers;
+  return { scratch, settings, original: settings.text };
+}
+
+export const sourceNames = (scratch) =>
+  sql(join(scratch.state, "state.db"), "SELECT name FROM sources ORDER BY rowid").map(({ name }) => name);

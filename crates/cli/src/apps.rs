@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::arguments::App;
 use crate::output::{Output, local_time};
 use crate::terms::TermsOptions;
-use crate::{Result, account, block_on, clients};
+use crate::{Result, account, block_on, clients, import};
 
 pub fn connect(owner: &Owner, app: App, terms: TermsOptions, output: Output) -> Result {
     let terms = terms.for_new_access(owner)?;
@@ -66,12 +66,13 @@ fn show_edit(app: &AppView, granted: &Granted, mut lines: Vec<String>, output: O
 }
 
 pub fn disconnect(owner: &Owner, app: App, output: Output) -> Result {
+    let reminder = import::reminder_for(owner, &app.id, app.config.clone());
     let (name, removed) = (owner.app(&app.id)?.name, owner.disconnect(&app.id, app.config)?);
     let words = match removed {
         true => format!("{name} no longer has access, and Keylend is out of its settings."),
         false => format!("{name} was not connected. Nothing changed."),
     };
-    output.show(&json!({"removed": removed}), &(words + account::owed(owner)?))
+    output.show(&json!({"removed": removed}), &(words + account::owed(owner)? + &reminder))
 }
 
 pub fn check(owner: &Owner, app: App, output: Output) -> Result {

@@ -56,6 +56,8 @@ pub enum Command {
         #[command(flatten)]
         app: App,
     },
+    /// Move an AI app's own MCP servers behind Keylend, or put them back
+    Import(crate::import::Import),
     /// Put Keylend's command back in an AI app's settings, after it was dropped or changed, or Keylend has moved
     Repair {
         #[command(flatten)]

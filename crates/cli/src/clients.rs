@@ -3,13 +3,13 @@
 use std::io::{IsTerminal, Write, stderr, stdin};
 
 use jiff::Timestamp;
-use keylend_owner::{AccessView, Owner, Removed, Terms};
+use keylend_owner::{AccessView, Holder, Owner, Removed, Terms};
 use keylend_policy::{Capabilities, Standing, Token};
 use serde_json::{Value, json};
 
 use crate::arguments::ClientsCommand;
 use crate::output::{Output, local_time, table};
-use crate::{Result, account};
+use crate::{Result, account, import};
 
 pub const HEADING: [&str; 6] = ["ID", "NAME", "STATE", "ENDS", "LAST USED", "CAPABILITIES"];
 pub const NO_DATA: &str = "It reaches no data, because none has been added, and data added later is not included.";
@@ -129,12 +129,16 @@ fn list(owner: &Owner, all: bool, output: Output) -> Result {
 }
 
 fn revoke(owner: &Owner, id: &str, yes: bool, output: Output) -> Result {
-    let name = owner.access(id)?.name;
+    let AccessView { name, holder, .. } = owner.access(id)?;
     confirm_revoking(&format!("{name}'s token"), yes)?;
     let Removed { entry_left, revocation_pending, .. } = owner.revoke(id)?;
     let left =
         entry_left.as_ref().map(|why| format!(" Keylend's entry is still in its settings, and no longer works. {why}"));
-    let words = format!("{name}'s token is revoked.{}{}", left.unwrap_or_default(), account::owed(owner)?);
+    let reminder = match holder {
+        Holder::App { app, config_path, .. } => import::reminder_for(owner, &app, Some(config_path)),
+        Holder::Pasted | Holder::Process => String::new(),
+    };
+    let words = format!("{name}'s token is revoked.{}{}{reminder}", left.unwrap_or_default(), account::owed(owner)?);
     output.show(&json!({"client": document(&owner.access(id)?), "entryLeft": entry_left, "revocationPending": revocation_pending}), &words)
 }
 

@@ -5,6 +5,7 @@ mod activity;
 mod apps;
 mod arguments;
 mod clients;
+mod import;
 mod launch;
 mod output;
 mod serve;
@@ -48,6 +49,7 @@ fn run(arguments: Arguments, output: Output) -> Result {
         Command::Connect { app, terms } => apps::connect(&owner()?, app, terms, output),
         Command::Disconnect { app } => apps::disconnect(&owner()?, app, output),
         Command::Check { app } => apps::check(&owner()?, app, output),
+        Command::Import(options) => import::run(&owner()?, options, output),
         Command::Repair { app } => apps::repair(&owner()?, app, output),
         Command::Activity { limit, before, client } => {
             activity::run(&owner()?, limit, before, client.as_deref(), output)

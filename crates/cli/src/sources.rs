@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::arguments::{SourceCommand, SourceKind};
 use crate::output::{Output, table};
-use crate::{Result, account, servers};
+use crate::{Result, account, import, servers};
 
 pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
     match command {
@@ -34,11 +34,12 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
         }
         SourceCommand::Server(command) => servers::run(owner, command, output),
         SourceCommand::Remove { name } => {
+            let reminders: String = owner.moved_from(&name)?.iter().map(|app| import::reminder(app)).collect();
             let moved_to = owner.remove_source(&name)?;
             let fate = moved_to
                 .as_ref()
                 .map_or("No file was touched.".into(), |path| format!("Its file is now {}", path.display()));
-            output.show(&json!({"removed": name, "movedTo": moved_to}), &format!("Removed “{name}”. {fate}"))
+            output.show(&json!({"removed": name, "movedTo": moved_to}), &format!("Removed “{name}”. {fate}{reminders}"))
         }
     }
 }

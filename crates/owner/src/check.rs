@@ -67,7 +67,15 @@ fn find_entry(app: &'static AiApp, path: PathBuf, state: Option<EntryState>) -> 
     }
 }
 
-pub(crate) async fn start(entry: &Entry) -> Found<Client> {
+/// The tools that an AI app would be offered.
+pub(crate) async fn tools_through(entry: &Entry) -> Result<Vec<String>, String> {
+    let (client, _) = start(entry).await?;
+    let listed = list(&client).await;
+    client.close().await;
+    Ok(listed?.0)
+}
+
+async fn start(entry: &Entry) -> Found<Client> {
     let variables = vec![(TEST_VARIABLE.into(), "1".into())];
     let program = Program { command: entry.command.clone(), args: entry.args.clone(), variables, ..Program::default() };
     let started =
@@ -79,7 +87,7 @@ pub(crate) async fn start(entry: &Entry) -> Found<Client> {
     Ok((started.map_err(failed)?, "Keylend started and answered.".into()))
 }
 
-pub(crate) async fn list(client: &Client) -> Found<Vec<String>> {
+async fn list(client: &Client) -> Found<Vec<String>> {
     let tools = client.list("tools/list", "tools").await.map_err(|error| error.to_string())?;
     let tools: Vec<String> = tools.iter().filter_map(|tool| Members::of(tool)?.text("name")).collect();
     let detail = format!("It is offered {}.", counted(tools.len() as u64, "tool"));

@@ -10,7 +10,7 @@ use crate::{Owner, Problem, Resource, Summary, Terms, access, connection};
 impl Owner {
     /// Changes nothing.
     pub fn summarise(&self, app_id: Option<&str>, name: &str, terms: &Terms) -> Result<Summary, Problem> {
-        let maker = app_id.map(connection::find_app).transpose()?.map_or("whoever runs its AI model", |app| app.maker);
+        let maker = app_id.map(connection::find_app).transpose()?.map_or("whoever runs its AI model", |app| app.reader);
         let name = Some(reveal(name.trim())).filter(|name| !name.is_empty()).unwrap_or_else(|| "The AI app".into());
         let sources = self.state.read(|records| records.sources())?;
         let mut token = access::blank(name.clone(), TokenKind::Pasted);

@@ -29,6 +29,7 @@ pub enum Verb {
     Start,
     Issue,
     Accept,
+    Move,
 }
 
 impl Verb {
@@ -56,6 +57,7 @@ impl Verb {
             Self::Start => ("start", "started"),
             Self::Issue => ("issue", "issued"),
             Self::Accept => ("accept", "accepted"),
+            Self::Move => ("move", "moved"),
         }
     }
 

@@ -35,6 +35,7 @@ pub(crate) const MIGRATIONS: &[&str] = &[
     ) STRICT;
     ALTER TABLE tokens ADD COLUMN switched_off TEXT NOT NULL DEFAULT '[]';
 ",
+    "CREATE TABLE imports (id TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;",
 ];
 
 /// The state, inside one transaction.
