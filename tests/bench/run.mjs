@@ -5,7 +5,9 @@ import { join } from "node:path";
 import { sql } from "../support/programs.mjs";
 import { Scratch } from "../support/scratch.mjs";
 import { measureApprovalWindow, releaseIgnoresAutomation } from "./approval-window.mjs";
+import { medianMs } from "./median.mjs";
 import { compareWithMcpRemote } from "./prorm.mjs";
+import { timeServers } from "./servers.mjs";
 
 const MILLION = `
   CREATE TABLE orders (id INTEGER PRIMARY KEY, status TEXT, total REAL, placed_on TEXT, customer_id INTEGER);
@@ -30,16 +32,6 @@ const QUERIES = {
   // With no display, the call is refused as soon as its preview is ready.
   "preview deleting 3%": { delete: { from: "orders", where: { status: "cancelled" } } },
 };
-
-async function medianMs(work) {
-  const [times, deadline] = [[], performance.now() + 1000];
-  while (times.length < 5 || (times.length < 101 && performance.now() < deadline)) {
-    const started = performance.now();
-    await work();
-    times.push(performance.now() - started);
-  }
-  return Number(times.sort((a, b) => a - b)[times.length >> 1].toPrecision(2));
-}
 
 async function timeQueries(scratch) {
   const server = await scratch.serve(`mcp --client ${scratch.token("--preset write").id}`);
@@ -71,6 +63,8 @@ try {
 } finally {
   await scratch.close();
 }
+console.log("MCP servers, median ms");
+console.table(await timeServers());
 console.log("A prorm account, on a loopback stand-in");
 console.table(await compareWithMcpRemote());
 console.log("From a call to its approval window, with the app running");
