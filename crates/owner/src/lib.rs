@@ -21,6 +21,7 @@ mod server_views;
 mod servers;
 mod sources;
 mod summary;
+mod unmask;
 mod views;
 
 use std::path::PathBuf;

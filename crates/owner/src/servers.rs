@@ -8,7 +8,9 @@ use keylend_store::{Pin, PinHead, Pinned, SourceRecord};
 use keylend_wire::Members;
 use tokio_util::sync::CancellationToken;
 
-use crate::{NewServer, Owner, PastedServer, Problem, ServerDetail, ServerTool, ServerView, Via, online, sources};
+use crate::{
+    NewServer, Owner, PastedServer, Problem, ServerDetail, ServerTool, ServerView, Via, online, sources, unmask,
+};
 
 /// The wait on a server that is going on now, if any.
 #[derive(Default)]
@@ -56,6 +58,7 @@ impl Owner {
 
     /// Starts it once, and accepts its tools as they are. No token reaches it yet.
     pub fn add_server(&self, NewServer { name, prefix, launch, sign_in }: &NewServer) -> Result<ServerView, Problem> {
+        unmask::require_unmasked(launch)?;
         let add =
             async |browser: Browser<'_>| library::add(&self.state, name, prefix.as_deref(), launch, browser).await;
         let source = self.attempt(*sign_in, add)?;
@@ -64,10 +67,19 @@ impl Owner {
     }
 
     /// A new key, command or address, or with no `launch` a new sign-in. Nothing changes unless the server answers.
+    ///
+    /// A value that is still masked stays as it was.
     pub fn relaunch_server(&self, name: &str, launch: Option<&Launch>, sign_in: bool) -> Result<ServerDetail, Problem> {
         let source = self.source_named(name)?;
+        let launch = match launch {
+            Some(edited) if unmask::has_mask(edited) => {
+                Some(unmask::restored(edited.clone(), &online(library::launch_of(&source))?))
+            }
+            launch => launch.cloned(),
+        };
+        launch.iter().try_for_each(unmask::require_unmasked)?;
         self.attempt(sign_in, async |browser: Browser<'_>| {
-            library::relaunch(&self.state, &source, launch, browser).await
+            library::relaunch(&self.state, &source, launch.as_ref(), browser).await
         })?;
         self.record(Verb::Change, format!("how the server {} is reached", source.title()), None);
         self.server(name)

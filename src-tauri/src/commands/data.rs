@@ -31,6 +31,14 @@ pub async fn choose_sqlite_file(backend: Backend<'_>, window: WebviewWindow) -> 
     backend.call(move |owner| owner.add_sqlite(&path, None).map(Some)).await
 }
 
+/// For a server's settings. `None` if the person cancelled.
+#[tauri::command]
+pub async fn choose_folder(window: WebviewWindow) -> Reply<Option<PathBuf>> {
+    let dialog = window.dialog().file().set_parent(&window).set_title("Choose a folder");
+    let folder = spawn_blocking(|| dialog.blocking_pick_folder()).await.map_err(Problem::failed)?;
+    folder.map(|folder| folder.into_path().map_err(Problem::failed)).transpose()
+}
+
 #[tauri::command]
 pub async fn remove_source(backend: Backend<'_>, name: String) -> Reply<Option<PathBuf>> {
     backend.call(move |owner| owner.remove_source(&name)).await

@@ -5,6 +5,8 @@ mod account;
 mod approval;
 mod connection;
 mod data;
+mod import;
+mod servers;
 mod views;
 
 use keylend_owner::Problem;
@@ -23,6 +25,21 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         data::choose_sqlite_file,
         data::remove_source,
         data::show_file,
+        data::choose_folder,
+        servers::read_pasted,
+        servers::add_server,
+        servers::server,
+        servers::check_server,
+        servers::relaunch_server,
+        servers::accept_changes,
+        servers::set_tool_kind,
+        servers::sign_in_page,
+        servers::stop_waiting,
+        import::app_servers,
+        import::import_server,
+        import::put_back,
+        import::forget_moved,
+        import::moved_from,
         account::add_prorm,
         account::account_choices,
         account::account_tokens,

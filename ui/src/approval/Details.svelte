@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Prompt } from "../bindings/Prompt";
   import Icon from "../shared/Icon.svelte";
-  import OutsideText from "./OutsideText.svelte";
+  import OutsideText from "../shared/OutsideText.svelte";
 
   const { prompt }: { prompt: Prompt } = $props();
 

@@ -3,6 +3,7 @@
   import type { Prompt } from "../bindings/Prompt";
   import { Action } from "../shared/action.svelte";
   import { takeFocus } from "../shared/focus";
+  import Arguments from "./Arguments.svelte";
   import { Arming } from "./arming.svelte";
   import Details from "./Details.svelte";
   import Panel from "./Panel.svelte";
@@ -59,7 +60,7 @@
   {/snippet}
 
   {#each prompt.samples as sample, index (index)}<SampleRows {sample} />{/each}
-  <Details {prompt} />
+  {#if prompt.unpreviewed}<Arguments {prompt} />{:else}<Details {prompt} />{/if}
 
   {#snippet footer()}
     {#if prompt.nameToType !== null}

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Sample } from "../bindings/Sample";
-  import OutsideText from "./OutsideText.svelte";
+  import OutsideText from "../shared/OutsideText.svelte";
 
   const { sample }: { sample: Sample } = $props();
 </script>

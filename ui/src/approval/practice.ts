@@ -21,4 +21,5 @@ export const PRACTICE: Prompt = {
   nameToType: null,
   tool: "None: this is practice",
   arguments: [],
+  unpreviewed: false,
 };

@@ -11,7 +11,12 @@
   import DataPage from "./data/DataPage.svelte";
   import FailurePage from "./FailurePage.svelte";
   import HistoryPage from "./history/HistoryPage.svelte";
+  import ImportPage from "./import/ImportPage.svelte";
   import { model } from "./model.svelte";
+  import AddServerPage from "./servers/AddServerPage.svelte";
+  import ChangesPage from "./servers/ChangesPage.svelte";
+  import ServerPage from "./servers/ServerPage.svelte";
+  import SettingsPage from "./servers/SettingsPage.svelte";
   import Sidebar from "./Sidebar.svelte";
 
   onMount(() => model.start());
@@ -19,6 +24,8 @@
   const { route, choices, failure } = $derived(model);
   const { account } = $derived(model.overview);
   const access = $derived("id" in route ? model.access(route.id) : undefined);
+  const app = $derived("appId" in route ? model.app(route.appId) : undefined);
+  const server = $derived("name" in route ? model.server(route.name) : undefined);
 </script>
 
 {#if failure}
@@ -28,7 +35,7 @@
     <Sidebar />
     {#key route}
       {#if route.page === "connect"}
-        <ConnectPage app={model.app(route.appId)} {choices} resumed={route.draft} />
+        <ConnectPage {app} {choices} resumed={route.draft} />
       {:else if route.page === "token"}
         <TokenPage issued={route.issued} />
       {:else if route.page === "access" && access}
@@ -41,7 +48,17 @@
         <HostedPage {choices} resumed={route.draft} />
       {:else if route.page === "hosted-token"}
         <HostedTokenPage name={route.name} hosted={route.hosted} />
-      {:else if route.page === "data"}
+      {:else if route.page === "import" && app}
+        <ImportPage {app} />
+      {:else if route.page === "add-server"}
+        <AddServerPage back={route.back} />
+      {:else if route.page === "server" && server}
+        <ServerPage {server} />
+      {:else if route.page === "server-settings" && server}
+        <SettingsPage {server} />
+      {:else if route.page === "changes" && server}
+        <ChangesPage {server} />
+      {:else if route.page === "data" || "name" in route}
         <DataPage />
       {:else if route.page === "history"}
         <HistoryPage />

@@ -7,8 +7,13 @@
   import { statusOf } from "./status";
 
   const ADDING: Route["page"][] = ["apps", "connect", "token", "hosted", "hosted-token"];
+  const DATA: Route["page"][] = ["data", "add-server", "server", "server-settings", "changes"];
 
   const { route, overview } = $derived(model);
+  const shownId = $derived(
+    route.page === "import" ? model.accessOf(model.app(route.appId))?.id : "id" in route && route.id,
+  );
+  const withheld = $derived(overview.servers.reduce((sum, server) => sum + server.withheld, 0));
   const action = new Action();
 
   function togglePause(): void {
@@ -16,9 +21,10 @@
   }
 </script>
 
-{#snippet link(label: string, icon: IconName, to: Route, current: boolean)}
+{#snippet link(label: string, icon: IconName, to: Route, current: boolean, badge?: string)}
   <button class="item" aria-current={current ? "page" : undefined} onclick={() => model.go(to)}>
     <span class="glyph"><Icon name={icon} /></span>{label}
+    {#if badge}<span class="badge">{badge}</span>{/if}
   </button>
 {/snippet}
 
@@ -28,7 +34,7 @@
     {#each overview.accesses as access (access.id)}
       <button
         class="item access"
-        aria-current={"id" in route && route.id === access.id ? "page" : undefined}
+        aria-current={shownId === access.id ? "page" : undefined}
         onclick={() => model.go({ page: "access", id: access.id })}
       >
         <Tile icon={access.holder.kind === "app" ? "chat" : "key"} size={28} />
@@ -40,7 +46,13 @@
     {/each}
     {@render link("Add an AI app", "plus", { page: "apps" }, ADDING.includes(route.page))}
     <h2>This computer</h2>
-    {@render link("Data", "data", { page: "data" }, route.page === "data")}
+    {@render link(
+      "Data",
+      "data",
+      { page: "data" },
+      DATA.includes(route.page),
+      withheld > 0 ? `${withheld} to review` : undefined,
+    )}
     {@render link("History", "clock", { page: "history" }, route.page === "history")}
     {#if overview.account}
       <h2>Online</h2>
@@ -98,6 +110,15 @@
   .glyph {
     padding: 0 5px;
     color: var(--accent);
+  }
+  .badge {
+    margin-left: auto;
+    padding: 0 8px;
+    border-radius: 10px;
+    background: var(--caution-tint);
+    color: var(--caution);
+    font-size: 12px;
+    font-weight: 600;
   }
   .names {
     display: grid;

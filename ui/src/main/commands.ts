@@ -3,17 +3,26 @@ import type { AccessView } from "../bindings/AccessView";
 import type { AccountChoices } from "../bindings/AccountChoices";
 import type { AccountToken } from "../bindings/AccountToken";
 import type { AccountView } from "../bindings/AccountView";
+import type { AppServers } from "../bindings/AppServers";
 import type { CheckReport } from "../bindings/CheckReport";
 import type { Choices } from "../bindings/Choices";
 import type { Granted } from "../bindings/Granted";
 import type { HistoryItem } from "../bindings/HistoryItem";
 import type { Hosted } from "../bindings/Hosted";
+import type { Imported } from "../bindings/Imported";
 import type { Issued } from "../bindings/Issued";
+import type { Launch } from "../bindings/Launch";
+import type { NewServer } from "../bindings/NewServer";
 import type { Overview } from "../bindings/Overview";
+import type { PastedServer } from "../bindings/PastedServer";
 import type { Removed } from "../bindings/Removed";
+import type { ServerDetail } from "../bindings/ServerDetail";
+import type { ServerOutcome } from "../bindings/ServerOutcome";
+import type { ServerView } from "../bindings/ServerView";
 import type { SourceView } from "../bindings/SourceView";
 import type { Summary } from "../bindings/Summary";
 import type { Terms } from "../bindings/Terms";
+import type { ToolKind } from "../bindings/ToolKind";
 
 /** The main window's commands. Each rejects with a `Problem`. */
 export const owner = {
@@ -26,6 +35,26 @@ export const owner = {
   chooseSqliteFile: (): Promise<SourceView | null> => invoke("choose_sqlite_file"),
   removeSource: (name: string): Promise<string | null> => invoke("remove_source", { name }),
   showFile: (path: string): Promise<void> => invoke("show_file", { path }),
+  chooseFolder: (): Promise<string | null> => invoke("choose_folder"),
+
+  readPasted: (text: string): Promise<PastedServer[]> => invoke("read_pasted", { text }),
+  addServer: (server: NewServer): Promise<ServerView> => invoke("add_server", { server }),
+  server: (name: string): Promise<ServerDetail> => invoke("server", { name }),
+  checkServer: (name: string): Promise<ServerDetail> => invoke("check_server", { name }),
+  relaunchServer: (name: string, launch: Launch | null, signIn: boolean): Promise<ServerDetail> =>
+    invoke("relaunch_server", { name, launch, signIn }),
+  acceptChanges: (name: string, ids: string[]): Promise<ServerDetail> => invoke("accept_changes", { name, ids }),
+  setToolKind: (name: string, tool: string, kind: ToolKind): Promise<ServerDetail> =>
+    invoke("set_tool_kind", { name, tool, kind }),
+  signInPage: (): Promise<string | null> => invoke("sign_in_page"),
+  stopWaiting: (): Promise<void> => invoke("stop_waiting"),
+
+  appServers: (appId: string): Promise<AppServers> => invoke("app_servers", { appId }),
+  importServer: (appId: string, name: string, signIn: boolean): Promise<Imported> =>
+    invoke("import_server", { appId, name, signIn }),
+  putBack: (appId: string, names: string[]): Promise<ServerOutcome[]> => invoke("put_back", { appId, names }),
+  forgetMoved: (appId: string, names: string[]): Promise<void> => invoke("forget_moved", { appId, names }),
+  movedFrom: (source: string): Promise<string[]> => invoke("moved_from", { source }),
 
   addProrm: (pasted: string, apiUrl: string | null, mcpUrl: string | null): Promise<AccountView> =>
     invoke("add_prorm", { pasted, apiUrl, mcpUrl }),

@@ -7,21 +7,25 @@ import type { Hosted } from "../bindings/Hosted";
 import type { Issued } from "../bindings/Issued";
 import type { Overview } from "../bindings/Overview";
 import type { Problem } from "../bindings/Problem";
+import type { ServerView } from "../bindings/ServerView";
 import { asProblem } from "../shared/action.svelte";
-import { ACCOUNT } from "./account/describe";
+import { listed } from "../shared/words";
 import { owner } from "./commands";
 import type { Draft } from "./connect/draft.svelte";
+import { hasGrown, reaches } from "./status";
 
 /** Nothing announces that an AI app has quit, rewritten its settings or run out of time. */
 const LOOK_AGAIN_MS = 2000;
 
-/** A `draft` carries what was chosen through a visit to the account's page, which then leads `back`. */
+/** A `draft` carries what was chosen through a visit to another page, which then leads `back`. */
 export type Route =
   | { page: "apps" | "data" | "history" }
   | { page: "connect"; appId: string | null; draft?: Draft }
   | { page: "access" | "edit"; id: string; draft?: Draft }
   | { page: "token"; issued: Issued }
-  | { page: "account"; back?: Route }
+  | { page: "account" | "add-server"; back?: Route }
+  | { page: "server" | "server-settings" | "changes"; name: string }
+  | { page: "import"; appId: string }
   | { page: "hosted"; draft?: Draft }
   | { page: "hosted-token"; name: string; hosted: Hosted };
 
@@ -37,7 +41,7 @@ export interface News {
 class Model {
   /** Absent until the first load. */
   choices: Choices | null = $state.raw(null);
-  overview: Overview = $state.raw({ apps: [], accesses: [], sources: [], account: null, paused: false });
+  overview: Overview = $state.raw({ apps: [], accesses: [], sources: [], servers: [], account: null, paused: false });
   /** Why Keylend's own files can't be read. */
   failure: Problem | null = $state.raw(null);
   route: Route = $state.raw({ page: "apps" });
@@ -78,6 +82,7 @@ class Model {
       return;
     }
     this.failure = null;
+    this.#noteGrowth(result.accesses);
     this.overview = result;
     if ("id" in this.route && !this.access(this.route.id)) this.goHome(this.news);
   }
@@ -94,6 +99,11 @@ class Model {
     this.news = news;
   }
 
+  /** For the end of a long wait: the person may have gone elsewhere since. */
+  tell(route: Route, title: string | null): void {
+    if (this.route === route && title !== null) this.news = { title };
+  }
+
   goHome(news: News | null = null): void {
     const first = this.overview.accesses[0];
     this.go(first ? { page: "access", id: first.id } : { page: "apps" }, news);
@@ -107,14 +117,16 @@ class Model {
 
   /** "Shared with Claude Desktop" */
   sharing(source: string): string {
-    const reaches = ({ terms }: AccessView): boolean =>
-      terms.sources.includes(source) && (terms.lock ?? (terms.accountLock ? ACCOUNT : source)) === source;
-    const names = new Intl.ListFormat("en-GB").format(this.overview.accesses.filter(reaches).map(({ name }) => name));
+    const names = listed(this.overview.accesses.filter((access) => reaches(access, source)).map(({ name }) => name));
     return names ? `Shared with ${names}` : "Not shared";
   }
 
   access(id: string): AccessView | undefined {
     return this.overview.accesses.find((access) => access.id === id);
+  }
+
+  server(name: string): ServerView | undefined {
+    return this.overview.servers.find((server) => server.name === name);
   }
 
   app(id: string | null): AppView | undefined {
@@ -127,6 +139,19 @@ class Model {
 
   appOf({ holder }: AccessView): AppView | undefined {
     return holder.kind === "app" ? this.app(holder.app) : undefined;
+  }
+
+  /** How to make its AI app notice a change, as a sentence. */
+  toReload(access: AccessView): string {
+    return this.appOf(access)?.toReload ?? "Quit it and open it again.";
+  }
+
+  /** A list of tools also grows when a server's change is accepted, or a kind is loosened. */
+  #noteGrowth(accesses: AccessView[]): void {
+    for (const { id, tools } of accesses) {
+      const earlier = this.access(id);
+      if (earlier?.lastContactAt && hasGrown(earlier.tools, tools)) this.awaitingRestart.add(id);
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 import type { AccessView } from "../bindings/AccessView";
+import { ACCOUNT } from "./account/describe";
 
 export type Tone = "good" | "caution" | "neutral";
 
@@ -11,11 +12,23 @@ export function hasEnded({ standing }: AccessView): boolean {
   return standing !== "live" && standing !== "paused";
 }
 
+export function reaches({ terms }: AccessView, source: string): boolean {
+  return terms.sources.includes(source) && (terms.lock ?? (terms.accountLock ? ACCOUNT : source)) === source;
+}
+
+export function hasGrown(before: string[], after: string[]): boolean {
+  const known = new Set(before);
+  return after.some((tool) => !known.has(tool));
+}
+
 export function statusOf(access: AccessView, allPaused: boolean): Status {
   const { holder, standing, lastContactAt } = access;
   if (hasEnded(access)) return { label: "Ended", tone: "caution" };
   if (allPaused || standing === "paused") return { label: "Paused", tone: "caution" };
-  if (holder.kind === "app" && holder.entry.kind !== "present") return { label: "Needs repair", tone: "caution" };
+  const entry = holder.kind === "app" ? holder.entry.kind : "present";
+  if (entry === "switched_off") return { label: "Switched off", tone: "neutral" };
+  if (entry === "changed") return { label: "Settings changed", tone: "caution" };
+  if (entry !== "present") return { label: "Needs repair", tone: "caution" };
   if (access.accountEnded) return { label: "Needs renewing", tone: "caution" };
   return lastContactAt ? { label: "Connected", tone: "good" } : { label: "Not connected yet", tone: "neutral" };
 }

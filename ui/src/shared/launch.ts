@@ -4,7 +4,8 @@ import "../styles/base.css";
 export function launch(page: Component): void {
   // The browser's menu offers Back and Reload, which make no sense here. Text keeps its Copy and Paste.
   window.addEventListener("contextmenu", (event) => {
-    if (!(event.target instanceof Element && event.target.closest("input, .selectable"))) event.preventDefault();
+    if (!(event.target instanceof Element && event.target.closest("input, textarea, .selectable")))
+      event.preventDefault();
   });
   mount(page, { target: document.body });
 }

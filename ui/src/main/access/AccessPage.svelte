@@ -7,13 +7,15 @@
   import LimitQuestion from "../account/LimitQuestion.svelte";
   import { owner } from "../commands";
   import { daysOf, momentOf } from "../dates";
+  import ImportOffer from "../import/ImportOffer.svelte";
   import { model } from "../model.svelte";
   import Confirm from "../parts/Confirm.svelte";
   import Group from "../parts/Group.svelte";
   import Page from "../parts/Page.svelte";
   import Row from "../parts/Row.svelte";
   import Tile from "../parts/Tile.svelte";
-  import { hasEnded, statusOf } from "../status";
+  import WithheldNotice from "../servers/WithheldNotice.svelte";
+  import { hasEnded, reaches, statusOf } from "../status";
   import Guidance from "./Guidance.svelte";
   import StatusPill from "./StatusPill.svelte";
   import TryIt from "./TryIt.svelte";
@@ -22,9 +24,14 @@
 
   const action = new Action();
   const limit = new TokenLimit(action);
-  let removing = $state(false);
+  /** What removing it would mean, while that is being asked. */
+  let removing: string | null = $state(null);
 
   const { id, name, holder, standing, lastUsedAt } = $derived(access);
+  const app = $derived(model.appOf(access));
+  const changed = $derived(
+    model.overview.servers.filter(({ name, withheld }) => withheld > 0 && reaches(access, name)),
+  );
   const changeable = $derived(holder.kind !== "process");
   const presetTitle = $derived(choices.presets.find(({ preset }) => preset === access.preset)?.title ?? "Custom");
   const ending = $derived(
@@ -36,6 +43,14 @@
   async function renew(): Promise<void> {
     const { expiresAt } = await model.after(owner.renew(id));
     model.news = { title: `Renewed until ${momentOf(expiresAt)}` };
+  }
+
+  async function askToRemove(): Promise<void> {
+    // Access can be removed even while the app's settings can't be read.
+    const servers = app && (await owner.appServers(app.id).catch(() => null));
+    const entry = app ? ", and Keylend takes itself out of the app's settings" : "";
+    const moved = servers?.moved.length ? " It loses the servers that you moved, unless you put them back." : "";
+    removing = `It stops at once${entry}. Your data and History stay as they are.${moved}`;
   }
 
   async function remove(): Promise<void> {
@@ -55,6 +70,8 @@
   {#snippet aside()}<StatusPill status={statusOf(access, model.overview.paused)} />{/snippet}
 
   <Guidance {access} {action} />
+  {#each changed as server (server.name)}<WithheldNotice {server} />{/each}
+  {#if app && holder.kind === "app"}<ImportOffer {app} configPath={holder.configPath} />{/if}
 
   <Group title="Access">
     <Row title={presetTitle} detail={access.summary}>
@@ -73,7 +90,7 @@
   <TryIt {access} {action} />
 
   {#snippet footer()}
-    <button class="danger leading" onclick={() => (removing = true)}>Remove access</button>
+    <button class="danger leading" onclick={askToRemove}>Remove access</button>
     {#if !hasEnded(access)}
       {const paused = $derived(standing === "paused")}
       <button class={{ primary: paused }} onclick={() => action.run(() => model.after(owner.setPaused(id, !paused)))}>
@@ -88,11 +105,9 @@
 {#if removing}
   <Confirm
     title="Remove {name}'s access?"
-    detail="It stops at once{holder.kind === 'app'
-      ? ", and Keylend takes itself out of the app's settings"
-      : ''}. Your data and History stay as they are."
+    detail={removing}
     verb="Remove access"
     confirm={() => action.run(remove)}
-    close={() => (removing = false)}
+    close={() => (removing = null)}
   />
 {/if}

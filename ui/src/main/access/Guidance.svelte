@@ -2,20 +2,17 @@
 <script lang="ts">
   import type { AccessView } from "../../bindings/AccessView";
   import type { Action } from "../../shared/action.svelte";
-  import { owner } from "../commands";
   import { model } from "../model.svelte";
   import Notice from "../parts/Notice.svelte";
-  import ProblemNotice from "../parts/ProblemNotice.svelte";
   import { hasEnded } from "../status";
+  import EntryTrouble from "./EntryTrouble.svelte";
 
   const { access, action }: { access: AccessView; action: Action } = $props();
 
   const { id, name, holder } = $derived(access);
-  const running = $derived(model.appOf(access)?.running ?? false);
-
-  async function repair(): Promise<void> {
-    model.showGranted(await model.after(owner.repair(id)));
-  }
+  const app = $derived(model.appOf(access));
+  /** The others each have their own way of noticing an edit. */
+  const restarts = $derived(app?.mustQuit ?? true);
 </script>
 
 {#if hasEnded(access)}
@@ -28,18 +25,8 @@
   />
 {:else if access.standing === "paused"}
   <Notice tone="caution" title="{name} is paused" detail="Its requests are refused until you choose Resume." />
-{:else if holder.kind === "app" && holder.entry.kind === "unreadable"}
-  <ProblemNotice problem={{ kind: "config", message: holder.entry.message, path: holder.configPath, line: null }} />
-{:else if holder.kind === "app" && holder.entry.kind === "missing"}
-  <Notice
-    tone="caution"
-    title="Keylend is missing from {name}'s settings"
-    detail={running
-      ? `It may have saved over them. Quit ${name} from its menu or tray icon, then choose Repair.`
-      : "It may have saved over them. Repair puts Keylend back, with the same access."}
-  >
-    <button class={{ primary: !running }} onclick={() => action.run(repair)}>Repair</button>
-  </Notice>
+{:else if holder.kind === "app" && holder.entry.kind !== "present"}
+  <EntryTrouble {access} {holder} {action} />
 {:else if access.accountEnded}
   <Notice
     tone="caution"
@@ -47,13 +34,18 @@
     detail="Its token there has ended or was revoked. Choose Renew to give it a new one."
   />
 {:else if !access.lastContactAt}
+  {const finish = $derived(app?.running === false ? `Open ${name} to finish` : `Quit and reopen ${name} to finish`)}
   <Notice
     tone="neutral"
-    title={running || holder.kind !== "app" ? `Quit and reopen ${name} to finish` : `Open ${name} to finish`}
-    detail="This page will say Connected once it has reached Keylend."
+    title={restarts ? finish : `One more step in ${name}`}
+    detail="{restarts ? '' : `${model.toReload(access)} `}This page will say Connected once it has reached Keylend."
   />
 {:else if model.awaitingRestart.has(id)}
-  <Notice tone="neutral" title="Quit and reopen {name}" detail="It notices this change only when it starts.">
+  <Notice
+    tone="neutral"
+    title={restarts ? `Quit and reopen ${name}` : `${name} has yet to see this change`}
+    detail={restarts ? "It notices this change only when it starts." : model.toReload(access)}
+  >
     <button onclick={() => model.awaitingRestart.delete(id)}>Dismiss</button>
   </Notice>
 {/if}

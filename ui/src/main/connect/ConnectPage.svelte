@@ -8,6 +8,7 @@
   import { TokenLimit } from "../account/limit.svelte";
   import LimitQuestion from "../account/LimitQuestion.svelte";
   import { owner } from "../commands";
+  import ImportOffer from "../import/ImportOffer.svelte";
   import { model } from "../model.svelte";
   import Page from "../parts/Page.svelte";
   import { Draft } from "./draft.svelte";
@@ -21,6 +22,7 @@
   const action = new Action();
   const limit = new TokenLimit(action);
   let summary: Summary | null = $state.raw(null);
+  const mustQuit = $derived(app !== undefined && app.mustQuit && app.running);
 
   async function review(): Promise<void> {
     summary = await owner.summarise(app?.id ?? null, draft.name, draft.terms);
@@ -46,22 +48,23 @@
     problem={action.problem}
     waiting={action.busy && draft.sharesAccount}
   >
-    {#if app?.running}<QuitFirst {app} />{/if}
+    {#if app && mustQuit}<QuitFirst {app} />{/if}
     <Review {summary} />
     {#snippet footer()}
       <button onclick={back}>Back</button>
       <button
-        class={{ primary: !app?.running }}
+        class={{ primary: !mustQuit }}
         disabled={action.busy}
         onclick={() => limit.run(draft.terms, model.accessOf(app)?.id ?? null, connect)}
       >
-        {#if !app}Create access{:else if app.running}Connect anyway{:else}Connect{/if}
+        {#if !app}Create access{:else if mustQuit}Connect anyway{:else}Connect{/if}
       </button>
     {/snippet}
   </Page>
   <LimitQuestion {limit} {draft} />
 {:else}
   <Page title="Choose access for {app?.name ?? 'another AI app'}" problem={action.problem}>
+    {#if app}<ImportOffer {app} />{/if}
     <TermsForm {draft} named={!app} {action} />
     {#snippet footer()}
       <span class="leading small muted" role="status">{draft.lacking}</span>

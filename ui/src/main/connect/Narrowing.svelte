@@ -28,7 +28,7 @@
     accountLock ? `${accountLock.kind}:${accountLock.id}` : (lock ?? "");
   const locked = $derived(keyOf(draft));
   const locks = $derived([
-    ...model.overview.sources
+    ...[...model.overview.sources, ...model.overview.servers]
       .filter(({ name }) => draft.sources.includes(name))
       .map(({ name, title }) => ({ title, lock: name, accountLock: null })),
     ...resources.map(({ kind, id, name }) => ({
@@ -37,6 +37,7 @@
       accountLock: { kind, id },
     })),
   ]);
+  const noun = $derived(draft.sharesServer ? "database or server" : "database");
 
   function lockTo(choice: Lock | undefined): void {
     draft.lock = choice?.lock ?? null;
@@ -50,7 +51,7 @@
     <span class="end"><Progress /></span>
   {:else if locks.length > 0 || locked}
     <label class="end small" title="It won't be able to list or create other databases.">
-      Lock to one database
+      Lock to one {noun}
       <input
         type="checkbox"
         role="switch"
@@ -68,7 +69,7 @@
 {/if}
 
 {#if locked}
-  <Row title="Locked to" detail="It can't list, create or use any other database.">
+  <Row title="Locked to" detail="It can't list, create or use any other {noun}.">
     <select aria-label="Locked to" bind:value={() => locked, (key) => lockTo(locks.find((one) => keyOf(one) === key))}>
       {#each locks as choice (keyOf(choice))}<option value={keyOf(choice)}>{choice.title}</option>{/each}
       {#if !locks.some((choice) => keyOf(choice) === locked)}<option value={locked}>As before</option>{/if}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { Capability } from "../../bindings/Capability";
   import Group from "../parts/Group.svelte";
   import Row from "../parts/Row.svelte";
   import type { Draft } from "./draft.svelte";
@@ -6,6 +7,10 @@
   const { draft }: { draft: Draft } = $props();
 
   const CUSTOM = { preset: "custom", title: "Custom", explanation: "Choose each thing yourself." } as const;
+  const ON_SERVERS: Partial<Record<Capability, string>> = {
+    "data:read": "Also a server's tools that look",
+    "data:write": "Also a server's other tools",
+  };
   /** Custom's list opens below the fold, so picking it scrolls there. Arriving with it picked does not. */
   let picked = $state(false);
 
@@ -33,7 +38,7 @@
   >
     <Group title="It can">
       {#each draft.offered as { capability, explanation, destructive } (capability)}
-        <Row label compact title={explanation}>
+        <Row label compact title={explanation} detail={draft.sharesServer ? ON_SERVERS[capability] : undefined}>
           {#snippet leading()}
             <input
               type="checkbox"

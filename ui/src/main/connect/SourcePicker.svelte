@@ -9,20 +9,27 @@
   import { model } from "../model.svelte";
   import Group from "../parts/Group.svelte";
   import Row from "../parts/Row.svelte";
+  import { adding } from "../servers/adding.svelte";
+  import ServerChoice from "../servers/ServerChoice.svelte";
   import type { Draft } from "./draft.svelte";
   import Narrowing from "./Narrowing.svelte";
 
   const { draft, action }: { draft: Draft; action: Action } = $props();
 
-  const { sources, account } = $derived(model.overview);
+  const { sources, servers, account } = $derived(model.overview);
   const sample = $derived(sources.find((source) => source.origin === "sample"));
   let signingIn = $state(false);
 
-  function add(adding: () => Promise<SourceView | null>): Promise<void> {
+  function add(work: () => Promise<SourceView | null>): Promise<void> {
     return action.run(async () => {
-      const source = await model.after(adding());
+      const source = await model.after(work());
       if (source) draft.share(source.name, true);
     });
+  }
+
+  function addServer(): void {
+    const back = { ...model.route, draft };
+    adding.open(back);
   }
 
   /** The sample is made the first time that it is ticked. */
@@ -48,6 +55,7 @@
 <Group title="Which data">
   {@render choice(sample)}
   {#each sources.filter((source) => source !== sample) as source (source.name)}{@render choice(source)}{/each}
+  {#each servers as server (server.name)}<ServerChoice {server} {draft} />{/each}
   {#if account}
     <Row label compact title="prorm account" detail="At {hostOf(account)}">
       {#snippet leading()}
@@ -63,6 +71,7 @@
     <button class="quiet" disabled={action.busy} onclick={() => add(owner.chooseSqliteFile)}>
       <Icon name="plus" />Choose a SQLite file…
     </button>
+    <button class="quiet" onclick={addServer}><Icon name="plus" />Add a server</button>
     {#if !account}
       <button class="quiet" onclick={() => (signingIn = true)}><Icon name="plus" />Add prorm account…</button>
     {/if}

@@ -25,7 +25,7 @@
       <input
         type="text"
         maxlength="80"
-        placeholder="For example, {draft.isHosted ? 'Claude' : 'Cursor'}"
+        placeholder="For example, {draft.isHosted ? 'Claude' : 'My assistant'}"
         bind:value={draft.name}
       />
     </Row>

@@ -19,6 +19,8 @@ export class Draft {
   lock: string | null = $state(null);
   accountLock: Terms["accountLock"] = $state.raw(null);
   team: string | null = $state(null);
+  /** Tools, under their listed names. */
+  switchedOff: string[] = $state.raw([]);
   days: number = $state(1);
   /** For a token that goes straight to prorm, where nobody is asked before something is destroyed. */
   isHosted = false;
@@ -33,6 +35,7 @@ export class Draft {
     this.lock = access?.terms.lock ?? null;
     this.accountLock = access?.terms.accountLock ?? null;
     this.team = access?.terms.team ?? null;
+    this.switchedOff = access?.terms.switchedOff ?? [];
     this.pick(access ? (access.preset ?? "custom") : choices.defaultPreset);
   }
 
@@ -45,6 +48,10 @@ export class Draft {
 
   get sharesAccount(): boolean {
     return this.sources.includes(ACCOUNT);
+  }
+
+  get sharesServer(): boolean {
+    return this.sources.some((name) => model.server(name));
   }
 
   get presets(): PresetChoice[] {
@@ -90,12 +97,12 @@ export class Draft {
   }
 
   get terms(): Terms {
-    const { lock, accountLock, team, days, offered } = this;
+    const { lock, accountLock, team, switchedOff, days, offered } = this;
     // Custom never grants what its list doesn't show.
     const capabilities = this.capabilities.filter(
       (capability) => this.preset !== "custom" || offered.some((choice) => choice.capability === capability),
     );
-    return { capabilities, sources: [...this.sources], lock, accountLock, team, days };
+    return { capabilities, sources: [...this.sources], lock, accountLock, team, switchedOff, days };
   }
 }
 

@@ -8,19 +8,23 @@
   import Confirm from "../parts/Confirm.svelte";
   import Empty from "../parts/Empty.svelte";
   import Group from "../parts/Group.svelte";
+  import Notice from "../parts/Notice.svelte";
   import Page from "../parts/Page.svelte";
   import Row from "../parts/Row.svelte";
   import Tile from "../parts/Tile.svelte";
+  import { adding } from "../servers/adding.svelte";
+  import { offerOf } from "../servers/describe";
+  import WithheldNotice from "../servers/WithheldNotice.svelte";
   import { describe } from "./describe";
 
   const action = new Action();
-  const { sources, account } = $derived(model.overview);
+  const { sources, servers, account } = $derived(model.overview);
   let removing: SourceView | null = $state.raw(null);
   let signingIn = $state(false);
 
-  function add(adding: () => Promise<unknown>): void {
+  function add(work: () => Promise<unknown>): void {
     model.news = null;
-    void action.run(() => model.after(adding()));
+    void action.run(() => model.after(work()));
   }
 
   async function remove({ name, title }: SourceView): Promise<void> {
@@ -31,7 +35,16 @@
 </script>
 
 <Page title="Data" subtitle="An AI app can reach only the data that you choose for it." problem={action.problem}>
-  {#if sources.length > 0 || account}
+  {#if adding.current?.addedAs === null}
+    <Notice
+      tone="neutral"
+      title="{adding.current.name || 'A server'} {adding.wait.busy ? 'is starting' : 'has not been added yet'}"
+    >
+      <button onclick={() => model.go({ page: "add-server" })}>Show</button>
+    </Notice>
+  {/if}
+  {#each servers.filter(({ withheld }) => withheld > 0) as server (server.name)}<WithheldNotice {server} />{/each}
+  {#if sources.length + servers.length > 0 || account}
     <Group>
       {#each sources as source (source.name)}
         <Row title={source.title} detail="{describe(source)}. {model.sharing(source.name)}.">
@@ -45,6 +58,13 @@
           <button aria-label="Remove {source.title}" onclick={() => (removing = source)}>Remove</button>
         </Row>
       {/each}
+      {#each servers as server (server.name)}
+        {const { name, title } = $derived(server)}
+        <Row {title} detail="{offerOf(server)}. {model.sharing(name)}.">
+          {#snippet leading()}<Tile icon="plug" />{/snippet}
+          <button aria-label="Manage {title}" onclick={() => model.go({ page: "server", name })}>Manage</button>
+        </Row>
+      {/each}
       {#if account}
         <Row title="prorm account" detail="At {hostOf(account)}. {model.sharing(ACCOUNT)}.">
           {#snippet leading()}<Tile icon="cloud" />{/snippet}
@@ -56,7 +76,7 @@
     <Empty
       icon="data"
       title="No data yet"
-      detail="Add a SQLite file or a prorm account, or try Keylend on a made-up shop."
+      detail="Add a SQLite file, an MCP server or a prorm account, or try Keylend on a made-up shop."
     />
   {/if}
   {#snippet footer()}
@@ -64,6 +84,7 @@
       <button disabled={action.busy} onclick={() => add(owner.addSample)}>Add the sample shop</button>
     {/if}
     {#if !account}<button onclick={() => (signingIn = true)}>Add prorm account…</button>{/if}
+    <button onclick={() => adding.open()}>Add a server</button>
     <button class="primary" disabled={action.busy} onclick={() => add(owner.chooseSqliteFile)}>
       Choose a SQLite file…
     </button>

@@ -53,6 +53,9 @@
     flex: 1 1 140px;
     gap: 2px;
   }
+  p {
+    white-space: pre-line;
+  }
   .notice > :global(button) {
     align-self: center;
   }

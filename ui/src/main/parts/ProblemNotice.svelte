@@ -8,6 +8,7 @@
     invalid: "That can't be done",
     config: "The settings file needs attention",
     state: "One of Keylend's files needs attention",
+    sign_in: "You need to sign in",
     failed: "That didn't work",
   };
 </script>

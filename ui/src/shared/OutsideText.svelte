@@ -1,4 +1,4 @@
-<!-- @component Text from a model or a database. Characters that the gate spelled out are highlighted. -->
+<!-- @component Text from a model, a database or a server. Characters that the gate spelled out are highlighted. -->
 <script lang="ts">
   const { text }: { text: string } = $props();
 

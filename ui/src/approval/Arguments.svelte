@@ -1,0 +1,92 @@
+<!-- @component Every argument, unfolded, for a call whose effect can't be previewed. -->
+<script lang="ts">
+  import type { Prompt } from "../bindings/Prompt";
+  import OutsideText from "../shared/OutsideText.svelte";
+  import { counted } from "../shared/words";
+
+  /** More than fill the window. The rest follow in batches, so that thousands don't hold it back. */
+  const FIRST = 40;
+  const BATCH = 400;
+  /** About what fits in a value's box. */
+  const MOST_LINES = 10;
+  const MOST_CHARACTERS = 400;
+
+  const { prompt }: { prompt: Prompt } = $props();
+
+  let drawn = $state(FIRST);
+  $effect(() => {
+    if (drawn >= prompt.arguments.length) return;
+    const timer = setTimeout(() => (drawn += BATCH), 50);
+    return () => clearTimeout(timer);
+  });
+
+  /** Scroll bars hide themselves, so a value that has more to it says so. */
+  function sizeIfLong(value: string): string | null {
+    const lines = value.split("\n").length;
+    if (lines > MOST_LINES) return counted(lines, "line");
+    return value.length > MOST_CHARACTERS ? counted(value.length, "character") : null;
+  }
+</script>
+
+<figure>
+  <figcaption class="small muted">
+    <span class="code"><OutsideText text={prompt.tool} /></span> will be given
+    {prompt.arguments.length > 0 ? `${counted(prompt.arguments.length, "value")}:` : "no values."}
+  </figcaption>
+  {#if prompt.arguments.length > 0}
+    <dl class="card selectable">
+      {#each prompt.arguments.slice(0, drawn) as { path, value }, index (index)}
+        {const size = $derived(sizeIfLong(value))}
+        <div>
+          <dt class="muted">
+            <OutsideText text={path} />
+            {#if size}<span>{size}</span>{/if}
+          </dt>
+          <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard has to be able to scroll it) -->
+          <dd class={["code", { long: size }]} tabindex={size ? 0 : undefined}><OutsideText text={value} /></dd>
+        </div>
+      {/each}
+    </dl>
+  {/if}
+</figure>
+
+<style>
+  figcaption {
+    margin-bottom: 6px;
+  }
+  dl {
+    margin-bottom: 4px;
+    border-radius: 8px;
+    font-size: 12px;
+    line-height: 18px;
+  }
+  div {
+    padding: 6px 10px;
+    /* Stacked accents could otherwise draw over the question. */
+    overflow: hidden;
+  }
+  div + div {
+    border-top: 1px solid var(--line);
+  }
+  dt {
+    display: flex;
+    justify-content: space-between;
+    gap: 8px;
+  }
+  dt span {
+    flex: none;
+    color: var(--caution);
+  }
+  dd {
+    tab-size: 4;
+  }
+  /* Half a line shows that there is more. */
+  .long {
+    max-height: 193px;
+    margin: 2px 0;
+    padding: 4px 6px;
+    overflow-y: auto;
+    border-radius: 6px;
+    background: var(--well);
+  }
+</style>
