@@ -1,8 +1,16 @@
 // What each window's page is unable to do.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { ALL_NOTES, notesOnStage } from "./support/notes.mjs";
+
+function commandsOf(window) {
+  const { permissions } = JSON.parse(
+    readFileSync(`${import.meta.dirname}/../../src-tauri/capabilities/${window}.json`),
+  );
+  return permissions.filter((it) => it.startsWith("allow-")).map((it) => it.slice(6).replaceAll("-", "_"));
+}
 
 /** These run in the page. */
 const invoke = (command, args) => window.__TAURI_INTERNALS__.invoke(command, args).then(() => "allowed", String);
@@ -48,6 +56,17 @@ test("confinement", async (t) => {
       for (const command of ["plugin:shell|execute", "plugin:dialog|open", "plugin:webview|create_webview_window"]) {
         assert.match(await page.evaluate(invoke, command, {}), /not allowed/, command);
       }
+    }
+  });
+
+  await t.test("each command belongs to one window alone", async () => {
+    for (const [page, other] of [
+      [main, "approval"],
+      [approval, "main"],
+    ]) {
+      const commands = commandsOf(other);
+      assert.ok(commands.includes(other === "main" ? "set_tool_kind" : "answer"));
+      for (const command of commands) assert.match(await page.evaluate(invoke, command, {}), /not allowed/, command);
     }
   });
 

@@ -8,6 +8,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DELETE_CANCELLED } from "../support/wire.mjs";
 import { usingAccount } from "./demo-account.mjs";
+import { usingServers } from "./demo-servers.mjs";
 import { stop } from "./support/desktop.mjs";
 import { writeNotes } from "./support/notes.mjs";
 import { Stage } from "./support/stage.mjs";
@@ -100,7 +101,7 @@ async function managing({ stage, main, shoot }) {
   await shoot(main, "data", "notes.db");
 
   await main.click("Add an AI app", "Set up another AI app");
-  await main.type("Name", "Cursor");
+  await main.type("Name", "My assistant");
   await main.click("Notes", "Continue", "Create access");
   await main.shows("This is shown only once");
   // A picture that is published should hold neither a token nor the place where this copy was built.
@@ -149,11 +150,12 @@ function save(png, name, dark) {
   console.log(`  ${path}`);
 }
 
-async function play(dark) {
+async function play(acts, dark) {
   const stage = new Stage({ GDK_SCALE: "2", GTK_THEME: dark ? "Adwaita:dark" : "Adwaita" });
   try {
     mkdirSync(join(stage.home, ".config/fontconfig"));
     writeFileSync(join(stage.home, ".config/fontconfig/fonts.conf"), FONTS);
+    stage.desktop.env.PATH = `${join(stage.home, "bin")}:${process.env.PATH}`;
     await stage.desktop.start("1920x1600");
     await stage.desktop.xdotool("mousemove", 0, 0);
     const { main, approval } = await stage.launch();
@@ -164,8 +166,7 @@ async function play(dark) {
       save(await page.screenshot(), name, dark);
       await page.evaluate(ignorePointer, false);
     };
-    for (const act of [connecting, asking, managing, usingAccount, damaged])
-      await act({ stage, main, approval, shoot });
+    for (const act of acts) await act({ stage, main, approval, shoot });
   } finally {
     await stage.close();
   }
@@ -174,5 +175,6 @@ async function play(dark) {
 mkdirSync(FOLDER, { recursive: true });
 for (const dark of [false, true]) {
   console.log(`Playing the journey in ${dark ? "dark" : "light"} mode.`);
-  await play(dark);
+  await play([usingServers], dark);
+  if (!process.env.ONLY) await play([connecting, asking, managing, usingAccount, damaged], dark);
 }

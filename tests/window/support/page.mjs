@@ -11,11 +11,17 @@ const DOUBLE_CLICK_MS = 500;
 function findControl(name) {
   const nameOf = (control) => (control.getAttribute("aria-label") ?? control.innerText).trim().replace(/\s+/g, " ");
   const scope = document.querySelector("dialog[open]") ?? document;
-  const controls = [...scope.querySelectorAll("button, label, summary")];
+  const controls = [...scope.querySelectorAll("button, label, summary, input[aria-label]")];
   const found =
     controls.find((control) => nameOf(control) === name) ??
     controls.find((control) => nameOf(control).startsWith(name));
-  if (!found || found.disabled || found.getAttribute("aria-disabled") === "true") return null;
+  if (
+    !found ||
+    found.matches(":disabled") ||
+    found.control?.matches(":disabled") ||
+    found.getAttribute("aria-disabled") === "true"
+  )
+    return null;
   found.scrollIntoView({ block: "nearest" });
   return found.control ?? found;
 }
@@ -73,6 +79,16 @@ export class Page {
 
   async type(name, text) {
     await this.driver.act(await this.control(name), "value", { text });
+  }
+
+  /** Over whatever is in the box. */
+  async paste(name, text) {
+    const insert = (box, text) => {
+      box.focus();
+      box.select();
+      document.execCommand("insertText", false, text);
+    };
+    await this.evaluate(insert, await this.control(name), text);
   }
 
   /** Picks from the drop-down list with this name. */

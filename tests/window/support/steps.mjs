@@ -5,17 +5,15 @@ import { join } from "node:path";
 import { APPROVAL } from "./page.mjs";
 import { until } from "./until.mjs";
 
-const FILE_DIALOG = "Choose a SQLite file";
-
 /** Answers the system's file dialog. With no path, cancels it. */
-export async function answerFileDialog(desktop, path) {
-  await desktop.focus(FILE_DIALOG);
+export async function answerFileDialog(desktop, path, title = "Choose a SQLite file") {
+  await desktop.focus(title);
   if (path) await desktop.xdotool("key", "ctrl+l", "type", path);
   // The dialog ignores Return until it has looked the path up.
   await until("the file dialog to close", async () => {
-    if ((await desktop.windows(FILE_DIALOG)).length === 0) return true;
+    if ((await desktop.windows(title)).length === 0) return true;
     const id = await desktop.xdotool("getwindowfocus");
-    if ((await desktop.windows(FILE_DIALOG)).includes(id)) await desktop.xdotool("key", path ? "Return" : "Escape");
+    if ((await desktop.windows(title)).includes(id)) await desktop.xdotool("key", path ? "Return" : "Escape");
   });
 }
 
