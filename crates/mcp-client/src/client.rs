@@ -90,8 +90,13 @@ impl Client {
     pub async fn request(&self, method: &str, params: Members<'_>, errand: &Errand<'_>) -> Answer {
         let weight = if errand.is_change { Weight::Change } else { Weight::Read };
         let mut params = params;
-        for _ in 0..MOST_ROUNDS {
-            let mut result = self.link.exchange(self.hello.era, method, params.clone(), weight, errand).await?;
+        for round in 0..MOST_ROUNDS {
+            let mut result = match self.link.exchange(self.hello.era, method, params.clone(), weight, errand).await {
+                Err(error @ ClientError::Rpc(_)) => return Err(error),
+                // It may have acted before it asked, so the change must not look untouched and be begun again.
+                Err(error) if round > 0 && errand.is_change && !error.leaves_doubt() => Err(ClientError::Dropped),
+                answer => answer,
+            }?;
             match result.take("resultType").as_deref() {
                 _ if self.hello.era == Era::Legacy => return Ok(result),
                 None | Some(r#""complete""#) => return Ok(without_era(result)),
@@ -151,6 +156,8 @@ impl Client {
     }
 
     fn listen(&self, key: Option<&str>, wanted: Members<'static>) {
+        use ClientError::{Ended, Rpc, Status, Unauthorized};
+
         if self.hello.era == Era::Legacy || wanted.is_empty() {
             return;
         }
@@ -159,8 +166,7 @@ impl Client {
             let errand = Errand::default();
             let listen =
                 || link.exchange(Era::Modern, "subscriptions/listen", params.clone(), Weight::Standing, &errand);
-            while !matches!(listen().await, Err(ClientError::Rpc(_) | ClientError::Ended | ClientError::Status(..500)))
-            {
+            while !matches!(listen().await, Err(Rpc(_) | Ended | Status(..500) | Unauthorized(_))) {
                 tokio::time::sleep(LISTEN_AGAIN_AFTER).await;
             }
         });
@@ -172,7 +178,7 @@ impl Link {
     pub fn new(target: &Target, options: &Options) -> Result<Arc<Self>, ClientError> {
         let (outbox, queued) = mpsc::unbounded_channel();
         let inbox = Arc::new(Inbox::new(outbox, options.on_notice.clone()));
-        options.secrets.iter().for_each(|secret| inbox.keep_secret(secret));
+        options.secrets.iter().for_each(|secret| inbox.secrets.lock().keep(secret));
         let (endpoint, carrier) = match target {
             Target::Program(program) => (None, process::start(program, inbox.clone(), queued)?),
             Target::Address(address) => {
@@ -210,7 +216,8 @@ impl Link {
                 awaited.is_told = false;
                 let answer = answered.try_recv().unwrap_or(Err(why));
                 if answer == Err(ClientError::Ended) {
-                    self.inbox.close(&ClientError::Dropped);
+                    // Each request that is under way learns for itself whether the server took it.
+                    self.inbox.closed.cancel();
                 }
                 answer
             }

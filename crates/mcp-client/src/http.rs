@@ -156,10 +156,16 @@ impl Endpoint {
         if status.is_server_error() || status.is_redirection() {
             return ClientError::Status(status.as_u16());
         }
-        match bounded(response).collect().await {
-            Ok(body) => drop(self.inbox.receive(body.to_bytes().trim_ascii(), Some(id))),
+        let body = match bounded(response).collect().await {
+            Ok(body) => body.to_bytes(),
             Err(error) => return error,
+        };
+        // Servers built from the official examples say this, in place of 404, of a session that they have forgotten.
+        let names_session = || body.windows(7).any(|word| word.eq_ignore_ascii_case(b"session"));
+        if status == 400 && self.session.get().is_some() && names_session() {
+            return ClientError::Ended;
         }
+        self.inbox.receive(body.trim_ascii(), Some(id));
         if status.is_success() { ClientError::Garbled } else { ClientError::Status(status.as_u16()) }
     }
 
@@ -188,7 +194,7 @@ impl Endpoint {
                 break request.send().await.map_err(lost)?;
             };
             let token = bearer.clone().token(rejected.clone()).await?;
-            self.inbox.keep_secret(&token);
+            self.inbox.secrets.lock().keep(&token);
             let response = copy.bearer_auth(&token).send().await.map_err(lost)?;
             if response.status() != 401 || rejected.replace(token).is_some() {
                 break response;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use keylend_wire::rpc::{self, RpcError, code};
-use keylend_wire::{Members, Outbox, Requester, quoted};
+use keylend_wire::{Members, Outbox, Requester};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -16,6 +16,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::ClientError;
 use crate::pulse::Debt;
+use crate::secrets::Secrets;
 
 const MOST_QUESTIONS: usize = 64;
 
@@ -44,8 +45,7 @@ pub(crate) struct Inbox {
     pub outbox: Outbox,
     pub closed: CancellationToken,
     pub ledger: Mutex<Ledger>,
-    /// Each as it would stand inside a JSON string.
-    secrets: Mutex<Vec<String>>,
+    pub secrets: Mutex<Secrets>,
     on_notice: Arc<dyn Fn(Notice) + Send + Sync>,
 }
 
@@ -83,22 +83,6 @@ impl Inbox {
         Self { outbox, closed: CancellationToken::new(), ledger, secrets: Mutex::default(), on_notice }
     }
 
-    /// From now on this is blanked in all that the server says.
-    pub fn keep_secret(&self, secret: &str) {
-        let (quoted, mut secrets) = (quoted(secret), self.secrets.lock());
-        let escaped = quoted.get(1..quoted.len() - 1).unwrap_or(secret);
-        // Blanking digits could break a number, and with it the message.
-        if escaped.len() >= 8 && escaped.parse::<f64>().is_err() && !secrets.iter().any(|known| known == escaped) {
-            secrets.push(escaped.to_owned());
-        }
-    }
-
-    pub fn without_secrets<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.secrets.lock().iter().fold(text.into(), |text, secret| {
-            if text.contains(secret) { text.replace(secret, "•••").into() } else { text }
-        })
-    }
-
     pub fn expect(
         &self,
         weight: Weight,
@@ -119,6 +103,11 @@ impl Inbox {
         self.ledger.lock().pending.contains_key(&id)
     }
 
+    /// It takes no more requests, and has none left to answer.
+    pub fn is_over(&self) -> bool {
+        self.closed.is_cancelled() && self.ledger.lock().pending.is_empty()
+    }
+
     pub fn close(&self, why: &ClientError) {
         let mut ledger = self.ledger.lock();
         self.closed.cancel();
@@ -133,10 +122,9 @@ impl Inbox {
             return false;
         }
         let text = str::from_utf8(message).map_or_else(|_| String::from_utf8_lossy(message), Cow::from);
-        let text = self.without_secrets(&text);
+        let text = self.secrets.lock().blank_json(&text);
         let Ok(Message { id, method, params, result, error }) = serde_json::from_str(&text) else {
-            let id = Members::of(&text).filter(|message| message.get("result").or(message.get("error")).is_some());
-            return self.settle(id.and_then(|message| message.read("id")), Err(ClientError::Garbled));
+            return self.settle_garbled(&text);
         };
         let ours = || id.map_or(during, |id| id.get().trim_matches('"').parse().ok());
         match (method, id, result, error) {
@@ -144,9 +132,15 @@ impl Inbox {
             (Some(method), Some(id), ..) => self.asked(id.get(), &method, params.unwrap_or_default(), during),
             (None, _, _, Some(error)) => return self.settle(ours(), Err(RpcError::read(&error).into())),
             (None, _, Some(result), None) => return self.settle(ours(), Ok(result.into_owned())),
-            (None, _, None, None) => {}
+            (None, _, None, None) => return self.settle_garbled(&text),
         }
         false
+    }
+
+    /// What is meant as an answer ends its request, even if it can't be read: no other will come.
+    fn settle_garbled(&self, message: &str) -> bool {
+        let answer = Members::of(message).filter(|message| message.get("result").or(message.get("error")).is_some());
+        self.settle(answer.and_then(|answer| answer.read("id")), Err(ClientError::Garbled))
     }
 
     fn settle(&self, id: Option<u64>, answer: Answer) -> bool {

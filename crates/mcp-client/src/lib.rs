@@ -10,6 +10,7 @@ pub mod oauth;
 mod process;
 mod pulse;
 mod search_path;
+mod secrets;
 pub mod web;
 
 pub use client::{Client, Errand, Options, Target};

@@ -91,20 +91,25 @@ pub(crate) fn start(
 ) -> Result<JoinHandle<()>, ClientError> {
     let failed = |error: io::Error| ClientError::Start(error.to_string());
     let (mut child, tether) = tether::spawn(program.prepared()?).map_err(failed)?;
-    let (input, output, errors) = streams(&mut *child).ok_or_else(|| failed(io::ErrorKind::BrokenPipe.into()))?;
+    let (input, output, mut errors) = streams(&mut *child).ok_or_else(|| failed(io::ErrorKind::BrokenPipe.into()))?;
     // Fewer turns for a large result.
     #[cfg(target_os = "linux")]
     let _ = rustix::pipe::fcntl_setpipe_size(&output, 256 << 10);
 
     Ok(tokio::spawn(async move {
         let writer = tokio::spawn(write_lines(queued, input));
-        let mut last_words = tokio::spawn(last_words(errors));
+        let mut said = Vec::new();
         // One of its own children may keep the pipe open after it has gone.
         let exited = async {
             let _ = child.wait().await;
             sleep(LAST_WORDS_WAIT).await;
         };
+        let overhearing = async {
+            overhear(&mut errors, &mut said).await;
+            std::future::pending().await
+        };
         tokio::select! {
+            () = overhearing => {}
             () = read(output, &inbox) => {}
             () = exited => {}
             () = inbox.closed.cancelled() => {}
@@ -112,12 +117,12 @@ pub(crate) fn start(
         if !inbox.closed.is_cancelled() {
             // No new request may go out while the old ones wait to be told why they failed.
             inbox.closed.cancel();
-            let said = timeout(LAST_WORDS_WAIT, &mut last_words).await.ok().and_then(Result::ok).unwrap_or_default();
-            inbox.close(&ClientError::Stopped(ending(&inbox.without_secrets(&String::from_utf8_lossy(&said)))));
+            let _ = timeout(LAST_WORDS_WAIT, overhear(&mut errors, &mut said)).await;
+            let said = inbox.secrets.lock().blank_text(&String::from_utf8_lossy(&said));
+            inbox.close(&ClientError::Stopped(ending(&said)));
         }
         writer.abort();
         tether.end(&mut *child).await;
-        last_words.abort();
     }))
 }
 
@@ -139,13 +144,11 @@ async fn read(output: ChildStdout, inbox: &Inbox) {
 }
 
 /// Its error stream is read only to explain a failure, since it may hold secrets. Left unread, it would stall the server.
-async fn last_words(mut errors: ChildStderr) -> Vec<u8> {
-    let mut said = Vec::new();
-    while (&mut errors).take(FLOOD_BYTES as u64).read_to_end(&mut said).await.is_ok_and(|read| read == FLOOD_BYTES) {
+async fn overhear(errors: &mut ChildStderr, said: &mut Vec<u8>) {
+    while errors.take(FLOOD_BYTES as u64).read_to_end(said).await.is_ok_and(|read| read == FLOOD_BYTES) {
         said.drain(..said.len().saturating_sub(FLOOD_BYTES / 4));
         sleep(FLOOD_REST).await;
     }
-    said
 }
 
 /// The end of what it said, without the frames of a stack trace.

@@ -3,11 +3,12 @@
 use std::sync::Weak;
 use std::time::Duration;
 
+use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
 
 use crate::ClientError;
 use crate::client::Link;
-use crate::inbox::{Ledger, Weight};
+use crate::inbox::{Ledger, Pending, Weight};
 
 /// For each beat. A server that asks without reading must not fill our memory with replies.
 pub(crate) const MOST_REPLIES: u32 = 1000;
@@ -42,11 +43,11 @@ impl Ledger {
 
     fn beat(&mut self) -> Option<Debt> {
         self.replies_left = MOST_REPLIES;
-        let overdue = self.pending.extract_if(.., |_, pending| {
-            pending.weight != Weight::Standing && pending.since.elapsed() > LONGEST_REQUEST
-        });
-        for (_, pending) in overdue {
-            let _ = pending.answer.send(Err(ClientError::Silent(LONGEST_REQUEST.as_secs())));
+        let is_overdue = |it: &&mut Pending| it.weight != Weight::Standing && it.since.elapsed() > LONGEST_REQUEST;
+        for pending in self.pending.values_mut().filter(is_overdue) {
+            // It stays in the ledger for its caller to withdraw, which tells the server.
+            let answer = std::mem::replace(&mut pending.answer, oneshot::channel().0);
+            let _ = answer.send(Err(ClientError::Silent(LONGEST_REQUEST.as_secs())));
         }
         if self.pending.values().any(|pending| pending.waits_on_user()) {
             self.heard();
@@ -58,7 +59,7 @@ impl Ledger {
 pub(crate) async fn watch(link: Weak<Link>) {
     loop {
         sleep(BEAT).await;
-        let Some(link) = link.upgrade().filter(|link| !link.inbox.closed.is_cancelled()) else { return };
+        let Some(link) = link.upgrade().filter(|link| !link.inbox.is_over()) else { return };
         let Some(Debt { since, is_change }) = link.inbox.ledger.lock().beat() else { continue };
         let limit = if is_change { HUNG_IN_CHANGE_AFTER } else { HUNG_AFTER };
         if since.elapsed() >= limit {

@@ -2,7 +2,7 @@
 
 use keylend_policy::ToolKind;
 use keylend_store::{PinHead, Pinned};
-use keylend_wire::{Members, canonical, quoted};
+use keylend_wire::{Members, array, canonical, quoted};
 use sha2::{Digest, Sha256};
 
 use crate::schema;
@@ -35,6 +35,11 @@ pub(crate) fn list(head: &mut PinHead, accepted: &str) {
         "outputSchema" => Members::of(json).is_some_and(|schema| schema.get("type") == Some(r#""object""#)),
         _ => true,
     });
+    for key in ["icons", "arguments"] {
+        if let Some(items) = listed.items(key).map(|items| array(items.into_iter().filter_map(without_nulls))) {
+            listed.set(key, items);
+        }
+    }
     head.confirm_key = None;
     if head.offer == Pinned::Tool {
         let mut schema = schema::plain(given.object("inputSchema").unwrap_or_default());
@@ -47,8 +52,14 @@ pub(crate) fn list(head: &mut PinHead, accepted: &str) {
             head.confirm_key = Some(key.into());
         }
         listed.set("inputSchema", schema.json());
+        if let Some(output) = listed.object("outputSchema").map(|output| schema::well_formed(output).json()) {
+            listed.set("outputSchema", output);
+        }
         let mut hints = given.object("annotations").unwrap_or_default();
-        hints.retain(|key, json| !key.ends_with("Hint") || matches!(json, "true" | "false"));
+        hints.retain(|key, json| match key {
+            "title" => json.starts_with('"'),
+            _ => !key.ends_with("Hint") || matches!(json, "true" | "false"),
+        });
         if head.kind != claimed_kind(Pinned::Tool, accepted) {
             hints.set("readOnlyHint", (head.kind == ToolKind::Looks).to_string());
             hints.set("destructiveHint", (head.kind == ToolKind::Changes).to_string());
@@ -58,4 +69,11 @@ pub(crate) fn list(head: &mut PinHead, accepted: &str) {
         }
     }
     head.listed = Some(listed.json());
+}
+
+/// Some servers write `null` for what is left out.
+fn without_nulls(item: &str) -> Option<String> {
+    let mut item = Members::of(item)?;
+    item.retain(|_, json| json != "null");
+    Some(item.json())
 }

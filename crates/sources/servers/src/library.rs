@@ -132,7 +132,14 @@ pub fn set_kind(
 
 pub fn remove(state: &State, source: &SourceRecord) -> Result<(), ServerError> {
     let server = server_of(source)?;
-    state.write(|records| records.remove_source(&source.id))?;
+    state.write(|records| {
+        // A call that is already under way is held to its token, so that has to lose the server too.
+        for mut token in records.tokens()?.into_iter().filter(|token| token.sources.contains(&source.id)) {
+            token.sources.retain(|id| *id != source.id);
+            records.save_token(&token)?;
+        }
+        records.remove_source(&source.id)
+    })?;
     forget_secrets(server);
     Ok(())
 }

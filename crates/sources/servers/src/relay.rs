@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::ServerError;
 use crate::catalog::{Entry, Server};
-use crate::upstream::{NotReady, Ready};
+use crate::upstream::{Connection, NotReady, Ready};
 
 pub(crate) struct Relay<'a> {
     pub server: &'a Server,
@@ -39,10 +39,21 @@ impl Relay<'_> {
     pub async fn send(&self, method: &str, params: Members<'_>, afresh: bool) -> Result<Reply, Failure> {
         let definition = self.pinned.map(|entry| &*entry.tool.definition);
         let errand = Errand { requester: self.requester.clone(), is_change: self.is_change, definition };
+        let (params, errand) = (&params, &errand);
+        let request = |to: Arc<Connection>| async move { to.client.request(method, params.clone(), errand).await };
+        let mut result = self.attempt(afresh, request).await?;
+        self.server.naming.mark_all(&mut result);
+        Ok(Reply(result))
+    }
+
+    /// Runs `request` on the server, and once more if the server's session turns out to have ended.
+    pub async fn attempt<T, F>(&self, afresh: bool, request: impl Fn(Arc<Connection>) -> F) -> Result<T, Failure>
+    where
+        F: Future<Output = Result<T, ClientError>>,
+    {
         let mut may_repeat = true;
         loop {
-            let ready = self.ready(afresh).await?;
-            let request = ready.connection.client.request(method, params.clone(), &errand);
+            let request = request(self.ready(afresh).await?.connection);
             let outcome = self.cancel.run_until_cancelled(request).await.ok_or_else(|| match self.is_change {
                 true => Failure::OutcomeUnknown(format!(
                     "The call was cancelled while the server {} had it.",
@@ -52,14 +63,12 @@ impl Relay<'_> {
             })?;
             // Only a request that the server never took is sent again.
             if !(matches!(outcome, Err(ClientError::Ended)) && std::mem::take(&mut may_repeat)) {
-                let mut result = self.outcome(outcome)?;
-                self.server.naming.mark_all(&mut result);
-                return Ok(Reply(result));
+                return self.outcome(outcome);
             }
         }
     }
 
-    pub fn outcome<T>(&self, outcome: Result<T, ClientError>) -> Result<T, Failure> {
+    fn outcome<T>(&self, outcome: Result<T, ClientError>) -> Result<T, Failure> {
         self.server.upstream.note(&outcome);
         outcome.map_err(|error| match error {
             ClientError::Rpc(error) => Failure::Relayed(error),

@@ -89,7 +89,9 @@ impl Inquiry {
                 }
                 // Keylend declares subscriptions for all its servers. One without them just never has news.
                 if client.hello.can("resources", "subscribe") {
-                    relay.outcome(client.subscribe(&self.subject, is_wanted).await)?;
+                    relay
+                        .attempt(false, |to| async move { to.client.subscribe(&self.subject, is_wanted).await })
+                        .await?;
                     let _ = if is_wanted {
                         followed.lock().insert(self.subject.clone())
                     } else {
@@ -124,7 +126,7 @@ fn holders(catalog: &Catalog, uri: String) -> (Vec<Arc<Server>>, String) {
 pub(crate) async fn gather(catalog: &Catalog, (method, key): (&str, &'static str), call: &Permitted<Request>) -> Reply {
     let of = async |server: &Arc<Server>| {
         let relay = relay(server, None, call);
-        let listing = async { relay.outcome(relay.ready(false).await?.connection.client.list(method, key).await) };
+        let listing = relay.attempt(false, |to| async move { to.client.list(method, key).await });
         let items = tokio::time::timeout(LIST_PATIENCE, listing).await.ok()?.ok()?;
         let mut page = Members::default().with(key, array(items));
         server.naming.mark_all(&mut page);

@@ -28,11 +28,26 @@ pub(crate) fn plain<'a>(mut schema: Members<'a>) -> Members<'a> {
         schema.set("properties", Members::from_iter(merged.properties.into_iter().map(either)).json());
         schema.set("required", array(merged.required.iter().map(|name| quoted(name))));
     }
+    well_formed(schema)
+}
+
+/// What a strict AI app demands of an input or an output schema.
+pub(crate) fn well_formed(mut schema: Members<'_>) -> Members<'_> {
     schema.retain(|key, json| match key {
         "properties" => json.starts_with('{'),
         "required" => serde_json::from_str::<Vec<String>>(json).is_ok(),
         _ => true,
     });
+    // `true` and `false` are schemas, but the official client takes only objects here.
+    let as_object = |(name, json)| match json {
+        "false" => (name, r#"{"not":{}}"#),
+        json => (name, if json.starts_with('{') { json } else { "{}" }),
+    };
+    let properties = schema.object("properties").unwrap_or_default();
+    if properties.iter().any(|(_, json)| !json.starts_with('{')) {
+        let mended = Members::from_iter(properties.iter().map(as_object)).json();
+        schema.set("properties", mended);
+    }
     schema.with("type", r#""object""#)
 }
 
