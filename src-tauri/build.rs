@@ -7,7 +7,7 @@ const COMMANDS: &[&str] = &[
     "add_sample",
     "choose_sqlite_file",
     "remove_source",
-    "choose_folder",
+    "choose_path",
     "read_pasted",
     "add_server",
     "server",

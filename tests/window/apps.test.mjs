@@ -1,8 +1,11 @@
 // The AI apps other than Claude Desktop, their entries, and their own servers.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 import { APP_FILES, notes, Settings, sourceNames } from "../support/apps.mjs";
+import { Hosted } from "../support/servers/hosted.mjs";
+import { Issuer } from "../support/servers/issuer.mjs";
 import { Piped } from "../support/servers/piped.mjs";
 import { stop } from "./support/desktop.mjs";
 import { entryOf, keyringOn, opened } from "./support/servers.mjs";
@@ -68,7 +71,9 @@ test("an app's servers are moved behind Keylend, each with its outcome, and put 
   };
   const { main, approval } = await stage.launch();
 
-  await main.click("Set up Claude Desktop", "Shop", "Read and write data", "Continue");
+  await main.click("Set up Claude Desktop");
+  await main.shows("reaches 4 servers without Keylend");
+  await main.click("Shop", "Read and write data", "Continue");
   await main.shows("Ready to connect");
   await main.click("Connect");
   await main.shows("Not connected yet", "main header");
@@ -120,4 +125,24 @@ test("moving servers connects an app that has no other data, and one can be put 
   await main.click("Put back notes", "Put back");
   await main.shows("Put back as it was");
   assert.deepEqual(settings.servers.notes, notes());
+});
+
+test("a server that wants a sign-in stays where it is until the person has signed in", async (t) => {
+  const stage = await Stage.for(t);
+  await keyringOn(t, stage);
+  const [server, issuer] = [await opened(t, stage, new Hosted()), await opened(t, stage, new Issuer())];
+  issuer.guard(server);
+  stage.desktop.env.BROWSER = `${process.execPath} ${join(import.meta.dirname, "../support/servers/browser.mjs")}`;
+  const settings = new Settings(stage, "cursor");
+  settings.servers = { wiki: { url: server.url } };
+  const { main } = await stage.launch();
+
+  await main.click("Set up Cursor", "Move servers…", "Move 1 server");
+  await main.shows("Not moved. This server wants you to sign in");
+  assert.deepEqual([Object.keys(settings.servers), issuer.issued], [["wiki"], []]);
+  await main.click("Sign in to wiki");
+  await main.shows("Moved, with 3 tools");
+  assert.deepEqual(Object.keys(settings.servers), ["keylend"]);
+  await (await stage.startClaude(settings.servers.keylend)).call("wiki_read", {});
+  assert.deepEqual(server.called, ["read"]);
 });

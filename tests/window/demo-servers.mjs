@@ -45,7 +45,9 @@ async function importing({ stage, main, shoot }) {
   };
   new Settings(stage, "cursor").servers = {};
   await main.shows("Cursor");
-  await main.click("Set up Claude Desktop", "Shop", "Read and write data", "Continue");
+  await main.click("Set up Claude Desktop");
+  await main.shows("without Keylend");
+  await main.click("Shop", "Read and write data", "Continue");
   await main.shows("Ready to connect");
   await main.click("Connect");
   await main.shows("Not connected yet");
@@ -61,7 +63,7 @@ async function adding({ stage, main, approval, shoot }) {
   await main.paste("Paste the settings", snippet({ files: npx(FILES, "/path/to/folder") }));
   await shoot(main, "add-server", "Nothing runs yet");
   await main.click("Continue");
-  await main.paste("Location", documents(stage));
+  await main.paste("Folder", documents(stage));
   await shoot(main, "server-form", "This command will run");
   await main.click("Run and add");
   await shoot(main, "server-added", "Looks (");

@@ -14,7 +14,9 @@ test("a person connects Claude, refuses a delete, approves one, reads the histor
 
   // 1. Choosing access.
   assert.match(await main.shows("Welcome to Keylend"), /Claude Desktop\s+Found on this computer/);
-  await main.click("Set up Claude Desktop", "Shop", "Read and write data", "30 days", "Continue");
+  await main.click("Set up Claude Desktop");
+  await main.shows("reaches 1 server without Keylend");
+  await main.click("Shop", "Read and write data", "30 days", "Continue");
   const summary = await main.shows("Ready to connect Claude Desktop");
   assert.match(summary, /Shop/);
   assert.match(summary, /Anthropic/);
@@ -25,6 +27,7 @@ test("a person connects Claude, refuses a delete, approves one, reads the histor
   await main.shows("Not connected yet", "main header");
   assert.deepEqual(Object.keys(stage.settings().mcpServers), ["other", "keylend"]);
   assert.deepEqual(Object.keys(stage.settings().mcpServers.keylend), ["command", "args"]);
+  await main.shows("reaches 1 server without Keylend");
   await main.click("Test connection");
   assert.ok((await main.shows("The test passed")).match(/Passed:/g).length >= 4);
   await main.click("History", "Claude Desktop");

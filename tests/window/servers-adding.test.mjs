@@ -6,8 +6,10 @@ import { Hosted } from "../support/servers/hosted.mjs";
 import { Issuer } from "../support/servers/issuer.mjs";
 import { Piped } from "../support/servers/piped.mjs";
 import { SILENCE } from "../support/servers/stand-in.mjs";
+import { writeNotes } from "./support/notes.mjs";
 import { documents, entryOf, keyringOn, official, opened, pasteServer, snippet } from "./support/servers.mjs";
 import { Stage } from "./support/stage.mjs";
+import { answerFileDialog } from "./support/steps.mjs";
 import { until } from "./support/until.mjs";
 
 const KEY = "sk-live-0123456789abcdef";
@@ -21,7 +23,7 @@ test("the filesystem server is added from its snippet, and a write is refused, t
   await pasteServer(main, snippet({ files: { command: "node", args: [official("filesystem"), "/path/to/dir"] } }));
   await main.shows("This command will run on your computer");
   await main.shows("Fill in each empty box");
-  await main.paste("Location", documents(stage));
+  await main.paste("Folder", documents(stage));
   await main.click("Run and add");
   await main.shows("Files was added");
   assert.match(
@@ -89,6 +91,33 @@ test("keys are typed unseen, reach only the server, and survive a change of sett
   await main.click("Remove");
   await main.shows("Notes was removed");
   assert.deepEqual(await keyring.secrets(), []);
+});
+
+test("examples in a snippet become boxes to fill in, and no command is hidden as a secret", async (t) => {
+  const stage = await Stage.for(t);
+  await keyringOn(t, stage);
+  const server = await opened(t, stage, new Piped());
+  const file = writeNotes(stage.home);
+  const { main, desktop } = await stage.launch();
+
+  const { command, args } = entryOf(server);
+  args.push("--api-key=YOUR_API_KEY", "--db", "C:\\path\\to\\notes.db", "https://<host>/v1", "token=1; echo hello");
+  await pasteServer(main, snippet({ notes: { command, args, env: { AUTH: "Bearer xxxxxx", SPARE: "<optional>" } } }));
+  await main.type("Argument 1", ` ${KEY} `);
+  await main.click("Choose --db");
+  await answerFileDialog(desktop, file, "Choose a file");
+  await main.shows("Replace <host> with your own");
+  await main.paste("Argument 2", "https://notes.example/v1");
+  await main.type("AUTH", "abc123");
+  await main.click("Remove SPARE");
+  const rest = ["--db", file, "https://notes.example/v1"];
+  await main.shows(`--api-key=••• ${rest.join(" ")} "token=1; echo hello"`);
+  await main.click("Run and add");
+  await main.shows("Notes was added");
+
+  const { args: given, env } = server.processes.at(-1);
+  assert.deepEqual(given, [`--api-key=${KEY}`, ...rest, "token=1; echo hello"]);
+  assert.deepEqual([env.AUTH, env.SPARE], ["Bearer abc123", undefined]);
 });
 
 test("a slow start can be left and cancelled, and no failure loses what was typed", async (t) => {

@@ -31,12 +31,16 @@ pub async fn choose_sqlite_file(backend: Backend<'_>, window: WebviewWindow) -> 
     backend.call(move |owner| owner.add_sqlite(&path, None).map(Some)).await
 }
 
-/// For a server's settings. `None` if the person cancelled.
+/// A file or a folder, for a server's settings. `None` if the person cancelled.
 #[tauri::command]
-pub async fn choose_folder(window: WebviewWindow) -> Reply<Option<PathBuf>> {
-    let dialog = window.dialog().file().set_parent(&window).set_title("Choose a folder");
-    let folder = spawn_blocking(|| dialog.blocking_pick_folder()).await.map_err(Problem::failed)?;
-    folder.map(|folder| folder.into_path().map_err(Problem::failed)).transpose()
+pub async fn choose_path(window: WebviewWindow, is_file: bool) -> Reply<Option<PathBuf>> {
+    let dialog = window.dialog().file().set_parent(&window);
+    let choose = move || match is_file {
+        true => dialog.set_title("Choose a file").blocking_pick_file(),
+        false => dialog.set_title("Choose a folder").blocking_pick_folder(),
+    };
+    let chosen = spawn_blocking(choose).await.map_err(Problem::failed)?;
+    chosen.map(|path| path.into_path().map_err(Problem::failed)).transpose()
 }
 
 #[tauri::command]

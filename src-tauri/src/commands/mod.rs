@@ -25,7 +25,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         data::choose_sqlite_file,
         data::remove_source,
         data::show_file,
-        data::choose_folder,
+        data::choose_path,
         servers::read_pasted,
         servers::add_server,
         servers::server,

@@ -13,9 +13,13 @@
 
   const { prompt }: { prompt: Prompt } = $props();
 
+  const count = $derived(prompt.arguments.length);
+  /** The gate's last line says how many it left out, and few would scroll that far. */
+  const isCut = $derived(count > 1 && prompt.arguments.at(-1)?.path === "…");
+
   let drawn = $state(FIRST);
   $effect(() => {
-    if (drawn >= prompt.arguments.length) return;
+    if (drawn >= count) return;
     const timer = setTimeout(() => (drawn += BATCH), 50);
     return () => clearTimeout(timer);
   });
@@ -31,9 +35,13 @@
 <figure>
   <figcaption class="small muted">
     <span class="code"><OutsideText text={prompt.tool} /></span> will be given
-    {prompt.arguments.length > 0 ? `${counted(prompt.arguments.length, "value")}:` : "no values."}
+    {#if isCut}
+      <strong>more values than can be shown.</strong> The first {counted(count - 1, "value")}:
+    {:else}
+      {count > 0 ? `${counted(count, "value")}:` : "no values."}
+    {/if}
   </figcaption>
-  {#if prompt.arguments.length > 0}
+  {#if count > 0}
     <dl class="card selectable">
       {#each prompt.arguments.slice(0, drawn) as { path, value }, index (index)}
         {const size = $derived(sizeIfLong(value))}
@@ -53,6 +61,9 @@
 <style>
   figcaption {
     margin-bottom: 6px;
+  }
+  strong {
+    color: var(--caution);
   }
   dl {
     margin-bottom: 4px;

@@ -35,7 +35,7 @@ export const owner = {
   chooseSqliteFile: (): Promise<SourceView | null> => invoke("choose_sqlite_file"),
   removeSource: (name: string): Promise<string | null> => invoke("remove_source", { name }),
   showFile: (path: string): Promise<void> => invoke("show_file", { path }),
-  chooseFolder: (): Promise<string | null> => invoke("choose_folder"),
+  choosePath: (isFile: boolean): Promise<string | null> => invoke("choose_path", { isFile }),
 
   readPasted: (text: string): Promise<PastedServer[]> => invoke("read_pasted", { text }),
   addServer: (server: NewServer): Promise<ServerView> => invoke("add_server", { server }),

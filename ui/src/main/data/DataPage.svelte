@@ -34,6 +34,10 @@
   }
 </script>
 
+{#snippet sample()}
+  <button disabled={action.busy} onclick={() => add(owner.addSample)}>Add the sample shop</button>
+{/snippet}
+
 <Page title="Data" subtitle="An AI app can reach only the data that you choose for it." problem={action.problem}>
   {#if adding.current?.addedAs === null}
     <Notice
@@ -72,17 +76,17 @@
         </Row>
       {/if}
     </Group>
+    {#if !sources.some((source) => source.origin === "sample")}<p>{@render sample()}</p>{/if}
   {:else}
     <Empty
       icon="data"
       title="No data yet"
       detail="Add a SQLite file, an MCP server or a prorm account, or try Keylend on a made-up shop."
-    />
+    >
+      {@render sample()}
+    </Empty>
   {/if}
   {#snippet footer()}
-    {#if !sources.some((source) => source.origin === "sample")}
-      <button disabled={action.busy} onclick={() => add(owner.addSample)}>Add the sample shop</button>
-    {/if}
     {#if !account}<button onclick={() => (signingIn = true)}>Add prorm account…</button>{/if}
     <button onclick={() => adding.open()}>Add a server</button>
     <button class="primary" disabled={action.busy} onclick={() => add(owner.chooseSqliteFile)}>

@@ -1,4 +1,4 @@
-<!-- @component The way to an AI app's own servers: a notice while some could be moved, and otherwise a quiet row. -->
+<!-- @component The way to an AI app's own servers: a notice until one has been moved, and then a quiet row. -->
 <script lang="ts">
   import type { AppView } from "../../bindings/AppView";
   import { counted, listed } from "../../shared/words";
@@ -21,14 +21,14 @@
   const standing = $derived(
     [
       moved.length > 0 && `${counted(moved.length, "server")} moved behind Keylend`,
-      direct.length > 0 && `${counted(direct.length, "server")} that can't be moved`,
+      direct.length > 0 && `${counted(direct.length, "server")} reached directly`,
     ].filter((part) => part !== false),
   );
 
   const open = (): void => model.go({ page: "import", appId: app.id });
 </script>
 
-{#if movable.length > 0}
+{#if movable.length > 0 && moved.length === 0}
   <Notice
     tone="neutral"
     title="{app.name} reaches {counted(direct.length, 'server')} without Keylend"

@@ -43,7 +43,7 @@
 
 <Page
   title="{app.name}'s servers"
-  subtitle="A server that you move keeps its keys in the keychain, and asks you before it changes or deletes."
+  subtitle="Behind Keylend, keys go to the keychain, and changing or deleting asks you first."
   problem={action.problem ?? servers.problem}
 >
   <Waiting {wait} name={moving.current} signIn={() => moving.move([moving.current], true)} />

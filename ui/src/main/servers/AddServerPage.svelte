@@ -1,6 +1,7 @@
 <!-- @component Pasting a server's instructions, filling them in, and seeing what it offers. -->
 <script lang="ts">
   import { Action } from "../../shared/action.svelte";
+  import { takeFocus } from "../../shared/focus";
   import { model, type Route } from "../model.svelte";
   import Page from "../parts/Page.svelte";
   import AddedPage from "./AddedPage.svelte";
@@ -39,7 +40,13 @@ https://example.com/mcp`;
   >
     <label>
       <strong class="small">Paste the settings, command or address from its instructions, just as they are</strong>
-      <textarea class="code" rows="13" spellcheck="false" placeholder={EXAMPLES} bind:value={adding.pasted}></textarea>
+      <textarea
+        class="code"
+        rows="13"
+        spellcheck="false"
+        placeholder={EXAMPLES}
+        bind:value={adding.pasted}
+        {@attach takeFocus}></textarea>
       <span class="small muted">Nothing runs yet. Next, you see what Keylend understood, and fill in any blanks.</span>
     </label>
     {#snippet footer()}
@@ -59,6 +66,7 @@ https://example.com/mcp`;
   textarea {
     padding: 10px 12px;
     border-radius: 10px;
+    outline-offset: -1px;
     resize: none;
   }
 </style>

@@ -14,10 +14,10 @@
 </script>
 
 <Page
-  title="Add {name}"
+  title="Add a server"
   subtitle={candidates.length > 1
     ? `You pasted ${candidates.length} servers. Add those that you want, one by one.`
-    : ""}
+    : "Check what Keylend understood, and fill in any blanks."}
 >
   {#snippet aside()}
     {#if remaining.length > 1}

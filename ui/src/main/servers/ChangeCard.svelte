@@ -4,7 +4,7 @@
   import Group from "../parts/Group.svelte";
   import Row from "../parts/Row.svelte";
   import { KINDS } from "./describe";
-  import { piecesOf, placeOf, type Piece } from "./difference";
+  import { inReadingOrder, piecesOf, placeOf, type Piece } from "./difference";
 
   const { change, accept }: { change: Change; accept: () => void } = $props();
 
@@ -14,7 +14,7 @@
 
 {#snippet side(label: string, pieces: Piece[], tag: "del" | "ins")}
   {#if pieces.length > 0}
-    <span class="muted">{label}</span>
+    {#if !isNew}<span class="muted">{label}</span>{/if}
     <p class="selectable">
       {#each pieces as { text, changed }, at (at)}<svelte:element this={changed && !isNew ? tag : "span"}>
           <OutsideText {text} />
@@ -30,9 +30,9 @@
   >
     <button aria-label="Accept {subject}" onclick={accept}>Accept</button>
   </Row>
-  {#each change.differences as difference, at (at)}
+  {#each inReadingOrder(change.differences) as difference, at (at)}
     {const { before, after } = $derived(piecesOf(difference))}
-    <div class="small">
+    <div class={["small", { new: isNew }]}>
       <strong><OutsideText text={placeOf(difference)} /></strong>
       {@render side(after.length > 0 ? "Before" : "Removed", before, "del")}
       {@render side(before.length > 0 ? "Now" : "Added", after, "ins")}
@@ -49,7 +49,11 @@
     overflow: hidden;
     background: var(--well);
   }
-  strong {
+  .new {
+    grid-template-columns: minmax(0, 1fr) minmax(0, 2fr);
+    padding-block: 4px;
+  }
+  div:not(.new) strong {
     grid-column: 1 / -1;
   }
   p {

@@ -39,7 +39,7 @@
 
 <Page
   title="What {title} has changed"
-  subtitle="An AI app follows what a server writes. Look for anything that tells it to do more than the tool is for."
+  subtitle="AI apps follow these words. Look for any that ask for more than the tool is for."
   problem={action.problem}
 >
   {#each changes as change (change.id)}<ChangeCard {change} accept={() => accept([change])} />{/each}

@@ -18,11 +18,11 @@
   const choosing = new Action();
   let revealed = $state(false);
 
-  const hint = $derived(field.name.toLowerCase() === "authorization" && named ? "Bearer, a space, then your key" : "");
-  const placeholder = $derived(field.kept === null ? (field.example ?? hint) : "Unchanged");
+  const hint = $derived(field.name.toLowerCase() === "authorization" ? "Bearer, a space, then your key" : "Value");
+  const placeholder = $derived(field.kept === null ? (field.example ?? (named ? hint : "")) : "Unchanged");
 
-  async function chooseFolder(): Promise<void> {
-    field.typed = (await owner.chooseFolder()) ?? field.typed;
+  async function choose(): Promise<void> {
+    field.typed = (await owner.choosePath(field.isFile)) ?? field.typed;
   }
 </script>
 
@@ -49,7 +49,7 @@
         {revealed ? "Hide" : "Show"}
       </button>
     {:else if remove && (field.isPath || (field.isNew && !named))}
-      <button aria-label="Choose {label}" onclick={() => choosing.run(chooseFolder)}>Choose…</button>
+      <button aria-label="Choose {label}" onclick={() => choosing.run(choose)}>Choose…</button>
     {/if}
     {#if remove}
       <button class="quiet" aria-label="Remove {label}" title="Remove" onclick={remove}><Icon name="minus" /></button>

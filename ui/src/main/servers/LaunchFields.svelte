@@ -24,8 +24,9 @@
   function labelOf(field: Field): string {
     if (whole) return `Argument ${form.args.indexOf(field) + 1}`;
     if (field.name) return field.name;
-    const alike = form.args.filter((other) => other.isPersonal && !other.name && other.isPath === field.isPath);
-    return `${field.isPath ? "Location" : "Argument"}${alike.length > 1 ? ` ${alike.indexOf(field) + 1}` : ""}`;
+    const nounOf = ({ isFile, isPath }: Field): string => (isFile ? "File" : isPath ? "Folder" : "Argument");
+    const alike = form.args.filter((other) => other.isPersonal && !other.name && nounOf(other) === nounOf(field));
+    return alike.length > 1 ? `${nounOf(field)} ${alike.indexOf(field) + 1}` : nounOf(field);
   }
 </script>
 

@@ -11,11 +11,11 @@
   const { server, draft }: { server: ServerView; draft: Draft } = $props();
 
   const name = $derived(server.name);
-  const detail = watchServer(() => name);
+  const shared = $derived(draft.sources.includes(name));
+  const detail = watchServer(() => (shared ? name : null));
   let choosing = $state(false);
 
   const tools = $derived(detail.value?.tools ?? []);
-  const shared = $derived(draft.sources.includes(name));
   const off = $derived(tools.filter(({ listedName }) => draft.switchedOff.includes(listedName)).length);
 </script>
 

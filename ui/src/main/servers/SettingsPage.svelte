@@ -23,7 +23,7 @@
   }
 </script>
 
-<Page title="Settings of {title}" subtitle="Nothing changes unless the server answers with the new ones.">
+<Page title="Change {title}'s settings" subtitle="Nothing changes unless the server answers with the new ones.">
   <Waiting {wait} name={title} signIn={() => wait.run(save, true)} />
   <fieldset disabled={wait.busy}><LaunchFields {form} /></fieldset>
   {#snippet footer()}

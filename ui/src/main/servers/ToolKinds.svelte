@@ -8,7 +8,7 @@
   import { owner } from "../commands";
   import { model } from "../model.svelte";
   import Confirm from "../parts/Confirm.svelte";
-  import { KINDS, LOOSEST_FIRST } from "./describe";
+  import { KINDS, LOOSEST_FIRST, tallyOf } from "./describe";
   import ToolList from "./ToolList.svelte";
 
   const { detail, action }: { detail: Reading<ServerDetail>; action: Action } = $props();
@@ -39,9 +39,12 @@
 
 {#if detail.value}
   {#if detail.value.tools.length > 0}
-    <p class="small muted">
-      Its tools were sorted by what the server says of them, which Keylend can't check. Correct any that look wrong.
-    </p>
+    <div class="small">
+      <h2>{tallyOf(detail.value.server)}</h2>
+      <p class="muted">
+        These start as the server's own claims, which Keylend can't check. Correct any that look wrong.
+      </p>
+    </div>
   {/if}
   <ToolList tools={detail.value.tools}>
     {#snippet control(tool)}

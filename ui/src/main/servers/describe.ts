@@ -18,15 +18,19 @@ export const KINDS: Record<ToolKind, Kind> = {
 
 export const LOOSEST_FIRST: ToolKind[] = ["looks", "adds", "changes"];
 
-export function toolCount({ looks, adds, changes }: ServerView): number {
-  return looks + adds + changes;
+/** "10 tools look, 1 adds and 3 change or delete" */
+export function tallyOf({ looks, adds, changes }: ServerView): string {
+  return listed([
+    `${counted(looks, "tool")} ${looks === 1 ? "looks" : "look"}`,
+    `${adds} ${adds === 1 ? "adds" : "add"}`,
+    `${changes} ${changes === 1 ? "changes or deletes" : "change or delete"}`,
+  ]);
 }
 
 /** "A server with 14 tools and 2 prompts" */
-export function offerOf(server: ServerView): string {
-  const { prompts, hasResources } = server;
+export function offerOf({ looks, adds, changes, prompts, hasResources }: ServerView): string {
   const more = [prompts > 0 && counted(prompts, "prompt"), hasResources && "resources"].filter((it) => it !== false);
-  return `A server with ${listed([counted(toolCount(server), "tool"), ...more])}`;
+  return `A server with ${listed([counted(looks + adds + changes, "tool"), ...more])}`;
 }
 
 export function placeOf(launch: Launch): string {

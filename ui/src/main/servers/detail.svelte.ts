@@ -4,11 +4,12 @@ import { owner } from "../commands";
 import { model } from "../model.svelte";
 
 /** A server's tools, kept up to date for as long as the component that asks is shown. */
-export function watchServer(name: () => string): Reading<ServerDetail> {
+export function watchServer(name: () => string | null): Reading<ServerDetail> {
   const reading = new Reading<ServerDetail>();
   $effect(() => {
+    const wanted = name();
     void model.revision;
-    void reading.load(owner.server(name()));
+    if (wanted !== null) void reading.load(owner.server(wanted));
   });
   return reading;
 }

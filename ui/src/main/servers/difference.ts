@@ -5,7 +5,6 @@ import type { Difference } from "../../bindings/Difference";
 const MOST_EDITS = 500;
 
 const PLACES: [RegExp, string][] = [
-  [/^(text)?$/, "Text"],
   [/^description$/, "Description"],
   [/^(annotations › )?title$/, "Title"],
   [/^annotations › readOnlyHint$/, "Says that it only looks"],
@@ -23,6 +22,12 @@ export interface Piece {
 export function placeOf({ path }: Difference): string {
   const place = PLACES.find(([pattern]) => pattern.test(path));
   return place ? path.replace(...place) : path;
+}
+
+/** What an AI app reads as instructions comes before the technical detail. */
+export function inReadingOrder(differences: Difference[]): Difference[] {
+  const rank = ({ path }: Difference): number => (path === "description" ? 0 : path.endsWith("description") ? 1 : 2);
+  return [...differences].sort((one, other) => rank(one) - rank(other));
 }
 
 /** Each side whole, cut where it starts and stops differing from the other. */

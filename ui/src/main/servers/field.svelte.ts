@@ -1,19 +1,22 @@
 /** What Keylend shows in place of a value that is in the keychain. */
-export const MASK = "•••";
+const MASK = "•••";
 
 const SECRET_NAME =
   /token|secret|passw|passphrase|credential|cookie|auth|key(?![a-z])|(?<![a-z])(pat|pass|pwd)(?![a-z])/i;
 const PATH = /^([/~]|[a-z]:[\\/])/i;
 const PATH_NAME = /path|dir|folder/i;
+const FILE = /\w\.\w{1,7}>?$|file>?$/i;
+/** Anything else could be a command, which must not pass unread as a secret. */
+const KEY_LIKE = /^[\w.+/=~-]*$/;
 /** The ways in which instructions mark the place for a value of your own. */
 const BLANKS = [
   /<[^<>]+>/,
   /\{\{[^{}]+\}\}/,
-  /([a-z]:)?[\w\\/.~-]*[\\/](path[\\/]to|username|your[\w-]*)([\\/].*|$)/i,
+  /^([a-z]:)?[\w\\/.~-]*[\\/](path[\\/]to|username|your[\w-]*)([\\/].*|$)/i,
   /[\w-]*((?<![a-z])your[ _-][\w -]+|[_-]here$|x{5,}|\.\.\.$)/i,
 ];
 /** What leads up to a value, and stays when that is filled in: "Bearer ", "--token=". */
-const LEAD = /^([\w-]+[=:] ?)?((Bearer|Basic|Token) )?/;
+const LEAD = /^([\w-]{2,}(=|:(?!\/\/) ?))?((Bearer|Basic|Token) )?/;
 
 /** One value in a server's settings: an argument, a variable, a header or the address. */
 export class Field {
@@ -68,20 +71,32 @@ export class Field {
     return PATH.test(sample) || (this.example !== null && PATH_NAME.test(sample) && !SECRET_NAME.test(sample));
   }
 
+  get isFile(): boolean {
+    return this.isPath && FILE.test(this.#original);
+  }
+
   get isSecret(): boolean {
-    if (this.isPath || this.#inside !== null) return false;
+    const isKeyLike = this.example !== null || this.kept !== null || KEY_LIKE.test(this.#original.replace(LEAD, ""));
+    if (this.isPath || this.#inside !== null || !isKeyLike) return false;
     const assigned = this.#original.match(/^[\w-]+(?=[=:])/)?.[0];
     return this.kept !== null || SECRET_NAME.test([this.name, assigned, this.example].join(" "));
   }
 
   /** Whether it is likely to be the person's own to choose. */
   get isPersonal(): boolean {
-    return this.isNew || this.isPath || this.isSecret || this.example !== null || this.#inside !== null;
+    return (
+      this.isNew ||
+      this.isPath ||
+      this.isSecret ||
+      this.#original.includes(MASK) ||
+      this.example !== null ||
+      this.#inside !== null
+    );
   }
 
   /** Fit to show. */
   get shown(): string {
     if (this.example !== null && this.unfilled) return this.#original;
-    return this.isSecret ? this.lead + MASK : this.value;
+    return this.isSecret ? (this.#original.match(LEAD)?.[0] ?? "") + MASK : this.value;
   }
 }
