@@ -58,6 +58,7 @@ describe("adding a server", { concurrency: 4 }, () => {
       [["--", "no-such-program"], 1, /“no-such-program” wasn't found/],
       [["--", join(host.home, "plain.txt")], 1, /not a program/],
       [["--", "sh", "-c", "echo Set NOTES_DIR first >&2"], 1, /stopped before answering. It said: Set NOTES_DIR first/],
+      [["--", "sh", "-c", String.raw`printf '\033[2JGone' >&2`], 1, /It said: ‹U\+001B›\[2JGone/],
       [[...server.way, host.state], 1, /own folder/],
       [["--prefix", "a.b", ...server.way], 1, /A prefix has/],
       [["--replace", ...server.way], 1, /notes/],
@@ -78,6 +79,12 @@ describe("adding a server", { concurrency: 4 }, () => {
       assert.deepEqual([outcome.status, outcome.stdout], [status, ""], outcome.stderr);
     }
     assert.deepEqual([await host.must("source list"), server.processes], [[], []]);
+  });
+
+  test("a list that is null, as Go writes an empty one, or is not served, is empty", async (t) => {
+    const on = { "prompts/list": () => ({ prompts: null }), "resources/list": ({ fail }) => fail(-32601, "No") };
+    const { app } = await Host.serving(t, { on });
+    assert.deepEqual([await app.prompts(), await app.uris(), await app.call("notes_read")], [[], [], "did read"]);
   });
 
   test("a name that is taken is refused, even by two at once", async (t) => {

@@ -127,6 +127,25 @@ describe("a server's faults", { concurrency: 4 }, () => {
     assert.equal(Math.floor(app.heard("progress").length / 1000), 1);
   });
 
+  test("a flood of news about one resource is thinned, and buries no other", async (t) => {
+    const { server, app } = await Host.serving(t);
+    await app.follow("note://one");
+    const news = (uri) => `${JSON.stringify({ method: "notifications/resources/updated", params: { uri } })}\n`;
+    const others = Array.from({ length: 500 }, (_, at) => `note://${at}`);
+    server.processes[0].order("print", "stdout", others.map(news).join("") + news("note://one").repeat(20_000));
+    assert.equal(await app.call("notes_read"), "did read");
+    const heard = () => app.heard("resources/updated").map(({ params }) => params.uri);
+    await until("news of each", () => new Set(heard()).size === 501);
+    assert.ok(heard().length < 2000, `${heard().length} notes`);
+  });
+
+  test("a question that the app can't show fails its call", async (t) => {
+    const { server, app } = await Host.serving(t, { era: "modern" });
+    server.on.read = server.asking({ message: "Sure?" });
+    assert.match(await app.call("notes_read"), /^server_unavailable:.*has a question/);
+    assert.deepEqual([server.called, app.heard("")], [["read"], []]);
+  });
+
   test("a message over 64 MiB fails its call, and the next is served", async (t) => {
     const { server, app, assertUnaffected } = await withNeighbour(t);
     server.on.read = ({ peer }) => peer.order("print", "stdout", MEBIBYTE, 65);

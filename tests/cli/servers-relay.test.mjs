@@ -51,6 +51,8 @@ describe("faithful relay", { concurrency: 4 }, () => {
         server.on.read = ({ fail }) => fail(4242, "No luck", exact(ODD));
         assert.equal(await app.call("notes_read"), "4242 No luck");
         assert.ok(app.lines.at(-1).includes(`"data":${ODD}`));
+        server.on.read = ({ fail }) => fail(-32042, "Visit first", { elicitations: [VISIT] });
+        assert.equal(await app.call("notes_read"), `${era === "modern" ? -32603 : -32042} Visit first`);
         server.on.read = () => ({ ...saying("Bad luck"), isError: true });
         assert.equal((await app.result("tools/call", { name: "notes_read" })).isError, true);
         await assert.rejects(app.read("note://none"), {

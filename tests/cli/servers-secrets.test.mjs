@@ -63,6 +63,16 @@ describe("secrets live in the keychain", { concurrency: 4 }, () => {
     await host.assertKept(KEY, "pa55-w0rd-long", "second-l1ne");
   });
 
+  test("what only may be a key is blanked in error output, but not in results", async (t) => {
+    const { host, server } = await withKey(t, {}, ["--env", "NOTES_ID"]);
+    // AI apps strip the variable that says where the keychain is.
+    const app = await host.app({ env: { DBUS_SESSION_BUS_ADDRESS: undefined, XDG_RUNTIME_DIR: host.home } });
+    server.on.read = ({ peer }) => saying(peer.env.NOTES_ID);
+    server.on.add = ({ peer }) => peer.order("exit", `Unknown id ${KEY}`);
+    assert.equal(await app.call("notes_read"), KEY);
+    assert.match(await app.call("notes_add"), /It said: Unknown id •••/);
+  });
+
   test("a header goes with every request, and --replace changes it for the next call", async (t) => {
     const { host, server, app } = await withKey(t, { isHosted: true }, BY_HEADER, `Bearer ${KEY}\r\n`);
     server.on.read = ({ headers }) => saying(headers.authorization.slice("Bearer ".length));

@@ -6,9 +6,10 @@ import { Host, saying } from "../support/servers/host.mjs";
 import { Issuer } from "../support/servers/issuer.mjs";
 import { answer, Site } from "../support/servers/site.mjs";
 
-async function guarded(t, { hasKeyring = true, era = "modern" } = {}) {
+async function guarded(t, { hasKeyring = true, era = "modern", isPlain } = {}) {
   const host = await Host.for(t, { hasKeyring });
   const [server, issuer] = [await host.standIn({ isHosted: true, era }), await host.open(new Issuer())];
+  issuer.isPlain = isPlain;
   issuer.guard(server);
   return { host, server, issuer };
 }
@@ -21,9 +22,13 @@ async function signedIn(t, options) {
 }
 
 describe("signing in", { concurrency: 4 }, () => {
-  for (const era of ["legacy", "modern"]) {
-    test(`to a ${era} server: a rejected token is renewed, and every token stays in the keychain`, async (t) => {
-      const { host, server, issuer, app } = await signedIn(t, { era });
+  for (const [era, isPlain] of [
+    ["legacy", false],
+    ["modern", false],
+    ["modern", true],
+  ]) {
+    test(`to a ${isPlain ? "plain " : ""}${era} server: a rejected token is renewed, and every token stays in the keychain`, async (t) => {
+      const { host, server, issuer, app } = await signedIn(t, { era, isPlain });
       server.on.read = ({ headers }) => saying(headers.authorization);
       assert.deepEqual([await app.call("notes_read"), issuer.renewals], ["Bearer •••", []]);
       for (const renewals of [1, 2]) {

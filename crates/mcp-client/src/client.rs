@@ -13,7 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::http::Endpoint;
 use crate::inbox::{Answer, Inbox, Weight};
-use crate::{Address, ClientError, Era, Hello, Notice, Program, handshake, mirroring, process, pulse};
+use crate::{Address, ClientError, Era, Hello, Notice, Program, Secrets, handshake, mirroring, process, pulse};
 
 const MOST_PAGES: usize = 1000;
 const LARGEST_LIST_MIB: usize = 16;
@@ -34,14 +34,13 @@ pub struct Options {
     pub patience: Duration,
     /// The `elicitation` capability to declare to a legacy server, as JSON.
     pub elicitation: Option<String>,
-    /// Blanked in all that the server says.
-    pub secrets: Vec<String>,
+    pub secrets: Secrets,
     pub on_notice: Arc<dyn Fn(Notice) + Send + Sync>,
 }
 
 impl Options {
     pub fn new(patience: Duration) -> Self {
-        Self { era: None, patience, elicitation: None, secrets: Vec::new(), on_notice: Arc::new(drop) }
+        Self { era: None, patience, elicitation: None, secrets: Secrets::default(), on_notice: Arc::new(drop) }
     }
 }
 
@@ -123,7 +122,9 @@ impl Client {
                 Err(ClientError::Rpc(error)) if error.code == rpc::code::NO_METHOD => return Ok(all),
                 page => page?,
             };
-            all.extend(page.items(key).ok_or(ClientError::Garbled)?.into_iter().map(str::to_owned));
+            // Go writes an empty list as `null`.
+            let items = if page.get(key) == Some("null") { Some(Vec::new()) } else { page.items(key) };
+            all.extend(items.ok_or(ClientError::Garbled)?.into_iter().map(str::to_owned));
             if all.iter().map(String::len).sum::<usize>() > LARGEST_LIST_MIB << 20 {
                 break;
             }
@@ -177,8 +178,7 @@ impl Client {
 impl Link {
     pub fn new(target: &Target, options: &Options) -> Result<Arc<Self>, ClientError> {
         let (outbox, queued) = mpsc::unbounded_channel();
-        let inbox = Arc::new(Inbox::new(outbox, options.on_notice.clone()));
-        options.secrets.iter().for_each(|secret| inbox.secrets.lock().keep(secret));
+        let inbox = Arc::new(Inbox::new(outbox, options.secrets.clone(), options.on_notice.clone()));
         let (endpoint, carrier) = match target {
             Target::Program(program) => (None, process::start(program, inbox.clone(), queued)?),
             Target::Address(address) => {

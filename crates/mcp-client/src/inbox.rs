@@ -78,9 +78,9 @@ struct Message<'a> {
 }
 
 impl Inbox {
-    pub fn new(outbox: Outbox, on_notice: Arc<dyn Fn(Notice) + Send + Sync>) -> Self {
+    pub fn new(outbox: Outbox, secrets: Secrets, on_notice: Arc<dyn Fn(Notice) + Send + Sync>) -> Self {
         let ledger = Mutex::new(Ledger { replies_left: crate::pulse::MOST_REPLIES, ..Ledger::default() });
-        Self { outbox, closed: CancellationToken::new(), ledger, secrets: Mutex::default(), on_notice }
+        Self { outbox, closed: CancellationToken::new(), ledger, secrets: secrets.into(), on_notice }
     }
 
     pub fn expect(
@@ -122,7 +122,7 @@ impl Inbox {
             return false;
         }
         let text = str::from_utf8(message).map_or_else(|_| String::from_utf8_lossy(message), Cow::from);
-        let text = self.secrets.lock().blank_json(&text);
+        let text = self.secrets.lock().blank_message(&text);
         let Ok(Message { id, method, params, result, error }) = serde_json::from_str(&text) else {
             return self.settle_garbled(&text);
         };

@@ -19,6 +19,7 @@ pub use handshake::{Era, Hello};
 pub use http::{Address, Bearer};
 pub use inbox::Notice;
 pub use process::Program;
+pub use secrets::Secrets;
 
 /// The most that one message from a server may hold.
 const LARGEST_MESSAGE: usize = 64 << 20;

@@ -118,7 +118,7 @@ pub(crate) fn start(
             // No new request may go out while the old ones wait to be told why they failed.
             inbox.closed.cancel();
             let _ = timeout(LAST_WORDS_WAIT, overhear(&mut errors, &mut said)).await;
-            let said = inbox.secrets.lock().blank_text(&String::from_utf8_lossy(&said));
+            let said = inbox.secrets.lock().blank_errors(&String::from_utf8_lossy(&said));
             inbox.close(&ClientError::Stopped(ending(&said)));
         }
         writer.abort();

@@ -8,6 +8,7 @@ use keylend_wire::quoted;
 const MASK: &str = "•••";
 /// Anything shorter could turn up by chance.
 const SHORTEST: usize = 8;
+const SHORTEST_IN_ERRORS: usize = 4;
 
 /// What the JSON writers of common languages escape, although they need not.
 const HABITS: [fn(char) -> Option<String>; 7] = [
@@ -24,38 +25,47 @@ const HABITS: [fn(char) -> Option<String>; 7] = [
 ];
 
 /// Each list has its longest first, so that a key which starts with another is blanked whole.
-#[derive(Default)]
-pub(crate) struct Secrets {
-    plain: Vec<String>,
-    /// As they may stand inside a JSON string, or inside JSON that is itself a string.
-    escaped: Vec<String>,
+#[derive(Clone, Default)]
+pub struct Secrets {
+    in_errors: Vec<String>,
+    in_messages: Vec<String>,
 }
 
 impl Secrets {
+    /// Blanks it in all that the server says.
     pub fn keep(&mut self, secret: &str) {
-        if secret.len() < SHORTEST || self.plain.iter().any(|known| known == secret) {
+        if secret.len() < SHORTEST || self.in_messages.iter().any(|known| known == secret) {
             return;
         }
-        self.plain.push(secret.into());
+        self.suspect(secret);
         // Blanking digits could break a number, and with it the message.
         if secret.parse::<f64>().is_err() {
+            // A result often holds JSON inside a string, where it is escaped twice.
             let once = spellings(secret);
-            self.escaped.extend(once.iter().flat_map(|spelling| spellings(spelling)));
-            self.escaped.extend(once);
-        }
-        for list in [&mut self.plain, &mut self.escaped] {
-            list.sort_unstable_by(|left, right| (Reverse(left.len()), left).cmp(&(Reverse(right.len()), right)));
-            list.dedup();
+            add(&mut self.in_messages, once.iter().flat_map(|spelling| spellings(spelling)).chain(once.clone()));
         }
     }
 
-    pub fn blank_json<'a>(&self, json: &'a str) -> Cow<'a, str> {
-        blanked(json, &self.escaped)
+    /// Blanks it in the server's error output alone: it may be an id that results rightly hold.
+    pub fn suspect(&mut self, text: &str) {
+        if text.len() >= SHORTEST_IN_ERRORS {
+            add(&mut self.in_errors, spellings(text).into_iter().chain([text.to_owned()]));
+        }
     }
 
-    pub fn blank_text(&self, text: &str) -> String {
-        blanked(&blanked(text, &self.plain), &self.escaped).into_owned()
+    pub(crate) fn blank_message<'a>(&self, json: &'a str) -> Cow<'a, str> {
+        blanked(json, &self.in_messages)
     }
+
+    pub(crate) fn blank_errors(&self, text: &str) -> String {
+        blanked(text, &self.in_errors).into_owned()
+    }
+}
+
+fn add(list: &mut Vec<String>, more: impl Iterator<Item = String>) {
+    list.extend(more);
+    list.sort_unstable_by(|left, right| (Reverse(left.len()), left).cmp(&(Reverse(right.len()), right)));
+    list.dedup();
 }
 
 fn blanked<'a>(text: &'a str, secrets: &[String]) -> Cow<'a, str> {
@@ -69,7 +79,7 @@ fn spellings(text: &str) -> [String; HABITS.len()] {
         let quoted = quoted(c.encode_utf8(&mut [0; 4]));
         quoted.get(1..quoted.len() - 1).unwrap_or_default().to_owned()
     };
-    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)) {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~ ".contains(&byte)) {
         return HABITS.map(|_| text.to_owned());
     }
     HABITS.map(|habit| text.chars().map(|c| habit(c).unwrap_or_else(|| required(c))).collect())

@@ -11,12 +11,12 @@ export class Issuer extends Site {
   /** Those that are good now. A refresh token is good once. */
   accessTokens = new Set();
   refreshTokens = new Set();
-  /** In seconds. */
-  life = 3600;
   /** Laid over its metadata. */
   metadata = {};
   /** What the person does on the sign-in page. */
   consents = true;
+  /** Gives clients no secret, and gives a refresh token only once, which then stays good. */
+  isPlain = false;
   #clients = new Map();
   #codes = new Map();
   #resource;
@@ -67,7 +67,11 @@ export class Issuer extends Site {
   }
 
   #register(wishes) {
-    const client = { ...wishes, client_id: randomUUID(), client_secret: this.#issue("secret") };
+    const client = {
+      ...wishes,
+      client_id: randomUUID(),
+      client_secret: this.isPlain ? undefined : this.#issue("secret"),
+    };
     this.#clients.set(client.client_id, client);
     return client;
   }
@@ -84,15 +88,17 @@ export class Issuer extends Site {
 
   #exchange(form, basic) {
     const [id, secret] = basic ? atob(basic.slice("Basic ".length)).split(":") : [form.client_id, form.client_secret];
-    if (!secret || this.#clients.get(id)?.client_secret !== secret) return [401, { error: "invalid_client" }];
+    if (!this.#clients.has(id) || this.#clients.get(id).client_secret !== secret)
+      return [401, { error: "invalid_client" }];
     if (form.resource !== this.#resource) return [400, { error: "invalid_target" }];
-    const isGood =
-      form.grant_type === "refresh_token" ? this.refreshTokens.delete(form.refresh_token) : this.#redeem(form);
+    const isRenewal = form.grant_type === "refresh_token";
+    const isGood = isRenewal ? this.refreshTokens.delete(form.refresh_token) : this.#redeem(form);
     if (!isGood) return [400, { error: "invalid_grant" }];
-    const [access_token, refresh_token] = [this.#issue("access"), this.#issue("refresh")];
+    const access_token = this.#issue("access");
+    const refresh_token = isRenewal && this.isPlain ? undefined : this.#issue("refresh");
     this.accessTokens.add(access_token);
-    this.refreshTokens.add(refresh_token);
-    return [200, { token_type: "Bearer", access_token, refresh_token, expires_in: this.life }];
+    this.refreshTokens.add(refresh_token ?? form.refresh_token);
+    return [200, { token_type: "Bearer", access_token, refresh_token, expires_in: 3600 }];
   }
 
   #redeem({ code, code_verifier = "", redirect_uri }) {

@@ -16,6 +16,7 @@ mod resources;
 mod schema;
 mod source;
 mod survey;
+mod updates;
 mod upstream;
 mod uris;
 

@@ -185,15 +185,26 @@ async fn try_out(
         // Kept first, since the look that follows may already have to renew it.
         sealed.write(home, &server.launch_id).await?;
         (server.sealed, server.signed_in) = (true, true);
+        let mut unproven = Unproven(Some(server));
         survey = Survey::take(&sealed, &sealed.target(home, server)?).await;
+        unproven.0.take_if(|_| survey.is_ok());
     }
-    let survey = survey.inspect_err(|_| forget_secrets(server))?;
+    let survey = survey?;
     if sealed.is_private() && !server.sealed {
         sealed.write(home, &server.launch_id).await?;
         server.sealed = true;
     }
     survey.describe(server);
     Ok(survey)
+}
+
+/// Erases a new sign-in if the look that follows it fails, or the owner stops waiting for that.
+struct Unproven<'a>(Option<&'a ServerRecord>);
+
+impl Drop for Unproven<'_> {
+    fn drop(&mut self) {
+        self.0.into_iter().for_each(forget_secrets);
+    }
 }
 
 fn update<T>(

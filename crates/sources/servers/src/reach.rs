@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use keylend_mcp_client::oauth::Grant;
-use keylend_mcp_client::{Address, Bearer, Program, Target, web};
+use keylend_mcp_client::{Address, Bearer, Program, Secrets, Target, web};
 use keylend_policy::text::{reveal, shorten};
 use keylend_policy::{Launch, Setting};
 use keylend_store::keychain::{self, KeychainError};
@@ -47,8 +47,11 @@ impl Sealed {
         self.grant.is_some() || self.launch.is_private()
     }
 
-    pub fn secrets(&self) -> Vec<String> {
-        self.launch.credentials().into_iter().map(str::to_owned).collect()
+    pub fn secrets(&self) -> Secrets {
+        let mut secrets = Secrets::default();
+        self.launch.credentials().into_iter().for_each(|credential| secrets.keep(credential));
+        self.launch.private_parts().into_iter().for_each(|part| secrets.suspect(part));
+        secrets
     }
 
     /// `server` says where a renewed sign-in is kept.

@@ -12,6 +12,7 @@ use keylend_wire::{Members, array, quoted};
 use crate::catalog::{Catalog, Entry, Server};
 use crate::relay::Relay;
 use crate::source::Request;
+use crate::updates::MOST_URIS;
 use crate::uris;
 
 const READ: &str = "resources/read";
@@ -20,7 +21,6 @@ pub(crate) const METHODS: [&str; 3] = [READ, SUBSCRIBE, "resources/unsubscribe"]
 pub(crate) const COMPLETE: &str = "completion/complete";
 /// One slow server must not cost the others their place in a list.
 const LIST_PATIENCE: Duration = Duration::from_secs(10);
-const MOST_SUBSCRIPTIONS: usize = 1000;
 
 /// A request about one resource or prompt.
 pub(crate) struct Inquiry {
@@ -84,8 +84,8 @@ impl Inquiry {
             COMPLETE | READ => relay.send(&self.method, self.params.clone(), false).await,
             method => {
                 let (is_wanted, followed) = (method == SUBSCRIBE, &relay.server.upstream.subscriptions);
-                if is_wanted && followed.lock().len() >= MOST_SUBSCRIPTIONS {
-                    return Err(Failure::invalid(format!("at most {MOST_SUBSCRIPTIONS} resources can be followed.")));
+                if is_wanted && followed.lock().len() >= MOST_URIS {
+                    return Err(Failure::invalid(format!("at most {MOST_URIS} resources can be followed.")));
                 }
                 // Keylend declares subscriptions for all its servers. One without them just never has news.
                 if client.hello.can("resources", "subscribe") {

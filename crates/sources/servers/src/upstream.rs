@@ -15,6 +15,7 @@ use crate::ServerError;
 use crate::offers::{self, Offered};
 use crate::pinning::{self, Look};
 use crate::reach::Sealed;
+use crate::updates::Updates;
 use crate::uris::Naming;
 
 const START_PATIENCE: Duration = Duration::from_secs(45);
@@ -44,6 +45,7 @@ pub(crate) struct Upstream {
     /// Asked for again after a restart.
     pub subscriptions: Mutex<BTreeSet<String>>,
     commons: Arc<Commons>,
+    updates: Arc<Updates>,
     status: Mutex<Status>,
     /// Held while starting it or asking for its lists.
     busy: tokio::sync::Mutex<()>,
@@ -84,6 +86,7 @@ impl Upstream {
         let (naming, subscriptions, status, busy, has_new_offers, has_new_resources) = Default::default();
         let (commons, source_id, record) = (commons.clone(), source_id.to_owned(), record.clone());
         Arc::new(Self {
+            updates: Updates::new(&commons.herald, &source_id),
             source_id,
             record,
             naming,
@@ -243,7 +246,7 @@ impl Upstream {
         let flag = match notice {
             Notice::ResourceUpdated(uri) => {
                 let uri = self.naming.lock().outward(&uri).unwrap_or(uri);
-                return self.commons.herald.announce(&self.source_id, News::ResourceUpdated(uri));
+                return self.updates.add(uri);
             }
             Notice::OffersChanged => &self.has_new_offers,
             Notice::ResourcesChanged => &self.has_new_resources,
