@@ -17,7 +17,8 @@ async function withKey(t, script, flags = ["--env", "NOTES_KEY"], input = KEY) {
   return { host, server, app: await host.app() };
 }
 
-describe("secrets live in the keychain", { concurrency: 4 }, () => {
+// Few at once, since Keylend takes a keychain that is slow to answer for a locked one.
+describe("secrets live in the keychain", { concurrency: 2 }, () => {
   test("a variable reaches the server and nothing else, and removal erases it", async (t) => {
     const { host, server, app } = await withKey(t, { instructions: `Uses ${KEY}` });
     server.on.read = ({ peer }) => saying(`My key is ${peer.env.NOTES_KEY}.`);

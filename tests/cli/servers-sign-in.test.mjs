@@ -21,13 +21,14 @@ async function signedIn(t, options) {
   return { host, server, issuer, app: await host.app() };
 }
 
-describe("signing in", { concurrency: 4 }, () => {
+// Few at once, since Keylend takes a keychain that is slow to answer for a locked one.
+describe("signing in", { concurrency: 2 }, () => {
   for (const [era, isPlain] of [
     ["legacy", false],
     ["modern", false],
     ["modern", true],
   ]) {
-    test(`to a ${isPlain ? "plain " : ""}${era} server: a rejected token is renewed, and every token stays in the keychain`, async (t) => {
+    test(`to a ${isPlain ? "plain " : ""}${era} server: a rejected token is renewed, and none leaks`, async (t) => {
       const { host, server, issuer, app } = await signedIn(t, { era, isPlain });
       server.on.read = ({ headers }) => saying(headers.authorization);
       assert.deepEqual([await app.call("notes_read"), issuer.renewals], ["Bearer •••", []]);

@@ -132,7 +132,6 @@ pub(crate) async fn gather(catalog: &Catalog, (method, key): (&str, &'static str
         server.naming.mark_all(&mut page);
         Some(page)
     };
-    let pages: Vec<_> =
-        join_all(with_resources(catalog).map(|server| of(server))).await.into_iter().flatten().collect();
+    let pages: Vec<_> = join_all(with_resources(catalog).map(of)).await.into_iter().flatten().collect();
     Reply(Members::default().with(key, array(pages.iter().flat_map(|page| page.items(key).unwrap_or_default()))))
 }
