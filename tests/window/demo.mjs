@@ -176,5 +176,5 @@ mkdirSync(FOLDER, { recursive: true });
 for (const dark of [false, true]) {
   console.log(`Playing the journey in ${dark ? "dark" : "light"} mode.`);
   await play([usingServers], dark);
-  if (!process.env.ONLY) await play([connecting, asking, managing, usingAccount, damaged], dark);
+  await play([connecting, asking, managing, usingAccount, damaged], dark);
 }

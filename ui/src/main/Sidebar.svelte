@@ -24,7 +24,7 @@
 {#snippet link(label: string, icon: IconName, to: Route, current: boolean, badge?: string)}
   <button class="item" aria-current={current ? "page" : undefined} onclick={() => model.go(to)}>
     <span class="glyph"><Icon name={icon} /></span>{label}
-    {#if badge}<span class="badge">{badge}</span>{/if}
+    {#if badge}<span class="tag">{badge}</span>{/if}
   </button>
 {/snippet}
 
@@ -111,13 +111,10 @@
     padding: 0 5px;
     color: var(--accent);
   }
-  .badge {
+  .tag {
     margin-left: auto;
-    padding: 0 8px;
-    border-radius: 10px;
     background: var(--caution-tint);
     color: var(--caution);
-    font-size: 12px;
     font-weight: 600;
   }
   .names {

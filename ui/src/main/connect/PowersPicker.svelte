@@ -58,11 +58,7 @@
     scroll-margin: 16px;
   }
   .tag {
-    padding: 0 8px;
-    border-radius: 10px;
     background: var(--danger-tint);
     color: var(--danger);
-    font-size: 12px;
-    font-weight: 500;
   }
 </style>

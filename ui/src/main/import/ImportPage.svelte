@@ -31,6 +31,10 @@
   const access = $derived(model.accessOf(app));
   const isOpen = $derived(app.mustQuit && app.running);
   const blocked = $derived(isOpen || wait.busy || action.busy);
+  const nextStep = $derived.by(() => {
+    if (!app.mustQuit) return app.toReload;
+    return isOpen ? "To move or put back another, quit it again." : "Open it again to finish.";
+  });
 
   function leave(): void {
     if (!wait.busy) {
@@ -48,11 +52,7 @@
 >
   <Waiting {wait} name={moving.current} signIn={() => moving.move([moving.current], true)} />
   {#if moving.hasChanged && !wait.busy}
-    <Notice
-      tone="good"
-      title="{app.name}'s settings were changed"
-      detail={isOpen || !app.mustQuit ? app.toReload : "Open it again to finish."}
-    />
+    <Notice tone="good" title="{app.name}'s settings were changed" detail={nextStep} />
   {:else if isOpen}
     <QuitFirst {app} />
   {:else if movable.length > 0 && !access}
