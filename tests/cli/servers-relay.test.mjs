@@ -117,6 +117,17 @@ describe("faithful relay", { concurrency: 4 }, () => {
         }
       });
 
+      if (era === "legacy" && serverEra === "legacy") {
+        await t.test("the end of a visit to the server's page is passed on", async () => {
+          server.on.read = ({ notify }) => {
+            notify("notifications/elicitation/complete", { elicitationId: "pay" });
+            return saying("paid");
+          };
+          await app.call("notes_read");
+          assert.deepEqual((await app.hears("elicitation/complete")).params, { elicitationId: "pay" });
+        });
+      }
+
       await t.test("changes to resources and lists are announced", async () => {
         const unfollow = await app.follow("note://one");
         const isFollowed = () =>

@@ -1,6 +1,7 @@
 //! A call at each stage of its way through the gate.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use keylend_store::View;
 use keylend_wire::{Members, Requester, quoted};
@@ -16,6 +17,13 @@ pub struct Call {
     pub cancel: CancellationToken,
     /// The way back to the AI app, when it can be told of progress or asked, or sent more than arguments.
     pub requester: Option<Arc<dyn Requester>>,
+    pub(crate) arrived: Instant,
+}
+
+impl Call {
+    pub fn new(tool: String, arguments: Option<String>, cancel: CancellationToken) -> Self {
+        Self { tool, arguments, cancel, requester: None, arrived: Instant::now() }
+    }
 }
 
 /// A call that its token allows, which a source may look into but not carry out.

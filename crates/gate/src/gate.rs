@@ -136,7 +136,8 @@ impl Gate {
 
     pub async fn pass(&self, principal: &Principal, offer: Offer, call: Call) -> Result<Reply, Failure> {
         let name = shorten(&call.tool, LONGEST_TOOL_NAME);
-        let mut view = self.witness.view(&principal.token_id)?;
+        let view = self.witness.state.view_since(&principal.token_id, call.arrived)?;
+        let mut view = view.ok_or(Refusal::Ended(Ended::Revoked))?;
         let mut found = self.routes.find(&view, offer, &call.tool);
         if found.is_none() && matches!(offer, Offer::Tool | Offer::Prompt) {
             // A client may call a tool without listing first.

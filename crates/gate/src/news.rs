@@ -10,6 +10,8 @@ pub enum News {
     ResourcesChanged,
     /// With the URI by which the AI app knows it.
     ResourceUpdated(String),
+    /// The user is done at the page of the question that has this `elicitationId`.
+    VisitFinished(String),
 }
 
 #[derive(Clone)]

@@ -29,6 +29,8 @@ pub enum Notice {
     OffersChanged,
     ResourcesChanged,
     ResourceUpdated(String),
+    /// The user is done at the page of the question that has this `elicitationId`.
+    VisitFinished(String),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -158,6 +160,9 @@ impl Inbox {
             "resources/updated" => {
                 params.text("uri").into_iter().map(Notice::ResourceUpdated).for_each(&*self.on_notice)
             }
+            "elicitation/complete" if self.ledger.lock().spend_reply() => {
+                params.text("elicitationId").into_iter().map(Notice::VisitFinished).for_each(&*self.on_notice);
+            }
             "progress" => {
                 let mut ledger = self.ledger.lock();
                 let pending = params.read("progressToken").and_then(|id: u64| ledger.pending.get(&id));
@@ -177,8 +182,9 @@ impl Inbox {
 
     fn asked(&self, id: &str, method: &str, params: Members<'_>, during: Option<u64>) {
         let mut ledger = self.ledger.lock();
-        let Some(left) = ledger.replies_left.checked_sub(1) else { return };
-        ledger.replies_left = left;
+        if !ledger.spend_reply() {
+            return;
+        }
         // A pipe doesn't say which request a question belongs to. They all come from one AI app, so any will do.
         let can_ask = |(key, pending): &(&u64, &mut Pending)| {
             during.is_none_or(|during| during == **key)

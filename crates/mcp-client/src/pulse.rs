@@ -41,6 +41,11 @@ impl Ledger {
         self.debt = is_owed.then(|| Debt { since: Instant::now(), is_change });
     }
 
+    /// Returns whether there was one left.
+    pub fn spend_reply(&mut self) -> bool {
+        self.replies_left.checked_sub(1).map(|left| self.replies_left = left).is_some()
+    }
+
     fn beat(&mut self) -> Option<Debt> {
         self.replies_left = MOST_REPLIES;
         let is_overdue = |it: &&mut Pending| it.weight != Weight::Standing && it.since.elapsed() > LONGEST_REQUEST;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use keylend_gate::{Call, News, Offer, Tool};
-use keylend_wire::{Members, quoted};
+use keylend_wire::{Members, quoted, rpc};
 use rmcp::model::{
     Implementation, ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
@@ -27,6 +27,7 @@ enum Change {
     Prompts,
     Resources,
     Resource(String),
+    VisitFinished(String),
 }
 
 impl Front {
@@ -58,6 +59,7 @@ async fn watch(Session { gate, principal, .. }: &Session, changes: &mpsc::Sender
             news = gate.hear(principal, &mut listener) => changes.send(match news {
                 News::ResourcesChanged => Change::Resources,
                 News::ResourceUpdated(uri) => Change::Resource(uri),
+                News::VisitFinished(id) => Change::VisitFinished(id),
             }).await.ok()?,
             _ = check.tick() => {
                 gate.refresh(principal).await;
@@ -85,7 +87,7 @@ const fn list_of(offer: Offer) -> Change {
 fn follow(session: &Arc<Session>, method: &'static str, uris: &[String]) {
     for uri in uris {
         let (session, arguments) = (session.clone(), Some(Members::default().with("uri", quoted(uri)).json()));
-        let call = Call { tool: method.into(), arguments, cancel: session.caller_gone.clone(), requester: None };
+        let call = Call::new(method.into(), arguments, session.caller_gone.clone());
         tokio::spawn(async move { session.gate.pass(&session.principal, Offer::Method, call).await });
     }
 }
@@ -109,6 +111,11 @@ impl ServerHandler for Front {
         let mut changes = self.changes();
         while let Some(change) = changes.recv().await {
             let _ = match change {
+                Change::VisitFinished(id) => {
+                    let params = Members::default().with("elicitationId", quoted(&id));
+                    self.0.send(rpc::notification("notifications/elicitation/complete", &params));
+                    continue;
+                }
                 Change::Tools => peer.notify_tool_list_changed().await,
                 Change::Prompts => peer.notify_prompt_list_changed().await,
                 Change::Resources => peer.notify_resource_list_changed().await,
@@ -130,6 +137,8 @@ impl ServerHandler for Front {
             while let Some(change) = changes.recv().await {
                 // The sink turns down what was not asked for.
                 let _ = match change {
+                    // The modern era has no such notification.
+                    Change::VisitFinished(_) => continue,
                     Change::Tools => sink.notify_tool_list_changed().await,
                     Change::Prompts => sink.notify_prompt_list_changed().await,
                     Change::Resources => sink.notify_resource_list_changed().await,

@@ -106,8 +106,8 @@ impl Session {
         let extras = if meta.is_empty() { params } else { params.with("_meta", meta.json()) };
         let exchange =
             Exchange::open(self.clone(), method, Manners { is_modern, elicitation, extras, subject }, reply_to);
-        let requester = exchange.has_more_than_arguments().then(|| exchange.clone() as Arc<dyn Requester>);
-        let call = Call { tool, arguments, cancel: exchange.cancel.clone(), requester };
+        let mut call = Call::new(tool, arguments, exchange.cancel.clone());
+        call.requester = exchange.has_more_than_arguments().then(|| exchange.clone() as Arc<dyn Requester>);
         let session = self.clone();
         self.calls.spawn(async move { exchange.finish(method.serve(&session.gate, &session.principal, call).await) });
         Ok(())

@@ -11,6 +11,9 @@ pub(crate) fn open() -> (Input, Output) {
     if let Ok((input, output)) = sockets() {
         return (Box::new(input), Box::new(output));
     }
+    // Fewer turns for a large result. It fails harmlessly on anything but a pipe.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(std::io::stdout(), 1 << 20);
     let (input, output) = rmcp::transport::io::stdio_pipes();
     (Box::new(input), Box::new(output))
 }

@@ -10,6 +10,9 @@ use serde_json::json;
 use crate::account::no_account;
 use crate::{AccountToken, AccountTokenState, Hosted, Owner, Problem, Terms, online};
 
+/// The account's tokens, our loans and those of them that are due.
+type Look = (Vec<Client>, Vec<Loan>, Vec<Loan>);
+
 /// One account's tokens: the stored account's, or those of a session given in the environment.
 pub struct AccountDesk<'a> {
     owner: &'a Owner,
@@ -140,8 +143,8 @@ impl AccountDesk<'_> {
         if account.credential.is_delegated() { Err(Fault::NeedsSession.into()) } else { Ok(account) }
     }
 
-    /// The account's tokens, our loans and those of them that are due. A loan that has ended there ends here too.
-    fn look(&self) -> Result<(Vec<Client>, Vec<Loan>, Vec<Loan>), Problem> {
+    /// A loan that has ended there ends here too.
+    fn look(&self) -> Result<Look, Problem> {
         let state = &self.owner.state;
         state.clean_up_children(Timestamp::now())?;
         online(async {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use jiff::{SignedDuration, Timestamp};
 use keylend_policy::{Token, TokenKind};
@@ -22,6 +23,8 @@ pub struct State {
 struct Cache {
     database: Database,
     revision: u64,
+    /// When the last look at the file began.
+    checked_at: Option<Instant>,
     views: HashMap<String, Arc<View>>,
 }
 
@@ -37,7 +40,10 @@ pub struct View {
 impl State {
     pub fn open(home: &Home) -> Result<Self, StoreError> {
         let database = Database::open(home.state_file(), MIGRATIONS, Log::KeptEmpty)?;
-        Ok(Self { home: home.clone(), cache: Mutex::new(Cache { database, revision: 0, views: HashMap::new() }) })
+        Ok(Self {
+            home: home.clone(),
+            cache: Mutex::new(Cache { database, revision: 0, checked_at: None, views: HashMap::new() }),
+        })
     }
 
     pub fn home(&self) -> &Home {
@@ -50,11 +56,18 @@ impl State {
 
     /// Never stale: a cached view is used only once the file is known not to have changed.
     pub fn view(&self, token_id: &str) -> Result<Option<Arc<View>>, StoreError> {
+        self.view_since(token_id, Instant::now())
+    }
+
+    /// Holds every change made before `moment`. Calls that arrived together can so share one look at the file.
+    pub fn view_since(&self, token_id: &str, moment: Instant) -> Result<Option<Arc<View>>, StoreError> {
         let mut cache = self.cache.lock();
-        let revision = cache.database.revision()?;
-        if cache.revision != revision {
-            cache.revision = revision;
-            cache.views.clear();
+        if cache.checked_at <= Some(moment) {
+            let (began, revision) = (Instant::now(), cache.database.revision()?);
+            cache.checked_at = Some(began);
+            if std::mem::replace(&mut cache.revision, revision) != revision {
+                cache.views.clear();
+            }
         }
         if let Some(view) = cache.views.get(token_id) {
             return Ok(Some(view.clone()));

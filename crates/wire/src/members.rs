@@ -92,7 +92,14 @@ impl<'a> Members<'a> {
     pub(crate) fn write(&self, out: &mut String) {
         out.push('{');
         for (place, (key, json)) in self.iter().enumerate() {
-            out.extend([if place == 0 { "" } else { "," }, &quoted(key), ":", json]);
+            if place > 0 {
+                out.push(',');
+            }
+            // A key seldom needs an escape, and several are written for every call.
+            match key.bytes().all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\') {
+                true => out.extend(["\"", key, "\":", json]),
+                false => out.extend([&quoted(key), ":", json]),
+            }
         }
         out.push('}');
     }

@@ -83,7 +83,7 @@ impl Rig {
     pub fn call(&self, tool: &str, arguments: &str) -> Pending {
         let (gate, principal, cancel) = (self.gate.clone(), self.principal.clone(), CancellationToken::new());
         let arguments = Some(arguments.into());
-        let call = Call { tool: tool.into(), arguments, cancel: cancel.clone(), requester: None };
+        let call = Call::new(tool.into(), arguments, cancel.clone());
         Pending { cancel, task: tokio::spawn(async move { gate.call(&principal, call).await }) }
     }
 

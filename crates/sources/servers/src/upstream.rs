@@ -248,6 +248,7 @@ impl Upstream {
                 let uri = self.naming.lock().outward(&uri).unwrap_or(uri);
                 return self.updates.add(uri);
             }
+            Notice::VisitFinished(id) => return self.commons.herald.announce(&self.source_id, News::VisitFinished(id)),
             Notice::OffersChanged => &self.has_new_offers,
             Notice::ResourcesChanged => &self.has_new_resources,
         };

@@ -60,6 +60,19 @@ fn a_change_by_any_connection_is_in_the_very_next_view() {
 }
 
 #[test]
+fn a_shared_look_never_misses_a_change_made_before_a_call_arrived() {
+    let scratch = Scratch::new();
+    let (gate, owner) = (scratch.state(), scratch.state());
+    for paused in [false, true, false] {
+        save(&owner, &Token { paused, ..token("a") });
+        let arrivals = [std::time::Instant::now(), std::time::Instant::now()];
+        for arrived in arrivals {
+            assert_eq!(gate.view_since("a", arrived).unwrap().unwrap().token.paused, paused);
+        }
+    }
+}
+
+#[test]
 fn an_unchanged_view_is_not_read_again() {
     let scratch = Scratch::new();
     let state = scratch.state();

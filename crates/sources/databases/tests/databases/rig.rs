@@ -94,7 +94,7 @@ impl Rig {
 
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Value, String> {
         let arguments = Some(arguments.to_string());
-        let call = Call { tool: tool.into(), arguments, cancel: CancellationToken::new(), requester: None };
+        let call = Call::new(tool.into(), arguments, CancellationToken::new());
         let reply = self.gate.call(&Principal { token_id: "t".into(), is_test: false }, call).await;
         let reply: Value = serde_json::from_str(&reply.map_err(|hidden| hidden.to_string())?.into_json()).unwrap();
         let text = reply["content"][0]["text"].as_str().unwrap();
