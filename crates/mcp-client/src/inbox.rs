@@ -192,7 +192,7 @@ impl Inbox {
                 && pending.requester.as_ref().is_some_and(|requester| requester.elicitation().is_some())
         };
         let reply = match (method, ledger.pending.iter_mut().rev().find(can_ask)) {
-            ("ping", _) => rpc::result(id, &Members::default()),
+            ("ping", _) => rpc::result(id, Members::default()),
             ("elicitation/create", Some((_, Pending { requester: Some(requester), questions, .. }))) => {
                 let asking = relay_question(requester.clone(), id.to_owned(), params.json(), self.outbox.clone());
                 return questions.push((id.to_owned(), AbortOnDropHandle::new(tokio::spawn(asking))));
@@ -212,5 +212,5 @@ impl Pending {
 async fn relay_question(requester: Arc<dyn Requester>, id: String, params: String, outbox: Outbox) {
     let answers = requester.elicit(Members::default().with("question", params)).await.unwrap_or_default();
     let cancelled = || Members::default().with("action", r#""cancel""#);
-    let _ = outbox.send(rpc::result(&id, &answers.object("question").unwrap_or_else(cancelled)));
+    let _ = outbox.send(rpc::result(&id, answers.object("question").unwrap_or_else(cancelled)));
 }

@@ -18,7 +18,7 @@ pub(crate) fn line(id: &str, method: Method, is_modern: bool, outcome: Result<Re
         Ok(Reply(mut result)) => {
             // Only the modern era allows other values. A tool gives the same as text.
             result.retain(|key, json| key != "structuredContent" || json.starts_with('{'));
-            rpc::result(id, &result)
+            rpc::result(id, result)
         }
         Err(error) => rpc::error(id, &RpcError { code: code_for(error.code, is_modern), ..error }),
     }
@@ -26,7 +26,7 @@ pub(crate) fn line(id: &str, method: Method, is_modern: bool, outcome: Result<Re
 
 pub(crate) fn modern(id: &str, result: Members<'_>) -> String {
     let meta = result.object("_meta").unwrap_or_default().with(meta::SERVER, rpc::KEYLEND).json();
-    rpc::result(id, &result.with("_meta", meta))
+    rpc::result(id, result.with("_meta", meta))
 }
 
 const fn code_for(given: i64, is_modern: bool) -> i64 {

@@ -39,6 +39,10 @@ impl TokenSecret {
 
 /// Blanks anything shaped like a delegated token, for text that is about to be stored.
 pub fn mask_secrets(text: &str) -> Cow<'_, str> {
+    // Far quicker than the search below, and every call's arguments come this way.
+    if !text.contains(DELEGATED_MARK) {
+        return text.into();
+    }
     let (mut masked, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once(DELEGATED_MARK) {
         // The whole run is the body: random text may spell the mark again.
@@ -50,5 +54,5 @@ pub fn mask_secrets(text: &str) -> Cow<'_, str> {
             rest = beyond;
         }
     }
-    if masked.is_empty() { text.into() } else { (masked + rest).into() }
+    (masked + rest).into()
 }

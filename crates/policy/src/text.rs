@@ -40,6 +40,9 @@ pub fn reveal_lines(text: &str) -> String {
 
 /// Keeps the first `most` characters, and says how many were left out.
 pub fn shorten(text: &str, most: usize) -> String {
+    if text.len() <= most {
+        return text.to_owned();
+    }
     match text.char_indices().nth(most).and_then(|(at, _)| text.split_at_checked(at)) {
         Some((kept, cut)) => format!("{kept}… ({})", counted(cut.chars().count() as u64, "more character")),
         None => text.to_owned(),

@@ -6,6 +6,8 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+const BULK: usize = 64 << 10;
+
 /// Keys in the order in which they were written, each with its value's own JSON text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Members<'a>(Vec<(Cow<'a, str>, Cow<'a, str>)>);
@@ -83,6 +85,12 @@ impl<'a> Members<'a> {
         let mut json = String::with_capacity(self.length());
         self.write(&mut json);
         json
+    }
+
+    /// Takes out the largest value, if it is large.
+    pub(crate) fn swap_bulk(&mut self, stand_in: &'static str) -> Option<String> {
+        let (_, json) = self.0.iter_mut().filter(|(_, json)| json.len() > BULK).max_by_key(|(_, json)| json.len())?;
+        Some(std::mem::replace(json, stand_in.into()).into_owned())
     }
 
     pub(crate) fn length(&self) -> usize {

@@ -7,6 +7,9 @@ pub const MODERN: &str = "2026-07-28";
 pub const LEGACY: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
 pub const KEYLEND: &str = concat!(r#"{"name":"keylend","version":""#, env!("CARGO_PKG_VERSION"), r#""}"#);
 
+/// No JSON text holds this.
+const STAND_IN: &str = "\0";
+
 /// Keys of a modern `_meta`.
 pub mod meta {
     pub const PREFIX: &str = "io.modelcontextprotocol/";
@@ -63,8 +66,16 @@ pub fn cancellation(id: &str) -> String {
     notification("notifications/cancelled", &Members::default().with("requestId", id))
 }
 
-pub fn result(id: &str, result: &Members<'_>) -> String {
-    line(&[r#""id":"#, id, r#","result":"#], result)
+pub fn result(id: &str, mut result: Members<'_>) -> String {
+    // The line is built around a large value where it lies: fresh memory for a copy costs more than parsing it did.
+    let bulk = result.swap_bulk(STAND_IN);
+    let line = line(&[r#""id":"#, id, r#","result":"#], &result);
+    let Some((mut bulk, (before, after))) = bulk.map(without_line_ends).zip(line.split_once(STAND_IN)) else {
+        return line;
+    };
+    bulk.reserve_exact(line.len());
+    bulk.insert_str(0, before);
+    bulk + after
 }
 
 pub fn error(id: &str, RpcError { code, message, data }: &RpcError) -> String {
@@ -77,10 +88,11 @@ fn line(start: &[&str], last: &Members<'_>) -> String {
     line.push_str(r#"{"jsonrpc":"2.0","#);
     line.extend(start.iter().copied());
     last.write(&mut line);
-    // In JSON these can only be spacing. Some readers end a line at either, and would take an object
-    // inside the arguments for a message of its own.
-    if memchr::memchr2(b'\n', b'\r', line.as_bytes()).is_some() {
-        line = line.replace(['\n', '\r'], " ");
-    }
-    line + "}\n"
+    without_line_ends(line) + "}\n"
+}
+
+/// In JSON these can only be spacing. Some readers end a line at either, and would take an object inside the arguments
+/// for a message of its own.
+fn without_line_ends(json: String) -> String {
+    if memchr::memchr2(b'\n', b'\r', json.as_bytes()).is_some() { json.replace(['\n', '\r'], " ") } else { json }
 }
