@@ -64,13 +64,15 @@ describe("secrets live in the keychain", { concurrency: 2 }, () => {
     await host.assertKept(KEY, "pa55-w0rd-long", "second-l1ne");
   });
 
-  test("what only may be a key is blanked in error output, but not in results", async (t) => {
+  test("what only may be a key is blanked in errors, but not in results", async (t) => {
     const { host, server } = await withKey(t, {}, ["--env", "NOTES_ID"]);
     // AI apps strip the variable that says where the keychain is.
     const app = await host.app({ env: { DBUS_SESSION_BUS_ADDRESS: undefined, XDG_RUNTIME_DIR: host.home } });
     server.on.read = ({ peer }) => saying(peer.env.NOTES_ID);
     server.on.add = ({ peer }) => peer.order("exit", `Unknown id ${KEY}`);
     assert.equal(await app.call("notes_read"), KEY);
+    server.on.read = () => ({ ...saying(`No such id: ${KEY}`), isError: true });
+    assert.equal(await app.call("notes_read"), "No such id: •••");
     assert.match(await app.call("notes_add"), /It said: Unknown id •••/);
   });
 

@@ -132,11 +132,21 @@ impl Inbox {
         match (method, id, result, error) {
             (Some(method), None, ..) => self.notified(&method, params.unwrap_or_default()),
             (Some(method), Some(id), ..) => self.asked(id.get(), &method, params.unwrap_or_default(), during),
-            (None, _, _, Some(error)) => return self.settle(ours(), Err(RpcError::read(&error).into())),
+            (None, _, _, Some(error)) => {
+                return self.settle(ours(), self.discreet(&error).and_then(|error| Err(RpcError::read(&error).into())));
+            }
+            (None, _, Some(result), None) if result.get("isError") == Some("true") => {
+                return self.settle(ours(), self.discreet(&result));
+            }
             (None, _, Some(result), None) => return self.settle(ours(), Ok(result.into_owned())),
             (None, _, None, None) => return self.settle_garbled(&text),
         }
         false
+    }
+
+    fn discreet(&self, complaint: &Members<'_>) -> Answer {
+        let blanked = self.secrets.lock().blank_complaint(&complaint.json());
+        Members::of(&blanked).map(Members::into_owned).ok_or(ClientError::Garbled)
     }
 
     /// What is meant as an answer ends its request, even if it can't be read: no other will come.

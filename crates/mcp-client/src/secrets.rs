@@ -9,6 +9,7 @@ const MASK: &str = "•••";
 /// Anything shorter could turn up by chance.
 const SHORTEST: usize = 8;
 const SHORTEST_IN_ERRORS: usize = 4;
+const SHORTEST_IN_COMPLAINTS: usize = 16;
 
 /// What the JSON writers of common languages escape, although they need not.
 const HABITS: [fn(char) -> Option<String>; 7] = [
@@ -46,7 +47,7 @@ impl Secrets {
         }
     }
 
-    /// Blanks it in the server's error output alone: it may be an id that results rightly hold.
+    /// Blanks it only in the server's error output and its failed calls: it may be an id that results rightly hold.
     pub fn suspect(&mut self, text: &str) {
         if text.len() >= SHORTEST_IN_ERRORS {
             add(&mut self.in_errors, spellings(text).into_iter().chain([text.to_owned()]));
@@ -55,6 +56,12 @@ impl Secrets {
 
     pub(crate) fn blank_message<'a>(&self, json: &'a str) -> Cow<'a, str> {
         blanked(json, &self.in_messages)
+    }
+
+    /// For a failed call's answer, where a server is most likely to repeat its settings.
+    pub(crate) fn blank_complaint(&self, json: &str) -> String {
+        let is_distinct = |text: &&String| text.len() >= SHORTEST_IN_COMPLAINTS && text.parse::<f64>().is_err();
+        blanked(json, &Vec::from_iter(self.in_errors.iter().filter(is_distinct).cloned())).into_owned()
     }
 
     pub(crate) fn blank_errors(&self, text: &str) -> String {

@@ -9,6 +9,8 @@ use secrecy::{ExposeSecret, SecretString};
 
 use crate::Home;
 
+mod pieces;
+
 const SERVICE: &str = "Keylend";
 /// A locked keychain blocks on its own prompt, for as long as nobody answers.
 const PATIENCE: Duration = Duration::from_secs(4);
@@ -31,11 +33,11 @@ pub enum KeychainError {
 }
 
 pub fn read(key: &str) -> Result<SecretString, KeychainError> {
-    with_entry(key, |entry| entry.get_password().map(Into::into))
+    with_keychain(key, |key| pieces::read(&System, key).map(Into::into))
 }
 
 pub fn write(home: &Home, key: &str, secret: SecretString) -> Result<(), KeychainError> {
-    with_entry(key, move |entry| entry.set_password(secret.expose_secret()))?;
+    with_keychain(key, move |key| pieces::write(&System, key, secret.expose_secret()))?;
     let default_bus = || env::var("XDG_RUNTIME_DIR").map(|folder| format!("unix:path={folder}/bus"));
     if let Ok(address) = env::var(BUS_VARIABLE).or_else(|_| default_bus()) {
         let _ = fs::write(home.path().join(BUS_FILE), address);
@@ -44,7 +46,7 @@ pub fn write(home: &Home, key: &str, secret: SecretString) -> Result<(), Keychai
 }
 
 pub fn delete(key: &str) -> Result<(), KeychainError> {
-    with_entry(key, Entry::delete_credential)
+    with_keychain(key, |key| pieces::delete(&System, key))
         .or_else(|error| if error == KeychainError::NoEntry { Ok(()) } else { Err(error) })
 }
 
@@ -58,12 +60,31 @@ pub fn forgotten_bus(home: &Home) -> Option<(&'static str, String)> {
     socket.is_none_or(|socket| fs::exists(socket).unwrap_or_default()).then_some((BUS_VARIABLE, address))
 }
 
-fn with_entry<T: Send + 'static>(
+struct System;
+
+impl pieces::Shelf for System {
+    /// Windows holds 2,560 bytes of UTF-16 in an entry, which is less than some sign-ins need.
+    const LONGEST: usize = if cfg!(windows) { 1200 } else { usize::MAX };
+
+    fn get(&self, key: &str) -> keyring::Result<String> {
+        Entry::new(SERVICE, key)?.get_password()
+    }
+
+    fn set(&self, key: &str, text: &str) -> keyring::Result<()> {
+        Entry::new(SERVICE, key)?.set_password(text)
+    }
+
+    fn remove(&self, key: &str) -> keyring::Result<()> {
+        Entry::new(SERVICE, key)?.delete_credential()
+    }
+}
+
+fn with_keychain<T: Send + 'static>(
     key: &str,
-    act: impl FnOnce(&Entry) -> keyring::Result<T> + Send + 'static,
+    act: impl FnOnce(&str) -> keyring::Result<T> + Send + 'static,
 ) -> Result<T, KeychainError> {
     let (key, (done, outcome)) = (key.to_owned(), mpsc::channel());
-    let work = move || drop(done.send(Entry::new(SERVICE, &key).and_then(|entry| act(&entry))));
+    let work = move || drop(done.send(act(&key)));
     thread::Builder::new()
         .name("keychain".into())
         .spawn(work)
