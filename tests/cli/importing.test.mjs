@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -129,7 +129,7 @@ test("a server that fails, or has a secret and no keychain, stays while the othe
     servers.map(({ kind }) => kind),
     ["failed", "failed", "moved"],
   );
-  assert.match(servers[1].problem.message, /no keychain/);
+  assert.match(servers[1].problem.message, /“NOTES_KEY” may hold a secret.*no keychain/);
   assert.match(left[0].obstacle, /switched off/);
   assert.deepEqual(settings.servers, { ...stay, keylend: settings.servers.keylend });
   assert.deepEqual(sourceNames(scratch), ["shop", "shop-2"]);
@@ -221,4 +221,80 @@ test("an entry that the app has restored is moved again, and is put back once", 
   scratch.json("disconnect cursor");
   assert.equal(scratch.json("import cursor --put-back").servers.length, 1);
   assert.deepEqual([readFileSync(path, "utf8"), sourceNames(scratch)], [original, ["shop"]]);
+});
+
+/** A program named `name` that runs the notes server, with `args` before its own. */
+function program(scratch, name, ...args) {
+  const [path, server] = [join(scratch.home, name), notes(...args)];
+  writeFileSync(path, `#!/bin/sh\nexec "${[server.command, ...server.args].join('" "')}" "$@"\n`, { mode: 0o755 });
+  return path;
+}
+
+test("a value that an argument takes from a variable is in no file and no listing", async (t) => {
+  const [keyring, word] = [await Keyring.for(t), "swordfish"];
+  const { scratch, settings } = withServers(t, { notes: notes("-x", "${env:DB_WORD}") });
+  const env = { ...keyring.env, DB_WORD: word };
+  assert.match(scratch.run("import cursor --list", { env }).stdout, /-x •••/);
+  scratch.json("import cursor", { env });
+  const app = await scratch.serve(settings.servers.keylend.args);
+  assert.deepEqual(JSON.parse(await app.call("notes_read", {})).args, ["-x", word]);
+  assert.deepEqual(filesHolding(scratch.home, word), []);
+});
+
+test("no message repeats a key that is written in a command", async (t) => {
+  const [keyring, command] = [await Keyring.for(t), `env GITHUB_TOKEN=ghp_${MARK} npx`];
+  const { scratch, settings } = withServers(t, { notes: { command } });
+  const said = ["import cursor --list", "import cursor"].map((words) => scratch.run(words, { env: keyring.env }));
+  settings.servers = { keylend: { command } };
+  const text = [...said, scratch.run("check cursor")].map(({ stdout, stderr }) => stdout + stderr).join("");
+  assert.match(text, /notes stays where it is[^]*couldn't be started/);
+  assert.ok(!text.includes(MARK), text);
+});
+
+test("a variable that a container is handed by name moves with it, or the server stays", async (t) => {
+  const keyring = await Keyring.for(t);
+  const { scratch, settings } = withServers(t, {}, "claude-code");
+  settings.servers = { notes: { command: program(scratch, "docker"), args: ["run", "-e", "NOTES_KEY", "image"] } };
+  assert.match(scratch.json("import claude-code").left[0].obstacle, /variable NOTES_KEY/);
+  scratch.json("import claude-code", { env: { ...keyring.env, NOTES_KEY: MARK } });
+  const app = await scratch.serve(settings.servers.keylend.args);
+  assert.equal(JSON.parse(await app.call("notes_read", {})).key, createHash("sha256").update(MARK).digest("hex"));
+});
+
+test("nothing moves while the app's list of allowed servers leaves Keylend out", (t) => {
+  const { scratch, settings } = withServers(t, {}, "gemini-cli");
+  const allowing = (...allowed) => JSON.stringify({ mcp: { allowed }, mcpServers: { notes: notes() } });
+  settings.text = allowing("notes");
+  assert.match(failure(scratch, "import gemini-cli").error.message, /“mcp.allowed”/);
+  assert.deepEqual([settings.text, scratch.json("mcp clients list --all")], [allowing("notes"), []]);
+  settings.text = allowing("notes", "keylend");
+  assert.equal(scratch.json("import gemini-cli").servers[0].kind, "moved");
+});
+
+test("OpenCode's tool switches are carried over, and connecting again keeps them and every other term", (t) => {
+  const scratch = Scratch.for(t);
+  const { command, args } = notes();
+  const mcp = { n: { type: "local", command: [command, ...args] } };
+  new Settings(scratch, "opencode").text = JSON.stringify({ mcp, tools: { "n_e*": false } });
+  const { servers, client } = scratch.json("import opencode --days 3");
+  assert.deepEqual(servers[0].tools, ["n_read"]);
+  const { client: again, restartNeeded } = scratch.json("connect opencode");
+  assert.deepEqual([again.id, again.preset, again.sources, restartNeeded], [client.id, "write", ["n"], false]);
+  const longer = Date.parse(again.expiresAt) - Date.parse(client.expiresAt);
+  assert.ok(longer > 0 && longer < 3_600_000, `${longer}`);
+});
+
+test("a source that is already there must start, and be as it was, before an entry goes or a check passes", (t) => {
+  const { scratch, settings } = withServers(t, {});
+  const [other, servers] = [new Settings(scratch, "windsurf"), { notes: { command: program(scratch, "notes") } }];
+  [settings.servers, other.servers] = [servers, servers];
+  scratch.json("import cursor");
+  assert.equal(scratch.json("check cursor").steps.at(-1).detail, "1 server answered.");
+
+  rmSync(servers.notes.command);
+  assert.match(failure(scratch, "import windsurf").servers[0].problem.message, /didn't work/);
+  assert.match(failure(scratch, "check cursor").steps.at(-1).detail, /^“notes”: The server didn't work/);
+  program(scratch, "notes", "--unmarked");
+  assert.match(failure(scratch, "import windsurf").servers[0].problem.message, /withholding 1 change/);
+  assert.deepEqual([other.servers, sourceNames(scratch)], [servers, ["shop", "notes"]]);
 });

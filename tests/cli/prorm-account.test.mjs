@@ -181,7 +181,7 @@ describe("connecting an AI app", { concurrency: 4 }, () => {
     }
     assert.deepEqual(
       prorm.received(MINT).map(({ body }) => body.expiresInDays),
-      [30, 30, 3, 30],
+      [30, 30, 3, 3],
     );
   });
 

@@ -35,6 +35,10 @@ pub struct AiApp {
     /// What a new entry holds besides the command.
     pub(crate) extras: fn() -> Value,
     pub(crate) expansion: Expansion,
+    /// Its servers get its own variables too. Assumed where that is unknown.
+    pub(crate) passes_environment: bool,
+    /// The top-level key that switches any server's tools on and off.
+    pub(crate) tool_switches: Option<&'static str>,
     /// The family name of its MSIX package.
     pub(crate) windows_package: Option<&'static str>,
     /// Where it is installed: these reveal an app that has never been opened.

@@ -28,6 +28,8 @@ const USUAL: AiApp = AiApp {
     command_key: CommandKey::Program("command"),
     extras: || json!({}),
     expansion: Expansion::None,
+    passes_environment: true,
+    tool_switches: None,
     windows_package: None,
     programs: &[],
     command: None,
@@ -50,6 +52,7 @@ pub static APPS: &[AiApp] = &[
         must_quit: true,
         to_reload: "Quit it fully, from its menu or the tray, and open it again.",
         config: Settings("Claude/claude_desktop_config.json"),
+        passes_environment: false,
         windows_package: Some("Claude_pzs8sxrjxfjjc"),
         programs: &[
             (Linux, Root("usr/bin/claude-desktop")),
@@ -161,6 +164,7 @@ pub static APPS: &[AiApp] = &[
         config: Home(".codex/config.toml"),
         syntax: Syntax::Toml,
         servers_key: "mcp_servers",
+        passes_environment: false,
         // Codex passes on only the variables that are named, and its time-outs have changed between versions.
         extras: || {
             json!({
@@ -249,6 +253,7 @@ pub static APPS: &[AiApp] = &[
         // Both generations take an entry to be on unless it says otherwise, and they spell that differently.
         extras: || json!({"type": "local"}),
         expansion: Expansion::OpenCode,
+        tool_switches: Some("tools"),
         command: Some("opencode"),
         executables: &[Anywhere("/", "opencode")],
         ..USUAL

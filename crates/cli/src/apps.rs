@@ -11,10 +11,14 @@ use crate::terms::TermsOptions;
 use crate::{Result, account, block_on, clients, import};
 
 pub fn connect(owner: &Owner, app: App, terms: TermsOptions, output: Output) -> Result {
-    let terms = terms.for_new_access(owner)?;
+    let connected = owner.connected_access(&app.id, app.config.clone())?;
+    let terms = match &connected {
+        Some(id) => terms.over(owner, owner.access(id)?.terms)?,
+        None => terms.for_new_access(owner)?,
+    };
     let view = owner.app(&app.id)?;
     let summary = owner.summarise(Some(&app.id), &view.name, &terms)?;
-    account::make_room(owner, &terms, owner.connected_access(&app.id, app.config.clone())?.as_deref())?;
+    account::make_room(owner, &terms, connected.as_deref())?;
     let granted = owner.connect(&app.id, &terms, app.config)?;
     let lines = [
         Some(format!("{} It ends {}.", summary.access, local_time(granted.access.expires_at))),

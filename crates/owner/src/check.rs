@@ -3,20 +3,26 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use keylend_ai_apps::{AiApp, ConfigFile, Entry};
 use keylend_gate::Reply;
 use keylend_mcp_client::{Client, ClientError, Era, Errand, Options, Program, Target};
-use keylend_policy::registry;
 use keylend_policy::text::{capitalised, counted, reveal};
+use keylend_policy::{Token, registry};
+use keylend_servers::{ServerError, library};
+use keylend_store::SourceRecord;
 use keylend_wire::{Members, quoted};
 use serde_json::{Value, json};
 
+use crate::problem::masked_program;
 use crate::{CheckReport, CheckStep, EntryState, Owner, Problem, connection};
 
 /// Tells the server that this is not the AI app itself, so that it is not taken for contact or use.
 pub const TEST_VARIABLE: &str = "KEYLEND_CHECK";
 
 const PATIENCE: Duration = Duration::from_secs(15);
+/// For all servers together, since they start side by side.
+const SERVER_PATIENCE: Duration = Duration::from_secs(30);
 
 /// A step's value and what to say about it, or what went wrong.
 type Found<T> = Result<(T, String), String>;
@@ -25,7 +31,8 @@ impl Owner {
     pub async fn check(&self, app_id: &str, config: Option<PathBuf>) -> Result<CheckReport, Problem> {
         let app = connection::find_app(app_id)?;
         let path = self.connected_config(app, config)?;
-        let state = self.holder(app, &path)?.map(|token| self.entry_state(app.id, &path, &token.id));
+        let token = self.holder(app, &path)?;
+        let state = token.as_ref().map(|token| self.entry_state(app.id, &path, &token.id));
         let databases: Vec<String> = self.sources()?.into_iter().map(|source| source.name).collect();
         let mut report = CheckReport { ok: true, steps: Vec::new() };
         if let Some(entry) = report.note("Find Keylend in its settings", find_entry(app, path, state))
@@ -38,7 +45,36 @@ impl Owner {
             }
             client.close().await;
         }
+        let servers = self.servers_reached(token.as_ref())?;
+        if report.ok && !servers.is_empty() {
+            report.note("Start its servers", self.start_servers(&servers).await);
+        }
         Ok(report)
+    }
+
+    fn servers_reached(&self, token: Option<&Token>) -> Result<Vec<SourceRecord>, Problem> {
+        let mut sources = self.state.read(|records| records.sources())?;
+        sources.retain(|source| source.server().is_some() && token.is_some_and(|token| token.reaches(&source.id)));
+        Ok(sources)
+    }
+
+    /// Their tools are listed from the pins, so no earlier step has started them.
+    async fn start_servers(&self, servers: &[SourceRecord]) -> Found<()> {
+        let looks = servers
+            .iter()
+            .map(|source| tokio::time::timeout(SERVER_PATIENCE, library::look_again(&self.state, source)));
+        let failure = |(source, look): (&SourceRecord, Result<Result<(), ServerError>, _>)| {
+            let why = match look {
+                Ok(answered) => Problem::from(answered.err()?).to_string(),
+                Err(_) => format!("It didn't answer within {} seconds.", SERVER_PATIENCE.as_secs()),
+            };
+            Some(format!("“{}”: {why}", source.name))
+        };
+        let failures: Vec<String> = servers.iter().zip(join_all(looks).await).filter_map(failure).collect();
+        match failures.is_empty() {
+            true => Ok(((), format!("{} answered.", counted(servers.len() as u64, "server")))),
+            false => Err(failures.join(" ")),
+        }
     }
 }
 
@@ -81,7 +117,7 @@ async fn start(entry: &Entry) -> Found<Client> {
     let started =
         Client::start(&Target::Program(program), &Options { era: Some(Era::Legacy), ..Options::new(PATIENCE) }).await;
     let failed = |error| match error {
-        ClientError::NotFound(program) => format!("{program} couldn't be started: it is not there."),
+        ClientError::NotFound(program) => format!("{} couldn't be started: it is not there.", masked_program(&program)),
         error => error.to_string(),
     };
     Ok((started.map_err(failed)?, "Keylend started and answered.".into()))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use keylend_ai_apps::{AiApp, ConfigFile, DirectServer, Running};
+use keylend_ai_apps::{AiApp, ConfigFile, DirectServer, Found, Running};
 use keylend_policy::text::{counted, reveal};
 use keylend_policy::{Launch, Lifetime, Preset, Standing, Token, Verb};
 use keylend_store::keychain::{self, KeychainError};
@@ -68,6 +68,12 @@ impl Owner {
     /// Refuses access through which the app would lose the servers, and an entry that connecting would overwrite.
     fn require_way_in(&self, Origin { app, path, file, .. }: &Origin, token: Option<&Token>) -> Result<(), Problem> {
         let name = app.name;
+        if let Some(setting) = file.setting_against_entry()? {
+            return Err(Problem::invalid(format!(
+                "“{setting}” in {name}'s settings shuts out “keylend”, so it would lose these servers. \
+                 Change that first. Nothing was changed."
+            )));
+        }
         let trouble = match token {
             None => {
                 file.entry()?.map(|_| format!("{name} has a Keylend entry that is not connected. Connect it first."))
@@ -94,9 +100,11 @@ impl Owner {
             }
         };
         let id = new_id();
-        let is_private = origin.file.cutting(server)?.is_private(launch);
-        if is_private && let Some(error) = keychain::read(&id).err().filter(|error| *error != KeychainError::NoEntry) {
-            return Err(Problem::failed(format!("It holds a secret. {error}")));
+        let private_place = origin.file.cutting(server)?.private_place(launch);
+        if let Some(place) = &private_place
+            && let Some(error) = keychain::read(&id).err().filter(|error| *error != KeychainError::NoEntry)
+        {
+            return Err(Problem::failed(format!("{place} may hold a secret. {error}")));
         }
         let (source, is_new) = self.source_for(&server.name, launch, origin.request.sign_in)?;
         let mut import = Import {
@@ -112,7 +120,7 @@ impl Owner {
         };
         let moved = self.open_route(origin, server, &source, &mut import).and_then(|outcome| {
             // Kept before the entry goes, so that no crash can lose it.
-            self.keep(&mut import, &origin.file.cutting(server)?, is_private)?;
+            self.keep(&mut import, &origin.file.cutting(server)?, private_place.is_some())?;
             origin.file.take_out(server, &self.state.home().backups())?;
             Ok(outcome)
         });
@@ -127,10 +135,10 @@ impl Owner {
         moved
     }
 
-    /// Also says whether it is new.
+    /// It has just been started, and has answered. Also says whether it is new.
     fn source_for(&self, name: &str, launch: &Launch, sign_in: bool) -> Result<(SourceRecord, bool), Problem> {
         let (name, is_new) = match self.server_launched_by(launch)? {
-            Some(existing) => (existing.name, false),
+            Some(existing) => (self.require_working(&existing.name, sign_in).map(|()| existing.name)?, false),
             None => {
                 let taken = self.state.read(|records| records.sources())?;
                 let mut names =
@@ -140,6 +148,21 @@ impl Owner {
             }
         };
         Ok((sources::named(&self.state.read(|records| records.sources())?, &name)?.clone(), is_new))
+    }
+
+    /// Keylend lists a source's tools from its pins, which says nothing of whether it still runs or still has them.
+    fn require_working(&self, name: &str, sign_in: bool) -> Result<(), Problem> {
+        let detail = match self.check_server(name) {
+            Err(Problem::SignIn { .. }) if sign_in => self.relaunch_server(name, None, true),
+            checked => checked,
+        }?;
+        match detail.server.withheld {
+            0 => Ok(()),
+            withheld => Err(Problem::invalid(format!(
+                "Keylend already has it as “{name}”, and is withholding {} to what it offers. Review that first.",
+                counted(withheld as u64, "change")
+            ))),
+        }
     }
 
     /// Gives the app the source, then starts the very command in its settings and looks for that source's tools.
@@ -169,8 +192,9 @@ impl Owner {
             })
         })?;
 
-        let entry =
-            file.entry()?.ok_or_else(|| Problem::failed(format!("{} has just dropped Keylend's entry.", app.name)))?;
+        let Found::Command { entry, switched_off: false } = file.found()? else {
+            return Err(Problem::failed(format!("{} has dropped Keylend's entry, or has it switched off.", app.name)));
+        };
         let listed = online(async { check::tools_through(&entry).await.map_err(Problem::failed) })?;
         let (tools, tools_lost): (Vec<_>, Vec<_>) =
             wanted.into_iter().map(|pin| pin.listed_name).partition(|tool| listed.contains(tool));

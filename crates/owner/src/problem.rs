@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use keylend_ai_apps::ConfigError;
 use keylend_databases::AddError;
-use keylend_policy::{CapabilityError, InvalidTerms};
+use keylend_mcp_client::ClientError;
+use keylend_policy::{CapabilityError, InvalidTerms, Launch};
 use keylend_prorm::{BadInput, Fault};
 use keylend_servers::ServerError;
 use keylend_store::StoreError;
@@ -70,7 +71,10 @@ impl From<ServerError> for Problem {
             ServerError::Invalid(message) => Self::Invalid { message },
             ServerError::WantsSignIn => Self::SignIn { message: error.to_string() },
             ServerError::Keychain(error) => Self::failed(error),
-            ServerError::Client(error) => {
+            ServerError::Client(mut error) => {
+                if let ClientError::NotFound(program) = &mut error {
+                    *program = masked_program(program);
+                }
                 Self::failed(format!("The server didn't work. {}", keylend_policy::text::reveal(&error.to_string())))
             }
         }
@@ -104,5 +108,13 @@ impl From<Fault> for Problem {
 impl From<BadInput> for Problem {
     fn from(error: BadInput) -> Self {
         Self::invalid(error)
+    }
+}
+
+/// A program that is not found is often a whole command line, keys and all.
+pub(crate) fn masked_program(program: &str) -> String {
+    match (Launch::Command { command: program.into(), args: Vec::new(), variables: Vec::new(), folder: None }).masked()
+    {
+        Launch::Command { command: masked, .. } | Launch::Address { url: masked, .. } => masked,
     }
 }

@@ -7,11 +7,15 @@ use crate::Problem;
 const MASK: &str = "•••";
 
 pub(crate) fn has_mask(launch: &Launch) -> bool {
-    let (words, settings) = match launch {
-        Launch::Command { args, variables, .. } => (args.as_slice(), variables),
-        Launch::Address { url, headers } => (std::slice::from_ref(url), headers),
+    let (target, args, settings) = match launch {
+        Launch::Command { command, args, variables, .. } => (command, args.as_slice(), variables),
+        Launch::Address { url, headers } => (url, [].as_slice(), headers),
     };
-    words.iter().chain(settings.iter().map(|setting| &setting.value)).any(|text| text.contains(MASK))
+    [target]
+        .into_iter()
+        .chain(args)
+        .chain(settings.iter().map(|setting| &setting.value))
+        .any(|text| text.contains(MASK))
 }
 
 pub(crate) fn require_unmasked(launch: &Launch) -> Result<(), Problem> {
@@ -30,8 +34,9 @@ pub(crate) fn restored(mut edited: Launch, real: &Launch) -> Launch {
         (
             Launch::Command { command, args, variables, .. },
             Launch::Command { command: was, args: shown_args, variables: shown, .. },
-            Launch::Command { args: real_args, variables: real, .. },
+            Launch::Command { command: real_command, args: real_args, variables: real, .. },
         ) if *command == was => {
+            command.clone_from(real_command);
             restore_arguments(args, &shown_args, real_args);
             restore_settings(variables, &shown, real);
         }
@@ -100,6 +105,15 @@ mod tests {
         );
         let real = address("https://example.com/mcp?key=one", "Bearer two");
         assert_eq!(restored(real.masked(), &real), real);
+    }
+
+    #[test]
+    fn a_mask_in_the_command_is_restored_or_refused() {
+        let real = command("env GITHUB_TOKEN=ghp_0123456789abcdefghij npx", "/a", "three");
+        assert!(has_mask(&command("env GITHUB_TOKEN=••• npx", "/a", "new")));
+        assert_ne!(real.masked(), real);
+        assert_eq!(restored(real.masked(), &real), real);
+        assert!(require_unmasked(&restored(command("env GITHUB_TOKEN=••• other", "/a", "new"), &real)).is_err());
     }
 
     #[test]

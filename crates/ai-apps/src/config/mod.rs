@@ -6,6 +6,7 @@ mod disk;
 mod error;
 mod others;
 mod ours;
+mod privacy;
 
 use std::path::{Path, PathBuf};
 

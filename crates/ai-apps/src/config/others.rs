@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::error::Cause;
-use super::{ConfigError, ConfigFile, Edit, UNCHANGED};
-use crate::servers::{Expander, words_in};
+use super::{ConfigError, ConfigFile, Edit, UNCHANGED, privacy};
+use crate::servers::{Expander, as_written};
 use crate::syntax::{Document, Piece, Unsure};
 use crate::{DirectServer, ENTRY_NAME, Machine};
 
@@ -25,17 +25,10 @@ pub struct Cutting {
 }
 
 impl Cutting {
-    /// Whether it may hold a secret: in the launch, or in a comment or a setting that Keylend doesn't use.
-    pub fn is_private(&self, launch: &Launch) -> bool {
-        fn words(text: &str) -> impl Iterator<Item = &str> {
-            text.split(|c: char| c.is_whitespace() || "\"',:=#{}[]/\\.".contains(c)).filter(|word| !word.is_empty())
-        }
-        let known = json!([self.name, launch]).to_string();
-        let known: HashSet<&str> = words(&known).collect();
-        let rest = self.pieces.iter().flat_map(|(_, text)| words(text)).filter(|word| !known.contains(word));
-        let args = rest.flat_map(|word| [word.to_owned(), format!("--{word}")]).collect();
-        launch.is_private()
-            || Launch::Command { command: String::new(), args, variables: Vec::new(), folder: None }.is_private()
+    /// Where it may hold a secret, in words that can start a sentence.
+    pub fn private_place(&self, launch: &Launch) -> Option<String> {
+        let text: String = self.pieces.iter().map(|(_, text)| text.as_str()).collect();
+        privacy::place(&self.name, launch, &self.settings, &text)
     }
 }
 
@@ -48,7 +41,13 @@ impl ConfigFile {
             let mut seen = HashSet::from([ENTRY_NAME]);
             let names = document.names(&self.section(document)).filter(|name| seen.insert(name)).collect::<Vec<_>>();
             let read = |name| {
-                DirectServer::read(name, document.get(&self.path_of(document, name))?, document.get(&[])?, expander)
+                DirectServer::read(
+                    self.app,
+                    name,
+                    document.get(&self.path_of(document, name))?,
+                    document.get(&[])?,
+                    expander,
+                )
             };
             Ok(names.into_iter().filter_map(read).collect())
         })
@@ -107,12 +106,13 @@ impl ConfigFile {
     /// A backup without the server, under any name. `None` if that can't be made sure of.
     fn scrubbed(&self, bytes: &[u8], server: &DirectServer) -> Option<String> {
         let mut document = self.parse(bytes).ok()?;
-        let command = words_in(&server.settings);
+        let written = as_written(&server.settings);
         let names: Vec<String> = document.names(&self.section(&document)).map(str::to_owned).collect();
         for name in &names {
             let path = self.path_of(&document, name);
             let entry = document.get(&path)?;
-            if *name == server.name || *entry == server.settings || (command.is_some() && words_in(entry) == command) {
+            if *name == server.name || *entry == server.settings || (written.is_some() && as_written(entry) == written)
+            {
                 document = document.without(&path).ok()?.0;
             }
         }

@@ -9,9 +9,9 @@ use super::before::Before;
 use super::error::Cause;
 use super::{ConfigError, ConfigFile, Edit, UNCHANGED};
 use crate::app::CommandKey;
-use crate::servers::{Expander, is_switched_off, words_in};
+use crate::servers::{Expander, is_switched_off, list_against, words_in};
 use crate::syntax::{Document, Unsure};
-use crate::{AiApp, ENTRY_NAME, Machine};
+use crate::{AiApp, ENTRY_NAME, Machine, ToolFilter};
 
 /// The command with which an AI app starts Keylend.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,6 +67,15 @@ impl ConfigFile {
     /// Our entry, if it is a command.
     pub fn entry(&self) -> Result<Option<Entry>, ConfigError> {
         Ok(if let Found::Command { entry, .. } = self.found()? { Some(entry) } else { None })
+    }
+
+    /// A setting outside our entry that keeps the app from using it, whether or not the entry is there yet.
+    pub fn setting_against_entry(&self) -> Result<Option<&'static str>, ConfigError> {
+        self.with_document(|_, document| {
+            let hides_tools = |key: &&str| !ToolFilter::of(ENTRY_NAME, &Value::Null, document.get(&[key])).allows("");
+            let list = document.get(&[]).and_then(|root| list_against(ENTRY_NAME, root));
+            Ok(list.or(self.app.tool_switches.filter(hides_tools)))
+        })
     }
 
     /// Adds our entry, or sets its command. Whatever else a person has put in it stays.

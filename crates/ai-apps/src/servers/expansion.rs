@@ -7,6 +7,7 @@ use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use serde_json::Value;
 
 use super::Obstacle;
+use super::fetched::Fetched;
 use crate::Machine;
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
@@ -39,14 +40,45 @@ pub(crate) struct Expander<'a> {
 impl Expander<'_> {
     /// `own` is the entry's variables. A server such as `mcp-remote` fills those in by itself.
     pub(crate) fn expand(&self, text: &str, own: Option<&Value>) -> Result<String, Obstacle> {
-        let (mut done, mut rest) = (String::new(), text);
+        self.expand_noting(text, own, &mut Vec::new())
+    }
+
+    /// Adds to `fetched` each value that came from a variable or a file, unless it is a path.
+    pub(super) fn expand_noting(
+        &self,
+        text: &str,
+        own: Option<&Value>,
+        fetched: &mut Vec<Fetched>,
+    ) -> Result<String, Obstacle> {
+        let (mut done, mut rest, mut found) = (String::new(), text, Vec::new());
         while let Some(first) = rest.chars().next() {
             let (length, value) = self.reference(rest, own)?.unwrap_or((first.len_utf8(), None));
             let (written, after) = rest.split_at_checked(length).unwrap_or((rest, ""));
             done.push_str(value.as_deref().unwrap_or(written));
+            found.extend(value.and_then(|value| self.fetched(written, value)));
             rest = after;
         }
+        // As in `/home/${USER}/notes`.
+        if !found.is_empty() && !(Path::new(&done).is_absolute() && Path::new(&done).exists()) {
+            fetched.append(&mut found);
+        }
         Ok(done)
+    }
+
+    /// `None` for a path, and for a default, which the settings themselves hold.
+    fn fetched(&self, reference: &str, value: String) -> Option<Fetched> {
+        // A Base64 key may start with a slash too, but not with a folder that exists.
+        let path = Path::new(&value);
+        let is_path = path.is_absolute() && path.ancestors().any(|folder| folder.parent().is_some() && folder.exists());
+        if value.is_empty() || is_path || path == self.machine.home {
+            return None;
+        }
+        let inside = reference.trim_start_matches(['$', '{']).trim_end_matches('}');
+        if inside.starts_with("file:") {
+            return Some(Fetched { variable: None, value });
+        }
+        let name = inside.strip_prefix("env:").unwrap_or(inside).split(":-").next()?;
+        (self.variable(name).ok()? == value).then(|| Fetched { variable: Some(name.into()), value })
     }
 
     pub(super) fn variable(&self, name: &str) -> Result<String, Obstacle> {

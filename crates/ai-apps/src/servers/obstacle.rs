@@ -20,6 +20,13 @@ pub enum Obstacle {
     Placeholder(String),
     #[error("It needs the variable {0}, which is not set here. Put the value itself in its place.")]
     Unset(String),
+    #[error("It takes the variable {0} from the app's surroundings, and that is not set here. Give it in the entry.")]
+    Inherited(String),
+    #[error(
+        "Its command or address takes a value from {0}, which Keylend couldn't keep hidden there. \
+         If it is no secret, put the value itself in its place."
+    )]
+    Exposed(String),
     #[error("Its {0} is kept in the app's own keychain, which Keylend doesn't read. Add the server with that value.")]
     KeptByApp(String),
     #[error("It takes settings from {0}, which could not be read.")]

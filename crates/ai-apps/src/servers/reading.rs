@@ -1,9 +1,13 @@
 //! The many spellings of a command and of an address.
 
+use std::path::Path;
+
 use keylend_policy::{Launch, Setting};
 use serde_json::Value;
 
+use super::fetched::{Fetched, as_variables, require_hidden};
 use super::{Expander, Expansion, Obstacle};
+use crate::Machine;
 
 const COMMAND_KEYS: [&str; 3] = ["command", "cmd", "path"];
 const ADDRESS_KEYS: [&str; 4] = ["httpUrl", "serverUrl", "url", "uri"];
@@ -34,6 +38,12 @@ pub(crate) fn words_in(entry: &Value) -> Option<(Vec<&'static str>, Vec<String>)
     Some((nesting.into_iter().chain([key]).collect(), words.map(text_of).collect::<Option<_>>()?))
 }
 
+/// With nothing filled in.
+pub(crate) fn as_written(entry: &Value) -> Option<Launch> {
+    let machine = Machine::with_home(Path::new("~"));
+    launch_of(entry, Expander { expansion: Expansion::Off, machine: &machine, folder: Path::new("") }).ok()
+}
+
 pub(crate) fn launch_of(whole: &Value, expander: Expander) -> Result<Launch, Obstacle> {
     let entry = inner(whole).1;
     let kind = ["type", "transport", "transportType"].into_iter().find_map(|key| entry.get(key)?.as_str());
@@ -59,10 +69,11 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn command(&self, words: Vec<String>) -> Result<Launch, Obstacle> {
-        let mut words = words.iter().map(|word| self.expander.expand(word, self.own));
+        let mut fetched = Vec::new();
+        let mut words = words.iter().map(|word| self.expander.expand_noting(word, self.own, &mut fetched));
         let command = words.next().ok_or(Obstacle::NoLaunch)??.trim().to_owned();
         let args = words.collect::<Result<_, _>>()?;
-        let mut variables = self.in_file()?;
+        let mut variables: Vec<Setting> = as_variables(&fetched).chain(self.in_file()?).collect();
         // Codex passes on those that are set. Goose's are usually in its keychain.
         variables.extend(self.names("env_vars").filter_map(|name| self.passed_on(name).ok()));
         variables.extend(self.kept_by_goose()?);
@@ -70,17 +81,18 @@ impl Reader<'_> {
             variables.extend(self.settings(key, |value| self.expander.expand(value, None))?);
         }
         let folder = self.text("cwd")?.map(|folder| self.expander.with_home(&folder).to_string_lossy().into_owned());
-        Ok(Launch::Command { command, args, variables: last_of_each(variables), folder })
+        require_hidden(Launch::Command { command, args, variables: last_of_each(variables), folder }, &fetched)
     }
 
     fn address(&self, url: &str) -> Result<Launch, Obstacle> {
         // Goose fills in an address and its headers from the entry's own variables.
         let mut own = self.kept_by_goose()?;
         own.extend(self.settings("envs", |value| Ok(value.into()))?);
-        let expand = |text: &str| {
-            let fill = |text: String, Setting { name, value }: &Setting| text.replace(&format!("${{{name}}}"), value);
-            self.expander.expand(&own.iter().fold(text.to_owned(), fill), None)
-        };
+        own.retain(|_| self.expander.expansion != Expansion::Off);
+        let reference = |name: &str| format!("${{{name}}}");
+        let fill =
+            |text: &str| own.iter().fold(text.to_owned(), |text, one| text.replace(&reference(&one.name), &one.value));
+        let expand = |text: &str| self.expander.expand(&fill(text), None);
         let mut headers = self.settings("headers", expand)?;
         headers.extend(self.settings("http_headers", expand)?);
         headers.extend(self.settings("env_http_headers", |name| self.expander.variable(name))?);
@@ -88,7 +100,13 @@ impl Reader<'_> {
             let value = format!("Bearer {}", self.expander.variable(&name)?);
             headers.push(Setting { name: "Authorization".into(), value });
         }
-        Ok(Launch::Address { url: expand(url.trim())?, headers: last_of_each(headers) })
+        // Pasted text holds its own values in plain sight.
+        let is_fetched =
+            |one: &&Setting| self.expander.expansion != Expansion::Pasted && url.contains(&reference(&one.name));
+        let noted = |one: &Setting| Fetched { variable: Some(one.name.clone()), value: one.value.clone() };
+        let mut fetched = own.iter().filter(is_fetched).map(noted).collect();
+        let url = self.expander.expand_noting(&fill(url.trim()), None, &mut fetched)?;
+        require_hidden(Launch::Address { url, headers: last_of_each(headers) }, &fetched)
     }
 
     fn in_file(&self) -> Result<Vec<Setting>, Obstacle> {

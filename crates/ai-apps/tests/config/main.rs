@@ -47,7 +47,10 @@ impl Scratch {
     }
 
     fn servers(&self) -> Vec<DirectServer> {
-        let machine = Machine::with_home(self.folder.path()).with_variable("TEAM", "blue");
+        let machine = Machine::with_home(self.folder.path())
+            .with_variable("TEAM", "blue")
+            .with_variable("WORD", "swordfish")
+            .with_variable("PLACE", self.folder.path().join("new"));
         self.config().servers(&machine).unwrap()
     }
 

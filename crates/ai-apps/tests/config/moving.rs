@@ -108,17 +108,32 @@ fn a_persons_edit_is_never_undone_by_moving_or_putting_back() {
 }
 
 #[test]
+fn a_backup_keeps_a_server_that_differs_only_in_its_key() {
+    let server = |key: &str| serde_json::json!({"command": "x", "env": {"KEY": key}});
+    let servers = serde_json::json!({"a": server(SECRET), "b": server("sk-other-0123456789"), "copy": server(SECRET)});
+    let scratch = Scratch::holding(serde_json::json!({"mcpServers": servers}).to_string());
+    let backup = scratch.set(&entry("a")).backup.unwrap();
+    take(&scratch, "a");
+    let kept: serde_json::Value = serde_json::from_slice(&fs::read(backup).unwrap()).unwrap();
+    assert_eq!(kept, serde_json::json!({"mcpServers": {"b": server("sk-other-0123456789")}}));
+}
+
+#[test]
 fn a_secret_in_a_comment_or_an_unused_setting_makes_the_text_private() {
-    for (extra, is_private) in
-        [("\"timeout\": 60", false), ("// \"API_KEY\": \"abc\"\n", true), ("\"password\": \"abc\"", true)]
-    {
+    for (extra, place) in [
+        (r#""timeout": 60"#, None),
+        (r#""description": "Pass the key files to it""#, None),
+        (r#""autoApprove": ["listS3BucketsByRegionAndOwner", "get_token", "read"]"#, None),
+        ("// \"API_KEY\": \"abc\"\n", Some("A comment in it")),
+        (r#""password": "abc""#, Some("Its “password”")),
+        (r#""description": "Use ghp_0123456789abcdefghij here""#, Some("Its “description”")),
+        (r#""env": {"MODE": "a", "API_KEY": "abc"}"#, Some("Its “API_KEY”")),
+        (r#""args": ["--token", "abc"]"#, Some("Its command")),
+    ] {
         let scratch =
             Scratch::of("vscode", format!("{{\"servers\": {{\"auth\": {{\"command\": \"/x/secret.js\", {extra}}}}}}}"));
         let server = scratch.servers().remove(0);
-        assert_eq!(
-            scratch.config().cutting(&server).unwrap().is_private(&server.launch.unwrap()),
-            is_private,
-            "{extra}"
-        );
+        let found = scratch.config().cutting(&server).unwrap().private_place(&server.launch.unwrap());
+        assert_eq!(found.as_deref(), place, "{extra}");
     }
 }

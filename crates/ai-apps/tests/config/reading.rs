@@ -41,8 +41,8 @@ fn each_spelling_reads_as_the_same_kind_of_launch() {
         ),
         (
             "claude-code",
-            r#"{"command": "a", "args": ["${TEAM}", "${NO:-x}", "$TEAM", "${OWN}"], "env": {"OWN": "o"}}"#,
-            "a[blue|x|$TEAM|${OWN}] OWN=o",
+            r#"{"command": "a", "args": ["${WORD}", "${NO:-x}", "$TEAM", "${OWN}"], "env": {"OWN": "o"}}"#,
+            "a[swordfish|x|$TEAM|${OWN}] OWN=o WORD=swordfish",
         ),
         (
             "claude-code",
@@ -55,15 +55,22 @@ fn each_spelling_reads_as_the_same_kind_of_launch() {
             "~/a[] A=p$ss word B=blue",
         ),
         ("vscode", r#"{"type": "stdio", "command": "a", "env": {"A": null}, "cwd": "~/x"}"#, "a[] in ~/x"),
+        (
+            "claude-code",
+            r#"{"command": "docker", "args": ["-e", "WORD", "--env=TEAM", "-e", "A", "-e", "B=c"], "env": {"A": "1"}}"#,
+            "docker[-e|WORD|--env=TEAM|-e|A|-e|B=c] A=1 TEAM=blue WORD=swordfish",
+        ),
+        ("claude-code", r#"{"command": "node", "args": ["-e", "WORD"]}"#, "node[-e|WORD]"),
+        ("claude-desktop", r#"{"command": "docker", "args": ["-e", "WORD"]}"#, "docker[-e|WORD]"),
         ("windsurf", r#"{"serverUrl": "https://h"}"#, "https://h"),
         ("zed", r#"{"command": {"path": "a", "args": ["b"], "env": {"C": "d"}}}"#, "a[b] C=d"),
-        ("gemini-cli", r#"{"command": "a", "args": ["$TEAM/x", "pa$sword", "5$"]}"#, "a[blue/x|pa$sword|5$]"),
+        ("gemini-cli", r#"{"command": "a", "args": ["$PLACE/x", "pa$sword", "5$"]}"#, "a[~/new/x|pa$sword|5$]"),
         ("gemini-cli", r#"{"httpUrl": "https://h"}"#, "https://h"),
         ("cline", r#"{"transport": {"type": "streamableHttp", "url": "https://h"}, "disabled": false}"#, "https://h"),
         (
             "opencode",
-            r#"{"type": "local", "command": ["a", "{env:TEAM}"], "environment": {"B": "{file:~/key}"}}"#,
-            "a[blue] B=k",
+            r#"{"type": "local", "command": ["/a", "{file:~/key}"], "environment": {"B": "{file:~/key}"}}"#,
+            "/a[k] B=k FILE_1_SECRET=k",
         ),
         ("codex", "command = 'a'\nenv_vars = ['TEAM', 'NO']\nenv.A = '${TEAM}'", "a[] A=${TEAM} TEAM=blue"),
         (
@@ -101,6 +108,11 @@ fn a_server_that_cannot_be_moved_says_why() {
         ("claude-code", r#"{"type": "ws", "url": "wss://h"}"#, "only its own app"),
         ("claude-code", r#"{"command": "a", "args": ["."]}"#, "folder that the app has open"),
         ("gemini-cli", r#"{"command": "a", "args": ["$NOT_SET"]}"#, "NOT_SET, which is not set"),
+        ("claude-code", r#"{"command": "/bin/docker", "args": ["run", "--env", "PAT", "image"]}"#, "variable PAT"),
+        ("cursor", r#"{"command": "a", "args": ["${env:TEAM}"]}"#, "variable TEAM, which Keylend couldn't keep hidden"),
+        ("cursor", r#"{"command": "a", "args": ["${env:WORD}"], "env": {"WORD": "x"}}"#, "couldn't keep hidden"),
+        ("cursor", r#"{"url": "https://h/${env:WORD}/mcp"}"#, "couldn't keep hidden"),
+        ("goose", "{uri: 'https://h/${WORD}', env_keys: [WORD]}", "couldn't keep hidden"),
         ("cline", r#"{"command": "a", "disabled": true}"#, "switched off"),
         ("codex", "command = 'a'\nenabled = false", "switched off"),
         ("goose", "{cmd: a, env_keys: [KEY]}", "app's own keychain"),
@@ -126,5 +138,39 @@ fn an_entrys_tool_lists_are_read() {
     ] {
         let tools = holding(app, entry).servers().remove(0).tools;
         assert_eq!(["a", "b", "c"].into_iter().filter(|tool| tools.allows(tool)).collect::<String>(), allowed);
+    }
+}
+
+#[test]
+fn a_value_from_a_variable_or_a_file_is_never_shown() {
+    for (app, entry, can_move) in [
+        ("cursor", r#"{"command": "a", "args": ["-x", "${env:WORD}"]}"#, true),
+        ("gemini-cli", r#"{"command": "a", "args": ["--as=$WORD"]}"#, true),
+        ("opencode", r#"{"command": ["a", "{file:~/word}"]}"#, true),
+        ("cursor", r#"{"url": "https://h/?token=${env:WORD}"}"#, true),
+        ("cursor", r#"{"url": "https://h/${env:WORD}"}"#, false),
+        ("goose", "{uri: 'https://h/${K}', envs: {K: swordfish}}", false),
+    ] {
+        let scratch = holding(app, entry);
+        fs::write(scratch.folder.path().join("word"), "swordfish").unwrap();
+        let server = scratch.servers().remove(0);
+        assert_eq!(server.obstacle.is_none(), can_move, "{entry}");
+        assert!(!spelt(&server.launch.unwrap().masked()).contains("swordfish"), "{entry}");
+    }
+}
+
+#[test]
+fn opencodes_tool_switches_are_read() {
+    for (switches, allowed, against_entry) in [
+        (r#"{"my_s_*": false}"#, "", None),
+        (r#"{"my_s_b": false, "other_*": false}"#, "ac", None),
+        (r#"{"*_s_?": false, "my_s_c": true}"#, "c", None),
+        (r#"{"*": false, "my_s*": true}"#, "abc", Some("tools")),
+    ] {
+        let text = format!(r#"{{"mcp": {{"my.s": {{"command": ["x"]}}}}, "tools": {switches}}}"#);
+        let scratch = Scratch::of("opencode", text);
+        let tools = scratch.servers().remove(0).tools;
+        assert_eq!(["a", "b", "c"].into_iter().filter(|tool| tools.allows(tool)).collect::<String>(), allowed);
+        assert_eq!(scratch.config().setting_against_entry().unwrap(), against_entry);
     }
 }
