@@ -99,7 +99,7 @@ test("an app's servers are moved behind Keylend, each with its outcome, and put 
   await main.click("Put back notes");
   await main.shows("no longer ask you", "dialog");
   await main.click("Put back");
-  await main.shows("Put back as it was");
+  await main.shows("Put back in the app's settings");
   assert.equal(settings.text, connected);
   assert.deepEqual(sourceNames(stage), ["shop"]);
 });
@@ -123,7 +123,7 @@ test("moving servers connects an app that has no other data, and one can be put 
   await main.click("Cursor", "Show servers");
   await main.shows("It has been removed from Keylend");
   await main.click("Put back notes", "Put back");
-  await main.shows("Put back as it was");
+  await main.shows("Put back in the app's settings");
   assert.deepEqual(settings.servers.notes, notes());
 });
 

@@ -120,6 +120,30 @@ test("examples in a snippet become boxes to fill in, and no command is hidden as
   assert.deepEqual([env.AUTH, env.SPARE], ["Bearer abc123", undefined]);
 });
 
+test("addresses and mounts have boxes, and a starred key inside a value must be typed, unseen", async (t) => {
+  const stage = await Stage.for(t);
+  await keyringOn(t, stage);
+  const server = await opened(t, stage, new Piped());
+  const { main } = await stage.launch();
+
+  const { command, args } = entryOf(server);
+  args.push("--db", "postgresql://localhost/mydb", "--mount", "type=bind,src=/Users/username/Desktop,dst=/desk");
+  const headers = (key) => `{"Authorization": "Bearer ${key}", "Notion-Version": "2022-06-28" }`;
+  await pasteServer(main, snippet({ notes: { command, args, env: { HEADERS: headers("ntn_****") } } }));
+  await main.shows("Fill in HEADERS");
+  await main.shows("Replace /Users/username/Desktop with your own");
+  await main.paste("--db", "postgresql://localhost/shop");
+  await main.paste("--mount", "type=bind,src=/srv,dst=/desk");
+  await main.type("HEADERS", KEY);
+  assert.equal(await main.evaluate((box) => box.type, await main.control("HEADERS")), "password");
+  await main.click("Run and add");
+  await main.shows("Notes was added");
+
+  const { args: given, env } = server.processes.at(-1);
+  assert.deepEqual(given, ["--db", "postgresql://localhost/shop", "--mount", "type=bind,src=/srv,dst=/desk"]);
+  assert.equal(env.HEADERS, headers(KEY));
+});
+
 test("a slow start can be left and cancelled, and no failure loses what was typed", async (t) => {
   const stage = await Stage.for(t);
   const server = await opened(t, stage, new Piped({ on: { initialize: SILENCE, "server/discover": SILENCE } }));

@@ -51,7 +51,7 @@ export class Moving {
 
 export function sentenceOf(outcome: ServerOutcome): string {
   if (outcome.kind === "failed") return outcome.problem.message;
-  if (outcome.kind === "put_back") return "Put back as it was.";
+  if (outcome.kind === "put_back") return "Put back in the app's settings.";
   const { tools, toolsLost: lost } = outcome;
   const named =
     lost.length > MOST_NAMED ? [...lost.slice(0, MOST_NAMED - 1), `${lost.length - MOST_NAMED + 1} more`] : lost;

@@ -44,6 +44,7 @@
       bind:value={field.typed}
       {@attach field.isNew && !named && takeFocus}
     />
+    {#if field.tail}<span class="code muted">{field.tail}</span>{/if}
     {#if field.isSecret}
       <button aria-label="{revealed ? 'Hide' : 'Show'} {label}" onclick={() => (revealed = !revealed)}>
         {revealed ? "Hide" : "Show"}
@@ -64,12 +65,13 @@
 <style>
   .value {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
     gap: 6px;
   }
   input {
     flex: 1;
-    min-width: 0;
+    min-width: 8em;
   }
   button.quiet {
     margin-right: -6px;

@@ -8,10 +8,16 @@ const PATH_NAME = /path|dir|folder/i;
 const FILE = /\w\.\w{1,7}>?$|file>?$/i;
 /** Anything else could be a command, which must not pass unread as a secret. */
 const KEY_LIKE = /^[\w.+/=~-]*$/;
+/** An address, or what a container mounts. */
+const PLACE = /:\/|(^|[,=])(src|source)=/;
+/** A key that the instructions have blotted out: "ntn_****". */
+const STARS = /[\w-]*\*{3,}[\w*]*/;
 /** The ways in which instructions mark the place for a value of your own. */
 const BLANKS = [
   /<[^<>]+>/,
   /\{\{[^{}]+\}\}/,
+  STARS,
+  /(?<=(src|source)=)[^,]*[\\/](path[\\/]to|username|your[\w-]*)([\\/][^,]*|(?=,|$))/i,
   /^([a-z]:)?[\w\\/.~-]*[\\/](path[\\/]to|username|your[\w-]*)([\\/].*|$)/i,
   /[\w-]*((?<![a-z])your[ _-][\w -]+|[_-]here$|x{5,}|\.\.\.$)/i,
 ];
@@ -27,6 +33,8 @@ export class Field {
   /** The masked value that stands for the saved one, unless another is typed. */
   readonly kept: string | null = null;
   readonly lead: string = "";
+  /** What follows a key that stands inside a longer value. */
+  readonly tail: string = "";
   /** The person added it, and so gives it its name. */
   readonly isNew: boolean;
   readonly #original: string;
@@ -43,6 +51,9 @@ export class Field {
       [this.lead, this.kept] = [lead, value];
     } else if (blank === rest) {
       [this.lead, this.example] = [lead, blank];
+    } else if (blank && STARS.test(blank) && value.split(STARS).length === 2) {
+      const at = value.indexOf(blank);
+      [this.lead, this.example, this.tail] = [value.slice(0, at), blank, value.slice(at + blank.length)];
     } else {
       [this.typed, this.#inside] = [value, blank ?? null];
     }
@@ -52,18 +63,22 @@ export class Field {
     if (this.typed === "" && this.kept !== null) return this.kept;
     // A key is often copied with a space after it, or with its "Bearer".
     const typed = this.typed === this.#original ? this.typed : this.typed.trim();
-    return typed.startsWith(this.lead) ? typed : this.lead + typed;
+    const led = typed.startsWith(this.lead) ? typed : this.lead + typed;
+    return led.endsWith(this.tail) ? led : led + this.tail;
   }
 
   /** The example that is still there in place of a value. */
   get unfilled(): string | null {
     if (this.example !== null) return this.typed.trim() === "" ? this.example : null;
-    return this.#inside !== null && this.typed.includes(this.#inside) ? this.#inside : null;
+    if (this.#inside === null) return null;
+    return this.typed.includes(this.#inside) ? this.#inside : (this.typed.match(STARS)?.[0] ?? null);
   }
 
   /** An example that is only guessed at may be a real value, so it stops nothing. */
   get isLacking(): boolean {
-    return this.unfilled !== null && (this.example !== null || this.unfilled.startsWith("<"));
+    return (
+      this.unfilled !== null && (this.example !== null || this.unfilled.startsWith("<") || STARS.test(this.unfilled))
+    );
   }
 
   get isPath(): boolean {
@@ -79,7 +94,8 @@ export class Field {
     const isKeyLike = this.example !== null || this.kept !== null || KEY_LIKE.test(this.#original.replace(LEAD, ""));
     if (this.isPath || this.#inside !== null || !isKeyLike) return false;
     const assigned = this.#original.match(/^[\w-]+(?=[=:])/)?.[0];
-    return this.kept !== null || SECRET_NAME.test([this.name, assigned, this.example].join(" "));
+    if (this.kept !== null || STARS.test(this.example ?? "")) return true;
+    return SECRET_NAME.test([this.name, assigned, this.example].join(" "));
   }
 
   /** Whether it is likely to be the person's own to choose. */
@@ -89,6 +105,7 @@ export class Field {
       this.isPath ||
       this.isSecret ||
       this.#original.includes(MASK) ||
+      PLACE.test(this.#original) ||
       this.example !== null ||
       this.#inside !== null
     );
@@ -97,6 +114,6 @@ export class Field {
   /** Fit to show. */
   get shown(): string {
     if (this.example !== null && this.unfilled) return this.#original;
-    return this.isSecret ? (this.#original.match(LEAD)?.[0] ?? "") + MASK : this.value;
+    return this.isSecret ? (this.lead || (this.#original.match(LEAD)?.[0] ?? "")) + MASK + this.tail : this.value;
   }
 }
