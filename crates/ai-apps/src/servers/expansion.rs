@@ -59,7 +59,8 @@ impl Expander<'_> {
             rest = after;
         }
         // As in `/home/${USER}/notes`.
-        if !found.is_empty() && !(Path::new(&done).is_absolute() && Path::new(&done).exists()) {
+        let is_path = || Path::new(&done).is_absolute() && Path::new(&done).exists();
+        if !found.is_empty() && !is_path() {
             fetched.append(&mut found);
         }
         Ok(done)
