@@ -16,7 +16,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
 use crate::inbox::Inbox;
-use crate::{ClientError, LARGEST_MESSAGE, search_path};
+use crate::{ClientError, LARGEST_MESSAGE, Secrets, search_path};
 
 mod tether;
 
@@ -57,7 +57,7 @@ pub struct Program {
 }
 
 impl Program {
-    fn prepared(&self) -> Result<Command, ClientError> {
+    fn prepared(&self, secrets: &Secrets) -> Result<Command, ClientError> {
         let own_path =
             self.variables.iter().filter(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path);
         // `npx` looks for `node`, which lies beside it.
@@ -71,7 +71,7 @@ impl Program {
         let is_there = || Path::new(&self.command).is_absolute() && Path::new(&self.command).exists();
         let mut command = Command::new(found.map_err(|_| match is_there() {
             true => ClientError::Start(format!("{} is not a program that can be run", self.command)),
-            false => ClientError::NotFound(self.command.clone()),
+            false => ClientError::NotFound(secrets.blank_errors(&self.command)),
         })?);
         let inherited = INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?)));
         command.args(&self.args).env_clear().envs(inherited).envs(self.variables.iter().cloned()).env("PATH", path);
@@ -90,7 +90,8 @@ pub(crate) fn start(
     queued: UnboundedReceiver<String>,
 ) -> Result<JoinHandle<()>, ClientError> {
     let failed = |error: io::Error| ClientError::Start(error.to_string());
-    let (mut child, tether) = tether::spawn(program.prepared()?).map_err(failed)?;
+    let command = program.prepared(&inbox.secrets.lock())?;
+    let (mut child, tether) = tether::spawn(command).map_err(failed)?;
     let (input, output, mut errors) = streams(&mut *child).ok_or_else(|| failed(io::ErrorKind::BrokenPipe.into()))?;
     // Fewer turns for a large result.
     #[cfg(target_os = "linux")]

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use keylend_ai_apps::ConfigError;
 use keylend_databases::AddError;
-use keylend_mcp_client::ClientError;
 use keylend_policy::{CapabilityError, InvalidTerms, Launch};
 use keylend_prorm::{BadInput, Fault};
 use keylend_servers::ServerError;
@@ -71,10 +70,7 @@ impl From<ServerError> for Problem {
             ServerError::Invalid(message) => Self::Invalid { message },
             ServerError::WantsSignIn => Self::SignIn { message: error.to_string() },
             ServerError::Keychain(error) => Self::failed(error),
-            ServerError::Client(mut error) => {
-                if let ClientError::NotFound(program) = &mut error {
-                    *program = masked_program(program);
-                }
+            ServerError::Client(error) => {
                 Self::failed(format!("The server didn't work. {}", keylend_policy::text::reveal(&error.to_string())))
             }
         }

@@ -51,9 +51,10 @@ pub(super) fn spawn(command: Command) -> io::Result<(Box<dyn ChildWrapper>, Teth
     use process_wrap::tokio::{CreationFlags, JobObject, KillOnDrop};
 
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-    let mut flags = CreationFlags(Default::default());
-    flags.0.0 = CREATE_NO_WINDOW;
-    Ok((CommandWrap::from(command).wrap(flags).wrap(KillOnDrop).wrap(JobObject).spawn()?, Tether))
+    Ok((
+        CommandWrap::from(command).wrap(CreationFlags(CREATE_NO_WINDOW)).wrap(KillOnDrop).wrap(JobObject).spawn()?,
+        Tether,
+    ))
 }
 
 #[cfg(windows)]
