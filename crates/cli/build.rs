@@ -1,11 +1,12 @@
-//! Links release builds for Linux with `layout.ld`, which saves about 2 MiB in each running server.
+//! Links release builds for Linux with `layout.ld`, which puts the functions that a server runs side by side.
+//! The kernel pages code in by the 64 KiB or more, so scattered they bring most of the program into memory.
 
 use std::env;
 
 fn main() {
     println!("cargo::rerun-if-changed=layout.ld");
-    let is = |name: &str, value: &str| env::var(name).is_ok_and(|given| given == value);
-    if is("CARGO_CFG_TARGET_OS", "linux") && is("OPT_LEVEL", "s") {
-        println!("cargo::rustc-link-arg-bins=-T{}/layout.ld", env!("CARGO_MANIFEST_DIR"));
+    let given = |name: &str| env::var(name).unwrap_or_default();
+    if given("CARGO_CFG_TARGET_OS") == "linux" && given("OPT_LEVEL") == "s" {
+        println!("cargo::rustc-link-arg-bins=-T{}/layout.ld", given("CARGO_MANIFEST_DIR"));
     }
 }

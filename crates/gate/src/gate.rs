@@ -160,7 +160,7 @@ impl Gate {
             token_id: Some(view.token.id.clone()),
             asker: Some(view.token.name.clone()),
             is_test: principal.is_test,
-            deed: Deed::new(Verb::Use, format!("the {noun} “{name}”")),
+            deed: Deed::new(Verb::Use, ["the ", noun, " “", &name, "”"].concat()),
             tool: Some(name),
             outcome: Outcome::Running,
             approved: false,

@@ -182,22 +182,25 @@ fn save(
 ) -> rusqlite::Result<EntryId> {
     // All of this text may come from a model.
     let stored = |text: &String| shorten(&mask_secrets(text), LONGEST_TEXT);
-    connection.prepare_cached("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
-        params![
-            id,
-            entry.at.as_millisecond(),
-            entry.token_id,
-            entry.asker,
-            entry.is_test,
-            entry.tool.as_ref().map(stored),
-            to_json(&entry.deed.verb)?,
-            stored(&entry.deed.object),
-            to_json(&entry.outcome)?,
-            entry.approved,
-            entry.arguments.as_ref().map(stored),
-            entry.detail.as_ref().map(stored),
-            process,
-        ],
-    )?;
+    // OR FAIL spares SQLite a journal for each statement. The transaction is rolled back whole in any case.
+    let sql = match id {
+        Some(_) => "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        None => "INSERT OR FAIL INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    };
+    connection.prepare_cached(sql)?.execute(params![
+        id,
+        entry.at.as_millisecond(),
+        entry.token_id,
+        entry.asker,
+        entry.is_test,
+        entry.tool.as_ref().map(stored),
+        to_json(&entry.deed.verb)?,
+        stored(&entry.deed.object),
+        to_json(&entry.outcome)?,
+        entry.approved,
+        entry.arguments.as_ref().map(stored),
+        entry.detail.as_ref().map(stored),
+        process,
+    ])?;
     Ok(connection.last_insert_rowid())
 }

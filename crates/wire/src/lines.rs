@@ -9,6 +9,9 @@ const BUFFER: usize = 64 << 10;
 /// A buffer up to this size is kept for as long as large lines keep coming.
 const LARGEST_KEPT: usize = 4 << 20;
 
+/// Lines that arrived together are passed on in groups, so that the programs on either side work meanwhile.
+const MOST_IN_A_ROW: usize = 8;
+
 /// Takes lines, with their line ends.
 pub type Outbox = mpsc::UnboundedSender<String>;
 
@@ -25,16 +28,22 @@ pub struct LineReader<R> {
     line: Vec<u8>,
     is_handed_over: bool,
     is_skipping: bool,
+    in_a_row: usize,
 }
 
 impl<R: AsyncRead + Unpin> LineReader<R> {
     pub fn new(input: R, limit: usize) -> Self {
         let input = BufReader::with_capacity(BUFFER, input);
-        Self { input, limit, line: Vec::new(), is_handed_over: false, is_skipping: false }
+        Self { input, limit, line: Vec::new(), is_handed_over: false, is_skipping: false, in_a_row: 0 }
     }
 
     /// `None` at the end. It may be dropped part of the way, and nothing is lost.
     pub async fn next(&mut self) -> Option<Line<'_>> {
+        self.in_a_row = if self.input.buffer().is_empty() { 0 } else { self.in_a_row + 1 };
+        if self.in_a_row >= MOST_IN_A_ROW {
+            self.in_a_row = 0;
+            tokio::task::yield_now().await;
+        }
         loop {
             if std::mem::take(&mut self.is_handed_over) {
                 let keeps_room = (BUFFER..LARGEST_KEPT).contains(&self.line.len());

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use keylend_gate::{Offer, Tool, Tools};
-use keylend_policy::{ToolKind, registry};
+use keylend_policy::text::shorten;
+use keylend_policy::{Deed, ToolKind, Verb, registry};
 use keylend_store::{PinHead, Pinned, ServerRecord, SourceRecord, StoreError, View};
 use keylend_wire::Members;
 
@@ -38,6 +39,7 @@ pub(crate) struct Entry {
     pub key: (Pinned, String),
     pub digest: [u8; 32],
     pub kind: ToolKind,
+    pub deed: Deed,
 }
 
 fn reached(view: &View) -> impl Iterator<Item = (&SourceRecord, &ServerRecord)> {
@@ -139,9 +141,18 @@ impl Entry {
                 (Offer::Instructions, format!("From the server {}{names}:\n{text}", server.title))
             }
         };
+        let (verb, noun) = if offer == Offer::Tool { (Verb::Run, "“") } else { (Verb::Use, "the prompt “") };
+        let deed = Deed::new(verb, [noun, &shorten(&head.name, 64), "” on the server ", &server.title].concat());
         let confirm_key = CONFIRM_KEYS.into_iter().find(|key| head.confirm_key.as_deref() == Some(key));
         let tool =
             Arc::new(Tool { offer, name: head.listed_name, rules: head.kind.demands().0, confirm_key, definition });
-        Some(Self { server: server.clone(), tool, key: (head.offer, head.name), digest: head.digest?, kind: head.kind })
+        Some(Self {
+            server: server.clone(),
+            tool,
+            key: (head.offer, head.name),
+            digest: head.digest?,
+            kind: head.kind,
+            deed,
+        })
     }
 }

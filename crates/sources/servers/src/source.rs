@@ -98,7 +98,7 @@ impl Source for Servers {
                 let entry = catalog.entry(tool.offer, &tool.name).filter(|entry| entry.tool.rules == tool.rules);
                 let entry = entry.ok_or(Refusal::NoSuchTool)?;
                 let place = (Some(entry.server.upstream.source_id.clone()), entry.kind.demands().1);
-                (deed(&entry), place, Kind::Named(entry, arguments.as_str().to_owned()))
+                (entry.deed.clone(), place, Kind::Named(entry, arguments.as_str().to_owned()))
             }
             Offer::Method => {
                 let inquiry = Inquiry::read(&catalog, &tool.name, arguments)?;
@@ -126,7 +126,7 @@ impl Source for Servers {
         let said = said.map(|said| format!("The server says of this tool: “{}”", shorten(said.trim(), 200)));
         let notes = [NO_PREVIEW.to_owned()].into_iter().chain(said).collect();
         Ok(Forecast::NeedsApproval(Preview {
-            deed: deed(entry),
+            deed: entry.deed.clone(),
             notes,
             samples: Vec::new(),
             name_to_type: None,
@@ -151,7 +151,7 @@ impl Source for Servers {
         let extras = relay.requester.as_ref().map(|requester| requester.extras()).unwrap_or_default();
         let params = extras.with("name", quoted(&entry.key.1)).with("arguments", arguments);
         let method = if entry.key.0 == Pinned::Tool { "tools/call" } else { "prompts/get" };
-        Ok(Done { reply: relay.send(method, params, is_approved).await?, deed: deed(entry) })
+        Ok(Done { reply: relay.send(method, params, is_approved).await?, deed: entry.deed.clone() })
     }
 }
 
@@ -165,11 +165,6 @@ fn effect(entry: &Entry) -> EffectDigest {
     EffectDigest(
         Sha256::new().chain_update(entry.digest).chain_update(&entry.server.record.launch_id).finalize().into(),
     )
-}
-
-fn deed(Entry { server, key: (offer, name), .. }: &Entry) -> Deed {
-    let (verb, noun) = if *offer == Pinned::Tool { (Verb::Run, "") } else { (Verb::Use, "the prompt ") };
-    Deed::new(verb, format!("{noun}“{}” on the server {}", shorten(name, 64), server.title))
 }
 
 fn listing() -> Deed {
