@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use keylend_store::View;
+use keylend_store::{Receipt, View};
 use keylend_wire::{Members, Requester, quoted};
 use tokio_util::sync::CancellationToken;
 
@@ -65,13 +65,14 @@ impl<R> Permitted<R> {
 ///
 /// ```compile_fail,E0451
 /// fn forge(call: keylend_gate::Permitted<()>) -> keylend_gate::Cleared<()> {
-///     keylend_gate::Cleared { call, approved_effect: None }
+///     keylend_gate::Cleared { call, approved_effect: None, receipt: None }
 /// }
 /// ```
 #[must_use]
 pub struct Cleared<R> {
     pub(crate) call: Permitted<R>,
     pub(crate) approved_effect: Option<EffectDigest>,
+    pub(crate) receipt: Option<Receipt>,
 }
 
 impl<R> Cleared<R> {
@@ -82,6 +83,11 @@ impl<R> Cleared<R> {
     /// The effect that a person approved. Without one, the call may only read or plainly add.
     pub fn approved_effect(&self) -> Option<EffectDigest> {
         self.approved_effect
+    }
+
+    /// The call's line in History, which is on disk already unless the call only reads.
+    pub fn receipt(&self) -> Option<Receipt> {
+        self.receipt
     }
 }
 

@@ -10,6 +10,9 @@ pub enum Failure {
     Refused(#[from] Refusal),
     #[error("{code}: {message}")]
     Failed { code: &'static str, message: String },
+    /// With a database's own words, which may name anything that is in it.
+    #[error("{code}: {message} ({quote}). Nothing was changed.")]
+    Quoting { code: &'static str, message: &'static str, quote: String },
     /// A server's own protocol error, which the AI app gets as it is.
     #[error(transparent)]
     Relayed(RpcError),
@@ -57,10 +60,27 @@ impl Failure {
         Self::new("invalid_arguments", message)
     }
 
+    pub fn has_code(&self, sought: &str) -> bool {
+        matches!(self, Self::Failed { code, .. } | Self::Quoting { code, .. } if *code == sought)
+    }
+
+    /// For a token from which part of the database is hidden.
+    #[must_use]
+    pub fn unquoted(self) -> Self {
+        match self {
+            Self::Quoting { code, message, .. } => Self::new(code, format!("{message}. Nothing was changed.")),
+            other => other,
+        }
+    }
+
     pub(crate) fn outcome(&self) -> Outcome {
         match self {
             Self::Refused(_) | Self::BadTicket => Outcome::Refused,
-            Self::Failed { .. } | Self::Relayed(_) | Self::EffectChanged | Self::ApprovalRequired => Outcome::Failed,
+            Self::Failed { .. }
+            | Self::Quoting { .. }
+            | Self::Relayed(_)
+            | Self::EffectChanged
+            | Self::ApprovalRequired => Outcome::Failed,
             Self::OutcomeUnknown(_) => Outcome::Unknown,
             Self::Declined => Outcome::Declined,
             Self::NoWindow(_) | Self::Lapsed => Outcome::Unanswered,

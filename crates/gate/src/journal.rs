@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use keylend_policy::text::shorten;
-use keylend_store::{Entry, EntryId, Outcome, Recorder};
+use keylend_store::{Entry, EntryId, Outcome, Receipt, Recorder};
 
 use crate::{Done, Failure, Reply};
 
@@ -26,6 +26,10 @@ impl Journal {
     /// A line of its own, for the same call.
     pub fn another(&self) -> Self {
         Self::new(self.recorder.clone(), Entry { approved: false, ..self.entry.clone() })
+    }
+
+    pub fn receipt(&self) -> Option<Receipt> {
+        self.id.map(|id| Receipt::of(id, &self.entry))
     }
 
     /// Returns once the line is on disk.

@@ -168,8 +168,8 @@ impl<'a, S: Source> Passage<'a, S> {
         if self.cancel.is_cancelled() {
             return Ran::Over(fail(journal, Failure::Cancelled).await);
         }
-        match self.source.run(Cleared { call: self.permitted(call, approved_effect.is_some()), approved_effect }).await
-        {
+        let call = self.permitted(call, approved_effect.is_some());
+        match self.source.run(Cleared { call, approved_effect, receipt: journal.receipt() }).await {
             Ok(done) => Ran::Over(Ok(journal.done(done).await)),
             Err(Failure::ApprovalRequired) if approved_effect.is_none() => {
                 self.must_ask = true;

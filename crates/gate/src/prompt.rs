@@ -26,6 +26,8 @@ pub struct Prompt {
     /// Consequences, a sentence each, the most important first.
     pub notes: Vec<String>,
     pub samples: Vec<Sample>,
+    /// The name of the file, among the previews, that holds the rest of the samples' rows.
+    pub listing: Option<String>,
     /// A name that the person must type before they can approve.
     pub name_to_type: Option<String>,
     pub tool: String,
@@ -35,7 +37,7 @@ pub struct Prompt {
 }
 
 /// A few of the rows that a call would touch.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[ts(export)]
 pub struct Sample {
     /// "5 of the 41 rows"
@@ -43,6 +45,10 @@ pub struct Sample {
     pub columns: Vec<String>,
     /// An absent cell is a database NULL.
     pub rows: Vec<Vec<Option<String>>>,
+    /// What each of the rows would become. Empty unless they are being changed.
+    pub after: Vec<Vec<Option<String>>>,
+    /// How many rows the prompt's listing holds for this sample.
+    pub listed: u64,
 }
 
 /// One value from the call's arguments, under the keys that lead to it.
@@ -55,13 +61,17 @@ pub struct Argument {
 }
 
 impl Sample {
-    pub(crate) fn revealed(self) -> Self {
+    /// Fit to be shown.
+    #[must_use]
+    pub fn revealed(self) -> Self {
         let shown = |text: &str| reveal(&shorten(text, LONGEST_CELL));
         let row = |cells: &Vec<Option<String>>| cells.iter().map(|cell| cell.as_deref().map(shown)).collect();
         Self {
             caption: reveal(&self.caption),
             columns: self.columns.iter().map(|column| shown(column)).collect(),
             rows: self.rows.iter().map(row).collect(),
+            after: self.after.iter().map(row).collect(),
+            listed: self.listed,
         }
     }
 }

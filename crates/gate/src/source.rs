@@ -2,6 +2,7 @@
 
 use keylend_policy::{Deed, Intent};
 use keylend_store::View;
+use tempfile::TempPath;
 
 use crate::{Arguments, Cleared, Failure, Permitted, Reply, Sample, Tool, Tools};
 
@@ -56,8 +57,17 @@ pub struct Preview {
     pub deed: Deed,
     pub notes: Vec<String>,
     pub samples: Vec<Sample>,
+    /// A file of all the rows that the samples are from. It is deleted when the question comes down.
+    pub listing: Option<TempPath>,
     pub name_to_type: Option<String>,
     pub effect: EffectDigest,
+}
+
+impl Preview {
+    /// With nothing to show but the deed.
+    pub fn of(deed: Deed, effect: EffectDigest) -> Self {
+        Self { deed, notes: Vec::new(), samples: Vec::new(), listing: None, name_to_type: None, effect }
+    }
 }
 
 pub struct Done {

@@ -56,7 +56,7 @@ impl WaitingRoom {
         subject: Arc<Subject>,
         view: &View,
         intent: Intent,
-        preview: Preview,
+        mut preview: Preview,
         mut journal: Journal,
     ) -> Result<Arc<Request>, Failure> {
         journal.entry.deed = preview.deed.clone();
@@ -68,9 +68,15 @@ impl WaitingRoom {
                 return Err(failure);
             }
         };
-        let prompt = prompt(&request, view, preview);
+        let listing = preview.listing.take();
+        let listed_in = listing.as_ref().and_then(|path| Some(path.file_name()?.to_str()?.to_owned()));
+        let prompt = Prompt { listing: listed_in, ..prompt(&request, view, preview) };
         let keeper = Keeper { link, subject, intent, witness: self.witness.clone() };
-        self.keepers.spawn(keeper.keep(self.approver.clone(), prompt, journal));
+        let kept = keeper.keep(self.approver.clone(), prompt, journal);
+        self.keepers.spawn(async move {
+            kept.await;
+            drop(listing);
+        });
         Ok(request)
     }
 
@@ -141,6 +147,7 @@ fn prompt(request: &Request, view: &View, preview: Preview) -> Prompt {
         verb: preview.deed.verb,
         notes: preview.notes.iter().map(|note| reveal(note)).collect(),
         samples: preview.samples.into_iter().map(Sample::revealed).collect(),
+        listing: None,
         name_to_type: preview.name_to_type,
         tool: tool.name.clone(),
         arguments: arguments.listed(),

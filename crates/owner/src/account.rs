@@ -82,7 +82,7 @@ impl Owner {
             Ok(held)
         })?;
         let kind = SourceKind::Prorm(AccountRecord { api, mcp, delegated, held, signed_in_at: Timestamp::now() });
-        let source = SourceRecord { id, name: NAME.into(), kind };
+        let source = SourceRecord::new(id, NAME.into(), kind);
         if let Err(error) = self.state.write(|records| records.add_source(&source)) {
             let _ = online(loans::release(&self.state, &source.id));
             return Err(error.into());

@@ -55,7 +55,7 @@ impl Owner {
         let binned = match source.kind {
             SourceKind::Prorm(_) => self.remove_account(source).map(|()| None)?,
             SourceKind::Server(_) => keylend_servers::library::remove(&self.state, source).map(|()| None)?,
-            SourceKind::Sqlite { .. } => library::remove(&self.state, source)?,
+            SourceKind::Sqlite { .. } | SourceKind::Hosted(_) => library::remove(&self.state, source)?,
         };
         self.record(Verb::Remove, format!("{} from Keylend", source.title()), None);
         Ok(binned)

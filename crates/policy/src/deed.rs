@@ -30,6 +30,8 @@ pub enum Verb {
     Issue,
     Accept,
     Move,
+    Make,
+    Undo,
 }
 
 impl Verb {
@@ -58,6 +60,8 @@ impl Verb {
             Self::Issue => ("issue", "issued"),
             Self::Accept => ("accept", "accepted"),
             Self::Move => ("move", "moved"),
+            Self::Make => ("make", "made"),
+            Self::Undo => ("undo", "undid"),
         }
     }
 

@@ -49,6 +49,7 @@ pub const WHOAMI: ToolRules = tool("whoami", &[], Caller);
 pub const LIST_DATABASES: ToolRules = tool("list_databases", &[ResourceRead], AllResources);
 pub const GET_DATABASE: ToolRules = tool("get_database", &[ResourceRead], OneResource);
 pub const RUN_QUERY: ToolRules = tool("run_query", &[DataRead, DataWrite], OneResource);
+pub const APPLY_CHANGES: ToolRules = tool("apply_changes", &[DataWrite], OneResource);
 pub const CREATE_DATABASE: ToolRules = tool("create_database", &[ResourceProvision], AllResources);
 pub const DELETE_DATABASE: ToolRules = tool("delete_database", &[ResourceDelete], OneResource).destructive();
 /// Published documentation, under any name.
@@ -62,7 +63,8 @@ pub const SERVER_ADDS: ToolRules = tool("", &[DataWrite], OneResource);
 pub const SERVER_CHANGES: ToolRules = SERVER_ADDS.destructive();
 
 /// Those that work with no account.
-pub const LOCAL: &[ToolRules] = &[WHOAMI, LIST_DATABASES, GET_DATABASE, RUN_QUERY, CREATE_DATABASE, DELETE_DATABASE];
+pub const LOCAL: &[ToolRules] =
+    &[WHOAMI, LIST_DATABASES, GET_DATABASE, RUN_QUERY, APPLY_CHANGES, CREATE_DATABASE, DELETE_DATABASE];
 
 /// Those of a prorm account.
 pub const ACCOUNT: &[ToolRules] = &[

@@ -1,12 +1,12 @@
 //! One AI app's access, and whether it still stands.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Capabilities, Ended, text};
+use crate::{Capabilities, Ended, Shown, text};
 
 const IDLE_LIMIT: SignedDuration = SignedDuration::from_hours(7 * 24);
 const LONGEST_NAME: usize = 80;
@@ -26,6 +26,8 @@ pub struct Token {
     pub team: Option<String>,
     /// Tools that it does not get, under their listed names.
     pub switched_off: BTreeSet<String>,
+    /// By the id of a database. One that is not here is seen whole.
+    pub shown: BTreeMap<String, Shown>,
     pub lifetime: Lifetime,
     pub created_at: Timestamp,
     /// When its current lifetime began: creation, or the last renewal.
@@ -89,6 +91,7 @@ impl Token {
             lock: None,
             team: None,
             switched_off: BTreeSet::new(),
+            shown: BTreeMap::new(),
             lifetime,
             created_at: now,
             renewed_at: now,
@@ -129,7 +132,12 @@ impl Token {
     pub fn within(&self, other: &Self) -> Self {
         let sooner = if other.expires_at() < self.expires_at() { other } else { self };
         let locks_agree = self.lock.is_none() || other.lock.is_none() || self.lock == other.lock;
+        let mut shown = other.shown.clone();
+        for (id, ours) in &self.shown {
+            shown.insert(id.clone(), other.shown.get(id).map_or_else(|| ours.clone(), |theirs| ours.within(theirs)));
+        }
         Self {
+            shown,
             capabilities: self.capabilities.within(other.capabilities),
             sources: self.sources.iter().filter(|id| locks_agree && other.sources.contains(id)).cloned().collect(),
             lock: self.lock.clone().or_else(|| other.lock.clone()),

@@ -46,6 +46,20 @@ pub enum Outcome {
 
 pub type EntryId = i64;
 
+/// Names a line of History from outside it. An id alone would be used again if History were started afresh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub id: EntryId,
+    /// When the call was made, in milliseconds.
+    pub at: i64,
+}
+
+impl Receipt {
+    pub fn of(id: EntryId, entry: &Entry) -> Self {
+        Self { id, at: entry.at.as_millisecond() }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub at: Timestamp,
@@ -125,6 +139,11 @@ impl Activity {
             let rows: Vec<Stored> = page.query_map(parameters, stored_from)?.collect::<Result<_, _>>()?;
             rows.into_iter().map(|row| Ok((row.id, self.as_it_stands(connection, row)?))).collect()
         })
+    }
+
+    pub fn entry(&self, id: EntryId) -> Result<Option<Entry>, StoreError> {
+        let page = self.page(Some(id.saturating_add(1)), 1, None)?;
+        Ok(page.into_iter().find(|(found, _)| *found == id).map(|(_, entry)| entry))
     }
 
     fn as_it_stands(&self, connection: &Connection, row: Stored) -> rusqlite::Result<Entry> {

@@ -50,6 +50,16 @@ impl Home {
         self.path.join("bin")
     }
 
+    /// The reverse of each recent change.
+    pub fn undo(&self) -> PathBuf {
+        self.path.join("undo")
+    }
+
+    /// The rows behind the questions that are on screen.
+    pub fn previews(&self) -> PathBuf {
+        self.path.join("previews")
+    }
+
     /// What services have said, which can always be fetched again.
     pub fn cache(&self) -> PathBuf {
         self.path.join("cache")

@@ -36,6 +36,10 @@ pub(crate) const MIGRATIONS: &[&str] = &[
     ALTER TABLE tokens ADD COLUMN switched_off TEXT NOT NULL DEFAULT '[]';
 ",
     "CREATE TABLE imports (id TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;",
+    "
+    ALTER TABLE tokens ADD COLUMN shown TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE sources ADD COLUMN upkeep TEXT NOT NULL DEFAULT '{}';
+",
 ];
 
 /// The state, inside one transaction.
@@ -61,10 +65,10 @@ impl Records<'_> {
     pub fn save_token(&self, token: &Token) -> Result<(), StoreError> {
         let millisecond = |at: Option<Timestamp>| at.map(Timestamp::as_millisecond);
         self.execute(
-            "INSERT INTO tokens VALUES (?1, NULL, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)
+            "INSERT INTO tokens VALUES (?1, NULL, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
              ON CONFLICT (id) DO UPDATE SET name = ?2, kind = ?3, capabilities = ?4, sources = ?5, lock = ?6,
                 lifetime_hours = ?7, renewed_at = ?9, last_used_at = ?10, last_contact_at = ?11, paused = ?12,
-                revoked_at = ?13, revoked_reason = ?14, team = ?15, switched_off = ?16",
+                revoked_at = ?13, revoked_reason = ?14, team = ?15, switched_off = ?16, shown = ?17",
             params![
                 token.id,
                 token.name,
@@ -82,6 +86,7 @@ impl Records<'_> {
                 token.revoked_reason,
                 token.team,
                 self.checked(to_json(&token.switched_off))?,
+                self.checked(to_json(&token.shown))?,
             ],
         )
     }
@@ -100,16 +105,21 @@ impl Records<'_> {
     /// Oldest first.
     pub fn sources(&self) -> Result<Vec<SourceRecord>, StoreError> {
         self.query("SELECT * FROM sources ORDER BY rowid", [], |row| {
-            Ok(SourceRecord { id: row.get("id")?, name: row.get("name")?, kind: json_at(row, "kind")? })
+            Ok(SourceRecord {
+                id: row.get("id")?,
+                name: row.get("name")?,
+                kind: json_at(row, "kind")?,
+                upkeep: json_at(row, "upkeep")?,
+            })
         })
     }
 
     /// A source that has this id already is replaced.
     pub fn add_source(&self, source: &SourceRecord) -> Result<(), StoreError> {
-        let kind = self.checked(to_json(&source.kind))?;
+        let (kind, upkeep) = (self.checked(to_json(&source.kind))?, self.checked(to_json(&source.upkeep))?);
         self.execute(
-            "INSERT INTO sources VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET name = ?2, kind = ?3",
-            [&source.id, &source.name, &kind],
+            "INSERT INTO sources VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) DO UPDATE SET name = ?2, kind = ?3, upkeep = ?4",
+            [&source.id, &source.name, &kind, &upkeep],
         )
     }
 
@@ -159,6 +169,7 @@ fn token_from(row: &Row<'_>) -> rusqlite::Result<Token> {
         lock: row.get("lock")?,
         team: row.get("team")?,
         switched_off: json_at(row, "switched_off")?,
+        shown: json_at(row, "shown")?,
         lifetime: Lifetime::from_stored_hours(row.get("lifetime_hours")?).map_err(unreadable)?,
         created_at: time_at(row, "created_at")?,
         renewed_at: time_at(row, "renewed_at")?,

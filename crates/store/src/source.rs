@@ -8,12 +8,33 @@ use keylend_policy::{Capabilities, Launch};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{Engine, Hosted};
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceRecord {
     pub id: String,
     /// Unique, ignoring case.
     pub name: String,
     pub kind: SourceKind,
+    pub upkeep: Upkeep,
+}
+
+/// What can be changed about a database without changing which one it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Upkeep {
+    pub description: Option<String>,
+    /// No AI app reaches it meanwhile.
+    pub paused_by: Option<Pauser>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum Pauser {
+    /// Only the owner can resume it.
+    Owner,
+    AiApp,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +45,7 @@ pub enum SourceKind {
         path: PathBuf,
         origin: Origin,
     },
+    Hosted(Box<Hosted>),
     Prorm(AccountRecord),
     Server(Box<ServerRecord>),
 }
@@ -85,6 +107,10 @@ pub enum Origin {
 }
 
 impl SourceRecord {
+    pub fn new(id: String, name: String, kind: SourceKind) -> Self {
+        Self { id, name, kind, upkeep: Upkeep::default() }
+    }
+
     pub fn is_named(&self, name: &str) -> bool {
         self.name == name || self.name.to_lowercase() == name.to_lowercase()
     }
@@ -97,21 +123,33 @@ impl SourceRecord {
     pub fn file(&self) -> Option<(&Path, Origin)> {
         match &self.kind {
             SourceKind::Sqlite { path, origin } => Some((path, *origin)),
-            SourceKind::Prorm(_) | SourceKind::Server(_) => None,
+            SourceKind::Hosted(_) | SourceKind::Prorm(_) | SourceKind::Server(_) => None,
         }
+    }
+
+    pub fn hosted(&self) -> Option<&Hosted> {
+        match &self.kind {
+            SourceKind::Hosted(hosted) => Some(hosted),
+            SourceKind::Sqlite { .. } | SourceKind::Prorm(_) | SourceKind::Server(_) => None,
+        }
+    }
+
+    /// Absent for a source that is not a database.
+    pub fn engine(&self) -> Option<Engine> {
+        self.hosted().map(|hosted| hosted.engine).or_else(|| self.file().map(|_| Engine::Sqlite))
     }
 
     pub fn account(&self) -> Option<&AccountRecord> {
         match &self.kind {
             SourceKind::Prorm(account) => Some(account),
-            SourceKind::Sqlite { .. } | SourceKind::Server(_) => None,
+            SourceKind::Sqlite { .. } | SourceKind::Hosted(_) | SourceKind::Server(_) => None,
         }
     }
 
     pub fn server(&self) -> Option<&ServerRecord> {
         match &self.kind {
             SourceKind::Server(server) => Some(server),
-            SourceKind::Sqlite { .. } | SourceKind::Prorm(_) => None,
+            SourceKind::Sqlite { .. } | SourceKind::Hosted(_) | SourceKind::Prorm(_) => None,
         }
     }
 }

@@ -41,7 +41,7 @@ impl Rig {
         let filled = rig.owner.write(|records| {
             for name in &sources {
                 let kind = SourceKind::Sqlite { path: name.into(), origin: Origin::File };
-                records.add_source(&SourceRecord { id: name.clone(), name: name.clone(), kind })?;
+                records.add_source(&SourceRecord::new(name.clone(), name.clone(), kind))?;
             }
             for id in ["claude", "other"] {
                 records.save_token(&Token {

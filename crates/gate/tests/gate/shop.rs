@@ -92,13 +92,18 @@ impl Source for Shop {
     async fn preview(&self, call: Permitted<Request>) -> Result<Forecast, Failure> {
         let (Request { query: Query { verb, label, .. }, arguments }, mut books) = (call.request(), self.books.lock());
         books.previewed.push(arguments.clone());
-        let sample =
-            Sample { caption: label.clone(), columns: vec![label.clone()], rows: vec![vec![Some(label.clone())]] };
+        let sample = Sample {
+            caption: label.clone(),
+            columns: vec![label.clone()],
+            rows: vec![vec![Some(label.clone())]],
+            ..Sample::default()
+        };
         Ok(match verb.as_str() {
             _ if books.broken => return Err(Failure::new("broken", "the shop is shut.")),
             "insert" | "delete, passed off as adding" => Forecast::OnlyAdds,
             _ if books.orders == 0 => Forecast::NoEffect(done("to no effect")),
             _ => Forecast::NeedsApproval(Preview {
+                listing: None,
                 deed: Deed::new(Verb::Delete, format!("{} orders{label}", books.orders)),
                 notes: vec![label.clone()],
                 samples: vec![sample],

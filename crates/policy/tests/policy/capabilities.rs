@@ -123,6 +123,7 @@ fn tools_need_what_their_prorm_twins_need() {
         ("list_databases", vec!["resource:read"], false),
         ("get_database", vec!["resource:read"], false),
         ("run_query", vec!["data:read", "data:write"], false),
+        ("apply_changes", vec!["data:write"], false),
         ("create_database", vec!["resource:provision"], false),
         ("delete_database", vec!["resource:delete"], true),
     ];

@@ -42,6 +42,7 @@ pub(crate) fn preview(
         deed: done.deed,
         notes: notes(&writing, &applied),
         samples: samples(writing.table, &applied),
+        listing: None,
         name_to_type: is_bulk.then(|| checked_name(&writing.table.name).unwrap_or_else(|_| database.name.clone())),
         effect: effect(database, &applied),
     }))
@@ -83,11 +84,12 @@ pub(crate) fn preview_deletion(database: &SourceRecord, path: &Path, budget: &Bu
     };
     let effect = EffectDigest(Sha256::digest(format!("{:?}", (&database.id, &counts))).into());
     let caption = counted(counts.len() as u64, "table");
-    let contents = Sample { caption, columns: vec!["Table".into(), "Rows".into()], rows: counts };
+    let contents = Sample { caption, columns: vec!["Table".into(), "Rows".into()], rows: counts, ..Sample::default() };
     Ok(Preview {
         deed,
         notes: vec!["Every AI app loses access to it.".into(), fate.into()],
         samples: Some(contents).filter(|contents| !contents.rows.is_empty()).into_iter().collect(),
+        listing: None,
         name_to_type: Some(database.name.clone()),
         effect,
     })
@@ -193,5 +195,6 @@ fn sample<R>(
         caption,
         rows: rows.iter().map(|row| columns.iter().map(|&column| cell(row, column)).collect()).collect(),
         columns: columns.iter().map(|&(_, name)| name.clone()).collect(),
+        ..Sample::default()
     }
 }

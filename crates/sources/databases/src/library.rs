@@ -83,7 +83,7 @@ pub fn add_file(state: &State, file: &Path, name: Option<&str>) -> Result<Added,
             Some(name) => require_free(&sources, name)?,
             None => free_name(&sources, &name_after(file)),
         };
-        let source = SourceRecord { id: new_id(), name, kind: SourceKind::Sqlite { path, origin: Origin::File } };
+        let source = SourceRecord::new(new_id(), name, SourceKind::Sqlite { path, origin: Origin::File });
         records.add_source(&source)?;
         Ok(Added { source, is_new: true })
     })
@@ -171,7 +171,7 @@ fn make(
     filled.map_err(|error| AddError::Refused(failure(error)))?;
     draft.persist_noclobber(&path).map_err(|failed| failed.error)?;
     let path = path.strip_prefix(home.path()).unwrap_or(&path).to_owned();
-    let source = SourceRecord { id: new_id(), name, kind: SourceKind::Sqlite { path, origin } };
+    let source = SourceRecord::new(new_id(), name, SourceKind::Sqlite { path, origin });
     records.add_source(&source)?;
     Ok(source)
 }

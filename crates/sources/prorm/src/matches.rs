@@ -123,5 +123,5 @@ pub(crate) fn sample(mut caption: String, rows: &[Value], columns: &[String]) ->
         Some(other) => Some(other.to_string()),
     };
     let rows = rows.iter().map(|row| columns.iter().enumerate().map(|column| cell(row, column)).collect()).collect();
-    (!columns.is_empty()).then_some(Sample { caption, columns, rows })
+    (!columns.is_empty()).then_some(Sample { caption, columns, rows, ..Sample::default() })
 }

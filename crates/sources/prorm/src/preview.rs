@@ -27,8 +27,7 @@ pub(crate) async fn preview(request: &Request) -> Result<Preview, Failure> {
 
     let arguments: Value = serde_json::from_str(&request.arguments).unwrap_or_default();
     let effect = EffectDigest(Sha256::digest(&request.line.key).into());
-    let mut preview =
-        Preview { deed: request.deed.clone(), notes: Vec::new(), samples: Vec::new(), name_to_type: None, effect };
+    let mut preview = Preview::of(request.deed.clone(), effect);
     match request.kind {
         Kind::Query(Some(verb @ (QueryVerb::Update | QueryVerb::Delete | QueryVerb::Upsert))) => {
             let account = request.line.account().await?;

@@ -30,7 +30,7 @@ pub async fn add(
     state.read(|records| require_free(records, &name))?;
     let mut server = record(launch, prefix, 0);
     let survey = try_out(state.home(), &mut server, launch, browser).await?;
-    let source = SourceRecord { id: new_id(), name, kind: SourceKind::Server(server.clone().into()) };
+    let source = SourceRecord::new(new_id(), name, SourceKind::Server(server.clone().into()));
     let saved = state.write(|records| {
         require_free(records, &source.name)?;
         let mut pins = Vec::new();

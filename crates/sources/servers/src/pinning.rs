@@ -76,14 +76,14 @@ pub(crate) fn update<T, E: From<StoreError>>(
     change: impl FnOnce(&mut ServerRecord, &mut Vec<Pin>) -> Result<T, E>,
 ) -> Result<Option<T>, E> {
     let source = records.sources()?.into_iter().find(|source| source.id == source_id);
-    let Some(SourceRecord { id, name, kind: SourceKind::Server(mut server) }) = source else { return Ok(None) };
+    let Some(SourceRecord { id, name, kind: SourceKind::Server(mut server), upkeep }) = source else { return Ok(None) };
     let before = records.pins(source_id)?;
     let (mut pins, record_before) = (before.clone(), server.clone());
     let value = change(&mut server, &mut pins)?;
     if pins != before || server != record_before {
         server.revision += 1;
         records.replace_pins(source_id, &pins)?;
-        records.add_source(&SourceRecord { id, name, kind: SourceKind::Server(server) })?;
+        records.add_source(&SourceRecord { id, name, kind: SourceKind::Server(server), upkeep })?;
     }
     Ok(Some(value))
 }

@@ -8,7 +8,7 @@ use crate::{Scratch, day, entry, save, seen, token};
 
 fn add_source(state: &State, id: &str, name: &str) -> Result<(), StoreError> {
     let kind = SourceKind::Sqlite { path: "data.db".into(), origin: Origin::File };
-    state.write(|records| records.add_source(&SourceRecord { id: id.into(), name: name.into(), kind }))
+    state.write(|records| records.add_source(&SourceRecord::new(id.into(), name.into(), kind)))
 }
 
 fn reached(state: &State) -> Vec<String> {
