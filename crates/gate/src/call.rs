@@ -35,6 +35,14 @@ pub struct Permitted<R> {
     pub(crate) requester: Option<Arc<dyn Requester>>,
 }
 
+impl<R> Clone for Permitted<R> {
+    fn clone(&self) -> Self {
+        let Self { request, view, cancel, must_ask, requester } = self;
+        let (request, view, cancel) = (request.clone(), view.clone(), cancel.clone());
+        Self { request, view, cancel, must_ask: *must_ask, requester: requester.clone() }
+    }
+}
+
 impl<R> Permitted<R> {
     pub fn request(&self) -> &R {
         &self.request

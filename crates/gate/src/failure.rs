@@ -12,7 +12,7 @@ pub enum Failure {
     Failed { code: &'static str, message: String },
     /// With a database's own words, which may name anything that is in it.
     #[error("{code}: {message} ({quote}). Nothing was changed.")]
-    Quoting { code: &'static str, message: &'static str, quote: String },
+    Quoting { code: &'static str, message: String, quote: String },
     /// A server's own protocol error, which the AI app gets as it is.
     #[error(transparent)]
     Relayed(RpcError),

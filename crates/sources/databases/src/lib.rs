@@ -1,14 +1,29 @@
 //! Databases as a source: the `db_*` tools, which take described queries and never SQL.
 
+mod backends;
+mod budget;
+mod cell;
 mod change;
+mod deletion;
+mod fault;
+mod form;
+pub mod hosted;
+mod keeper;
 mod layout;
+mod lens;
 pub mod library;
+mod page;
 mod query;
+mod reading;
 mod sample;
 mod schema;
 mod source;
 mod sqlite;
+mod statement;
 mod tools;
+pub mod undo;
 
+pub use change::listing::page as listed_rows;
+pub use keeper::{ColumnOutline, Keeper, TableOutline};
 pub use library::AddError;
 pub use source::Databases;

@@ -26,12 +26,18 @@ pub enum AddError {
     Name(#[from] InvalidTerms),
     #[error("There is already data named “{0}”. Choose another name.")]
     NameTaken(String),
-    #[error("That file has already been added, as “{0}”.")]
+    #[error("That has already been added, as “{0}”.")]
     AlreadyAdded(String),
     #[error("{} can't be added: {cause}", path.display())]
     Unusable { path: PathBuf, cause: String },
     #[error("A database file in Keylend's folder can't be saved or moved: {0}")]
     Disk(#[from] io::Error),
+    #[error(transparent)]
+    Address(#[from] crate::hosted::AddressError),
+    #[error("This computer has no keychain for the password. Keep it in a file or a variable instead, and name that.")]
+    NoKeychain,
+    #[error(transparent)]
+    Keychain(keylend_store::keychain::KeychainError),
     #[error("{0}")]
     Refused(Failure),
 }
@@ -49,7 +55,7 @@ pub fn path_of(home: &Home, source: &SourceRecord) -> PathBuf {
 
 /// The databases that a token reaches.
 pub(crate) fn among(view: &View) -> impl Iterator<Item = &SourceRecord> {
-    view.sources.iter().filter(|source| source.file().is_some())
+    view.sources.iter().filter(|source| source.engine().is_some())
 }
 
 pub(crate) fn is_our_file(source: &SourceRecord) -> bool {
@@ -146,7 +152,7 @@ fn usable(home: &Home, file: &Path) -> Result<PathBuf, String> {
     match Session::read_only(&path).and_then(|mut session| session.read(&budget, |_, schema| Ok(schema.tables.len()))) {
         Ok(0) => Err("it is empty: it has no tables.".into()),
         Ok(_) => Ok(path),
-        Err(Failure::Failed { message, .. }) => Err(message),
+        Err(Failure::Failed { message, .. } | Failure::Quoting { message, .. }) => Err(message),
         Err(other) => Err(other.to_string()),
     }
 }
@@ -176,7 +182,7 @@ fn make(
     Ok(source)
 }
 
-fn require_free(sources: &[SourceRecord], name: String) -> Result<String, AddError> {
+pub(crate) fn require_free(sources: &[SourceRecord], name: String) -> Result<String, AddError> {
     if sources.iter().any(|source| source.is_named(&name)) { Err(AddError::NameTaken(name)) } else { Ok(name) }
 }
 
@@ -185,7 +191,7 @@ fn numbered(name: &str) -> impl Iterator<Item = String> {
     (1_u64..).map(move |number| if number == 1 { name.to_owned() } else { format!("{name}-{number}") })
 }
 
-fn free_name(sources: &[SourceRecord], wanted: &str) -> String {
+pub(crate) fn free_name(sources: &[SourceRecord], wanted: &str) -> String {
     numbered(wanted).find(|name| !sources.iter().any(|source| source.is_named(name))).unwrap_or_default()
 }
 

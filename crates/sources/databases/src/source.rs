@@ -1,44 +1,121 @@
 //! The gate's view of the databases.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use jiff::{SignedDuration, Timestamp};
 use keylend_gate::{Arguments, Cleared, Done, Failure, Forecast, Parsed, Permitted, Reply, Source, Tool, Tools};
-use keylend_policy::{Capability, Deed, Verb, rows};
-use keylend_store::{SourceRecord, State, View};
+use keylend_policy::{Capability, Shown};
+use keylend_store::{Home, Pauser, SourceRecord, State, View};
 use serde_json::json;
-use tokio::sync::Mutex;
 
-use crate::change;
+use crate::backends::Backends;
+use crate::budget::Budget;
+use crate::change::Change;
+use crate::lens::{self, Lens};
 use crate::library::{self, AddError};
-use crate::query::{Query, QueryVerb, Selection};
-use crate::schema::Schema;
-use crate::sqlite::{Budget, Pool, Session};
+use crate::statement::Transaction;
 use crate::tools::{self, Action, Request};
+use crate::{deletion, reading, undo};
+
+const SWEPT_EVERY: SignedDuration = SignedDuration::from_hours(1);
 
 pub struct Databases {
     state: Arc<State>,
     tools: Tools,
-    pool: Pool,
-    /// SQLite takes one writer at a time, and makes the others poll for their turn.
-    writing: Mutex<()>,
+    backends: Backends,
+    /// When old undo records were last erased.
+    swept_at: parking_lot::Mutex<Timestamp>,
 }
 
 impl Databases {
     pub fn new(state: Arc<State>) -> Self {
-        Self { state, tools: tools::all(), pool: Pool::new(), writing: Mutex::default() }
+        Self { backends: Backends::new(state.home()), state, tools: tools::all(), swept_at: Timestamp::MIN.into() }
     }
 
-    fn path(&self, database: &SourceRecord) -> PathBuf {
-        library::path_of(self.state.home(), database)
+    /// The database that a call names, if it can be used now.
+    fn usable<'a>(
+        &self,
+        database: &'a Result<SourceRecord, Failure>,
+        action: &Action,
+    ) -> Result<&'a SourceRecord, Failure> {
+        let database = database.as_ref().map_err(Clone::clone)?;
+        let Some(pauser) = database.upkeep.paused_by.filter(|_| !matches!(action, Action::Delete)) else {
+            return Ok(database);
+        };
+        self.backends.close(database);
+        let way_on = match pauser {
+            Pauser::Owner => "The owner can resume it in the Keylend app",
+            Pauser::AiApp => "db_resume_database resumes it, and so can the owner",
+        };
+        Err(Failure::new("database_paused", format!("this database is paused. Nothing was done. {way_on}.")))
     }
 
-    async fn write<T: Send + 'static>(
+    /// For work on the list of databases itself.
+    async fn blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce(&State) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
-        let (_turn, state) = (self.writing.lock().await, self.state.clone());
+        let (_turn, state) = (self.backends.writing_files.lock().await, self.state.clone());
         tokio::task::spawn_blocking(move || work(&state)).await?
+    }
+
+    async fn forecast(&self, call: &Permitted<Request>) -> Result<Forecast, Failure> {
+        let Request::On(database, action) = call.request() else { return Ok(Forecast::OnlyAdds) };
+        let (database, budget) = (self.usable(database, action)?, Budget::full(call.cancel()));
+        match action {
+            Action::Change { .. } => {
+                let (call, home) = (call.clone(), self.state.home().clone());
+                self.backends
+                    .transact(database, budget, move |transaction| change(&call, &home)?.preview(transaction))
+                    .await
+            }
+            Action::Delete => {
+                let (path, database) = (self.backends.path(database), database.clone());
+                self.blocking(move |_| deletion::preview(&database, &path, &budget).map(Forecast::NeedsApproval)).await
+            }
+            Action::Describe { .. } | Action::Select(_) => Ok(Forecast::OnlyAdds),
+        }
+    }
+
+    /// Anything but a select.
+    async fn act(&self, cleared: Cleared<Request>) -> Result<Done, Failure> {
+        let call = cleared.call().clone();
+        let (database, action) = match call.request() {
+            Request::List => return Ok(list(call.view())),
+            Request::Create(_) => return self.blocking(move |state| alter(state, &cleared)).await,
+            Request::On(database, action) => (self.usable(database, action)?, action),
+        };
+        match action {
+            Action::Describe { table } => {
+                let schema = self.backends.schema(database, call.cancel()).await?;
+                let description = Lens::new(&schema, shown(&call, database)).describe(database, table.as_deref())?;
+                Ok(Done { reply: Reply::text(&description), deed: tools::describing(&database.title()) })
+            }
+            Action::Change { .. } => {
+                self.sweep_if_due();
+                // First, or this change could be taken for one that was interrupted.
+                undo::settle(&self.backends, database, call.cancel()).await;
+                let (home, receipt) = (self.state.home().clone(), cleared.receipt().ok_or_else(misrouted)?);
+                let run = move |transaction: &mut dyn Transaction| {
+                    change(cleared.call(), &home)?.run(transaction, cleared.approved_effect(), receipt)
+                };
+                self.backends.transact(database, Budget::full(call.cancel()), run).await
+            }
+            Action::Delete => {
+                self.backends.close(database);
+                self.blocking(move |state| alter(state, &cleared)).await
+            }
+            Action::Select(_) => Err(misrouted()),
+        }
+    }
+
+    fn sweep_if_due(&self) {
+        let (now, mut swept_at) = (Timestamp::now(), self.swept_at.lock());
+        if now.duration_since(*swept_at) > SWEPT_EVERY {
+            *swept_at = now;
+            let home = self.state.home().clone();
+            tokio::task::spawn_blocking(move || undo::sweep(&home, now));
+        }
     }
 }
 
@@ -62,99 +139,64 @@ impl Source for Databases {
     }
 
     async fn preview(&self, call: Permitted<Request>) -> Result<Forecast, Failure> {
-        self.write(move |state| {
-            let Request::On(database, action) = call.request() else { return Ok(Forecast::OnlyAdds) };
-            let database = database.as_ref().map_err(Clone::clone)?;
-            let (path, budget) = (library::path_of(state.home(), database), Budget::full(call.cancel()));
-            match action {
-                Action::Query(query) => change::preview(query, database, &path, budget),
-                Action::Delete => change::preview_deletion(database, &path, &budget).map(Forecast::NeedsApproval),
-                Action::Describe { .. } => Ok(Forecast::OnlyAdds),
-            }
-        })
-        .await
+        self.forecast(&call).await.map_err(discreetly(&call))
     }
 
     async fn run(&self, cleared: Cleared<Request>) -> Result<Done, Failure> {
-        let call = cleared.call();
-        let (database, action) = match call.request() {
-            Request::List => return Ok(list(call.view())),
-            Request::Create(_) => return self.write(move |state| alter(state, &cleared)).await,
-            Request::On(database, action) => (database.as_ref().map_err(Clone::clone)?, action),
-        };
-        let (path, cancel) = (self.path(database), call.cancel().clone());
-        if !matches!(action, Action::Describe { .. } | Action::Query(Query { verb: QueryVerb::Select, .. })) {
-            self.pool.close(&path);
-            return self.write(move |state| alter(state, &cleared)).await;
+        let discreetly = discreetly(cleared.call());
+        match cleared.call().request() {
+            Request::On(database, action @ Action::Select(_)) => {
+                reading::select(&self.backends, self.usable(database, action)?, &cleared).await.map_err(discreetly)
+            }
+            // Boxed, so that a select does not pay for the much larger state of the rest.
+            _ => Box::pin(self.act(cleared)).await.map_err(discreetly),
         }
-        if let Some(done) =
-            self.pool.read_at_once(&path, &cancel, |session, schema| read(call, session, schema, Pace::Brief))?
-        {
-            return Ok(done);
-        }
-        let done =
-            self.pool.read(path, cancel, move |session, schema| read(cleared.call(), session, schema, Pace::Patient));
-        done.await?.ok_or_else(misrouted)
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Pace {
-    /// Only work that can be interrupted.
-    Brief,
-    Patient,
+pub(crate) fn shown<'a>(call: &'a Permitted<Request>, database: &SourceRecord) -> Option<&'a Shown> {
+    call.view().token.shown.get(&database.id)
+}
+
+/// An engine's own words may name what is hidden from the caller, or quote its values.
+fn discreetly(call: &Permitted<Request>) -> fn(Failure) -> Failure {
+    match call.request() {
+        Request::On(Ok(database), _) if shown(call, database).is_some() => Failure::unquoted,
+        _ => std::convert::identity,
+    }
+}
+
+fn change<'a>(call: &'a Permitted<Request>, home: &'a Home) -> Result<Change<'a>, Failure> {
+    let Request::On(Ok(database), Action::Change { queries, is_list }) = call.request() else {
+        return Err(misrouted());
+    };
+    Ok(Change { queries, is_list: *is_list, database, shown: shown(call, database), home })
 }
 
 fn list(view: &View) -> Done {
-    let databases: Vec<_> = library::among(view).map(|source| json!({"id": source.name, "engine": "sqlite"})).collect();
+    let databases: Vec<_> = library::among(view).map(lens::heading).collect();
     Done { reply: Reply::text(&json!({"databases": databases}).to_string()), deed: tools::listing() }
-}
-
-fn read(call: &Permitted<Request>, session: &Session, schema: &Schema, pace: Pace) -> Result<Option<Done>, Failure> {
-    match call.request() {
-        Request::On(Ok(database), Action::Describe { table }) => Ok(Some(Done {
-            reply: Reply::text(&schema.describe(&database.name, table.as_deref())?),
-            deed: tools::describing(&database.title()),
-        })),
-        Request::On(Ok(database), Action::Query(query)) => {
-            let selection = Selection::plan(query, schema)?;
-            if pace == Pace::Brief && !selection.can_be_cut_short() {
-                return Ok(None);
-            }
-            let (page, table, title) = (session.select(&selection)?, &selection.table.name, database.title());
-            let deed = if selection.summarises {
-                Deed::new(Verb::Read, format!("a summary of {} in {title}", rows::rows(None, table)))
-            } else {
-                rows::deed(query.verb, Some(page.rows), table, &title)
-            };
-            Ok(Some(Done { reply: Reply::text(&page.json), deed }))
-        }
-        _ => Err(misrouted()),
-    }
 }
 
 fn alter(state: &State, cleared: &Cleared<Request>) -> Result<Done, Failure> {
     let call = cleared.call();
-    let budget = Budget::full(call.cancel());
     match call.request() {
         Request::Create(layout) => {
             let created = library::create(state, layout, &call.view().token.id)?;
-            let reply = Reply::text(&json!({"id": created.name, "engine": "sqlite"}).to_string());
-            Ok(Done { reply, deed: layout.deed() })
+            Ok(Done { reply: Reply::text(&lens::heading(&created).to_string()), deed: layout.deed() })
         }
-        Request::On(Ok(database), action) => {
-            let path: &Path = &library::path_of(state.home(), database);
-            if let Action::Query(query) = action {
-                return change::run(query, database, path, budget, cleared.approved_effect());
-            }
-            let preview = change::preview_deletion(database, path, &budget)?;
+        Request::On(Ok(database), Action::Delete) => {
+            let preview =
+                deletion::preview(database, &library::path_of(state.home(), database), &Budget::full(call.cancel()))?;
             if cleared.approved_effect() != Some(preview.effect) {
                 return Err(Failure::EffectChanged);
             }
-            let binned = library::remove(state, database)?;
-            let file = if binned.is_some() { "moved to Keylend's bin folder" } else { "left where it is" };
+            let (what, fate) = match library::remove(state, database)? {
+                Some(_) => ("file", "moved to Keylend's bin folder"),
+                None => (if database.hosted().is_some() { "server" } else { "file" }, "left where it is"),
+            };
             Ok(Done {
-                reply: Reply::text(&json!({"deleted": database.name, "file": file}).to_string()),
+                reply: Reply::text(&json!({"deleted": database.name, what: fate}).to_string()),
                 deed: preview.deed,
             })
         }
@@ -162,7 +204,7 @@ fn alter(state: &State, cleared: &Cleared<Request>) -> Result<Done, Failure> {
     }
 }
 
-fn misrouted() -> Failure {
+pub(crate) fn misrouted() -> Failure {
     Failure::new("internal_error", "the call reached the wrong place. Nothing was done.")
 }
 

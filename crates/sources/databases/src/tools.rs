@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use keylend_gate::{Arguments, Failure, Parsed, Tool, Tools};
-use keylend_policy::text::shorten;
-use keylend_policy::{Deed, Effect, Intent, Verb, registry, rows};
+use keylend_policy::text::{counted, shorten};
+use keylend_policy::{Capability, Deed, Effect, Intent, Verb, registry, rows};
 use keylend_store::{SourceRecord, View};
 use serde_json::Value;
 
+use crate::change::numbered;
 use crate::layout::Layout;
 use crate::library;
-use crate::query::{Fields, Query, choices};
+use crate::query::{Fields, Query, QueryVerb, choices, refuse_long_numbers};
+
+const MOST_CHANGES: usize = 1000;
 
 pub enum Request {
     List,
@@ -21,7 +24,8 @@ pub enum Request {
 
 pub enum Action {
     Describe { table: Option<String> },
-    Query(Query),
+    Select(Query),
+    Change { queries: Vec<Query>, is_list: bool },
     Delete,
 }
 
@@ -30,12 +34,14 @@ pub(crate) fn all() -> Tools {
         Tool::built_in("db", registry::LIST_DATABASES, None, include_str!("tools/list_databases.json")),
         Tool::built_in("db", registry::GET_DATABASE, None, include_str!("tools/get_database.json")),
         Tool::built_in("db", registry::RUN_QUERY, Some("confirm"), include_str!("tools/run_query.json")),
+        Tool::built_in("db", registry::APPLY_CHANGES, Some("confirm"), include_str!("tools/apply_changes.json")),
         Tool::built_in("db", registry::CREATE_DATABASE, None, include_str!("tools/create_database.json")),
         Tool::built_in("db", registry::DELETE_DATABASE, Some("confirm"), include_str!("tools/delete_database.json")),
     ])
 }
 
 pub(crate) fn parse(tool: &Tool, arguments: &Arguments, view: &View) -> Result<Parsed<Request>, Failure> {
+    refuse_long_numbers(arguments.as_str())?;
     let mut arguments: Value = arguments.parse()?;
     let everywhere = |effect| Intent { needs: None, resource: None, effect };
     let (id, action) = match tool.rules {
@@ -58,8 +64,12 @@ pub(crate) fn parse(tool: &Tool, arguments: &Arguments, view: &View) -> Result<P
         }
         registry::RUN_QUERY => {
             let id = Fields::of(&arguments, "the arguments", &["id", "query"])?.text("id")?.to_owned();
-            (id, Action::Query(Query::new(arguments.get_mut("query").map(Value::take))?))
+            match Query::new(arguments.get_mut("query").map(Value::take))? {
+                query if query.verb == QueryVerb::Select => (id, Action::Select(query)),
+                query => (id, Action::Change { queries: vec![query], is_list: false }),
+            }
         }
+        registry::APPLY_CHANGES => changes(arguments)?,
         registry::DELETE_DATABASE => {
             (Fields::of(&arguments, "the arguments", &["id"])?.text("id")?.to_owned(), Action::Delete)
         }
@@ -74,13 +84,40 @@ pub(crate) fn parse(tool: &Tool, arguments: &Arguments, view: &View) -> Result<P
     let (needs, effect, deed) = match &action {
         Action::Describe { .. } => (None, Effect::Reads, describing(&title)),
         Action::Delete => (None, Effect::Destroys, Deed::new(Verb::Delete, format!("the database {title}"))),
-        Action::Query(query) => {
-            let (needs, effect) = query.verb.demands();
-            (Some(needs), effect, rows::deed(query.verb, None, query.table_as_written(), &title))
-        }
+        Action::Select(query) => asked_of(std::slice::from_ref(query), &title),
+        Action::Change { queries, .. } => asked_of(queries, &title),
     };
     let resource = database.as_ref().ok().map(|database| database.id.clone());
     Ok(Parsed { intent: Intent { needs, resource, effect }, deed, request: Request::On(database, action) })
+}
+
+fn changes(mut arguments: Value) -> Result<(String, Action), Failure> {
+    let fields = Fields::of(&arguments, "the arguments", &["id", "changes"])?;
+    let (id, count) = (fields.text("id")?.to_owned(), fields.list("changes", MOST_CHANGES)?.len());
+    if count == 0 {
+        return Err(fields.needs("changes", "an array of one or more inserts, updates, deletes or upserts"));
+    }
+    let write = |change: &mut Value| match Query::new(Some(change.take()))? {
+        query if query.verb == QueryVerb::Select => {
+            Err(Failure::invalid("a select changes nothing: use db_run_query."))
+        }
+        query => Ok(query),
+    };
+    let changes = arguments.get_mut("changes").and_then(Value::as_array_mut).into_iter().flatten().enumerate();
+    let queries = changes.map(|(number, change)| write(change).map_err(|failure| numbered(failure, number, count)));
+    Ok((id, Action::Change { queries: queries.collect::<Result<_, _>>()?, is_list: true }))
+}
+
+/// Either one query, or several writes.
+fn asked_of(queries: &[Query], title: &str) -> (Option<Capability>, Effect, Deed) {
+    if let [query] = queries {
+        let (needs, effect) = query.verb.demands();
+        return (Some(needs), effect, rows::deed(query.verb, None, query.table_as_written(), title));
+    }
+    let effect =
+        if queries.iter().all(|query| query.verb == QueryVerb::Insert) { Effect::Adds } else { Effect::Destroys };
+    let deed = Deed::new(Verb::Make, format!("{} in {title}", counted(queries.len() as u64, "change")));
+    (Some(Capability::DataWrite), effect, deed)
 }
 
 pub(crate) fn listing() -> Deed {

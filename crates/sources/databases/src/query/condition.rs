@@ -2,10 +2,13 @@
 
 use keylend_gate::Failure;
 use keylend_policy::text::{grouped, shorten};
-use sea_query::{BinOper, Expr, ExprTrait, LikeExpr};
+use keylend_store::Engine;
+use sea_query::extension::postgres::PgExpr;
+use sea_query::{BinOper, Expr, ExprTrait, Func, LikeExpr};
 use serde_json::Value;
 
 use super::choices;
+use super::scope::Operand;
 use super::value::{bound, sole_text};
 
 const DEEPEST: usize = 32;
@@ -14,7 +17,7 @@ const MOST_COMPARISONS: usize = 2000;
 const MOST_VALUES: usize = 25_000;
 const OPERATORS: [&str; 11] = ["eq", "ne", "gt", "gte", "lt", "lte", "in", "notIn", "between", "like", "isNull"];
 
-pub(super) type Resolve<'a> = &'a dyn Fn(&str) -> Result<Expr, Failure>;
+pub(super) type Resolve<'a> = &'a dyn Fn(&str) -> Result<Operand, Failure>;
 
 /// `None` when there is no condition at all.
 pub(super) fn parse(condition: Option<&Value>, resolve: Resolve<'_>) -> Result<Option<Expr>, Failure> {
@@ -23,7 +26,7 @@ pub(super) fn parse(condition: Option<&Value>, resolve: Resolve<'_>) -> Result<O
 }
 
 /// Balanced, so that a long list is not also a deep expression.
-pub(super) fn joined(mut parts: Vec<Expr>, operator: BinOper) -> Option<Expr> {
+pub(crate) fn joined(mut parts: Vec<Expr>, operator: BinOper) -> Option<Expr> {
     if parts.len() < 2 {
         return parts.pop();
     }
@@ -73,7 +76,8 @@ impl Reader<'_> {
         })
     }
 
-    fn compare(&mut self, name: &str, column: Expr, operator: &str, operand: &Value) -> Result<Expr, Failure> {
+    fn compare(&mut self, name: &str, subject: Operand, operator: &str, operand: &Value) -> Result<Expr, Failure> {
+        let (form, column) = (subject.form, subject.comparable());
         self.comparisons += 1;
         self.values += operand.as_array().map_or(1, Vec::len);
         if self.comparisons > MOST_COMPARISONS || self.values > MOST_VALUES {
@@ -84,9 +88,9 @@ impl Reader<'_> {
         }
         let takes = |kind: &str| Err(Failure::invalid(format!("{operator:?} on {name:?} takes {kind}.")));
         let value = |operand: &Value| match sole_text(operand, "column") {
-            Some(other) => (self.resolve)(other),
+            Some(other) => (self.resolve)(other).map(Operand::comparable),
             None if operand.is_null() => takes("no null: use isNull"),
-            None => bound(operand, name).map(Expr::Value),
+            None => bound(operand, form, name).map(|cell| form.compared(&cell)),
         };
         Ok(match (operator, operand) {
             ("eq", Value::Null) | ("isNull", Value::Bool(true)) => column.is_null(),
@@ -108,7 +112,7 @@ impl Reader<'_> {
             ("between", Value::Array(ends)) if let [low, high] = ends.as_slice() => {
                 column.between(value(low)?, value(high)?)
             }
-            ("like", Value::String(pattern)) => column.like(LikeExpr::new(like_pattern(pattern)).escape('\\')),
+            ("like", Value::String(pattern)) => like(column, like_pattern(pattern), form.engine),
             ("in" | "notIn", _) => return takes("an array"),
             ("between", _) => return takes("[low, high]"),
             ("like", _) => return takes("a string"),
@@ -121,6 +125,15 @@ impl Reader<'_> {
                 )));
             }
         })
+    }
+}
+
+/// Ignores case on every engine. On the servers, a backslash escapes without being named.
+fn like(column: Expr, pattern: String, engine: Engine) -> Expr {
+    match engine {
+        Engine::Sqlite => column.like(LikeExpr::new(pattern).escape('\\')),
+        Engine::Postgres => column.cast_as("text").ilike(pattern),
+        Engine::Mysql => Func::lower(column).binary(BinOper::Like, Func::lower(pattern)),
     }
 }
 

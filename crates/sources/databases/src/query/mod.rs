@@ -2,16 +2,19 @@
 
 mod condition;
 mod fields;
+mod outputs;
 mod scope;
 mod select;
 mod value;
 mod write;
 
+pub(crate) use condition::joined;
 pub(crate) use fields::{Fields, choices};
 use keylend_gate::Failure;
 pub(crate) use keylend_policy::rows::QueryVerb;
 pub(crate) use select::Selection;
 use serde_json::Value;
+pub(crate) use value::refuse_long_numbers;
 pub(crate) use write::{Cells, Step, Writing};
 
 /// Only its verb has been read. The rest waits until that verb is authorised.

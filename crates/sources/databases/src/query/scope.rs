@@ -5,6 +5,7 @@ use keylend_policy::text::shorten;
 use sea_query::Expr;
 
 use super::choices;
+use crate::form::Form;
 use crate::schema::{Column, Table};
 
 #[derive(Clone, Copy)]
@@ -12,35 +13,59 @@ pub(super) struct Named<'a> {
     /// The table's own name, unless a join gave it another.
     pub alias: &'a str,
     pub table: &'a Table,
+    /// Its name in the statement, where no name of the model's goes. A write has only one table, and needs none.
+    pub tag: Option<&'static str>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Found<'a> {
     pub alias: &'a str,
     pub column: &'a Column,
+    tag: Option<&'static str>,
+}
+
+/// A column, or something worked out from columns.
+#[derive(Clone)]
+pub(super) struct Operand {
+    pub expr: Expr,
+    pub form: Form,
+    pub may_be_null: bool,
+}
+
+impl Operand {
+    pub fn comparable(self) -> Expr {
+        self.form.comparable(self.expr)
+    }
 }
 
 pub(super) struct Scope<'a>(pub Vec<Named<'a>>);
 
 impl<'a> Named<'a> {
     pub fn columns(self) -> impl Iterator<Item = Found<'a>> {
-        self.table.columns.iter().map(move |column| Found { alias: self.alias, column })
+        self.table.columns.iter().map(move |column| Found { alias: self.alias, column, tag: self.tag })
     }
 
     pub fn column(self, name: &str) -> Option<Found<'a>> {
-        self.table.column(name).map(|column| Found { alias: self.alias, column })
+        self.table.column(name).map(|column| Found { alias: self.alias, column, tag: self.tag })
     }
 
     /// What follows "<alias>." in `name`.
-    pub fn unqualified(self, name: &str) -> Option<&str> {
-        let (alias, rest) = name.split_at_checked(self.alias.len())?;
-        rest.strip_prefix('.').filter(|_| alias.eq_ignore_ascii_case(self.alias))
+    pub fn unqualified<'n>(self, name: &'n str) -> Option<&'n str> {
+        let without_schema = self.table.storage.qualified.as_ref().filter(|_| self.alias == self.table.name);
+        [self.alias].into_iter().chain(without_schema.map(|(_, own)| own.as_str())).find_map(|known| {
+            let (alias, rest) = name.split_at_checked(known.len())?;
+            rest.strip_prefix('.').filter(|_| alias.eq_ignore_ascii_case(known))
+        })
     }
 }
 
 impl Found<'_> {
     pub fn expr(self) -> Expr {
-        Expr::col((self.alias.to_owned(), self.column.name.clone()))
+        self.tag.map_or_else(|| self.column.expr(), |tag| self.column.expr_in(tag))
+    }
+
+    pub fn operand(self) -> Operand {
+        Operand { expr: self.expr(), form: self.column.form, may_be_null: !self.column.not_null }
     }
 
     pub fn qualified(self) -> String {
@@ -49,8 +74,8 @@ impl Found<'_> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn of(table: &'a Table) -> Self {
-        Self(vec![Named { alias: &table.name, table }])
+    pub fn of(table: &'a Table, tag: Option<&'static str>) -> Self {
+        Self(vec![Named { alias: &table.name, table, tag }])
     }
 
     pub fn columns(&self) -> impl Iterator<Item = Found<'a>> {
@@ -60,6 +85,12 @@ impl<'a> Scope<'a> {
     /// The shortest name that can only mean this column.
     pub fn label(&self, found: Found<'_>) -> String {
         if self.0.len() == 1 { found.column.name.clone() } else { found.qualified() }
+    }
+
+    /// Two tables' names may differ only in case or schema, so the one that is spelled out comes first.
+    fn qualified(&self, name: &str) -> Option<Found<'a>> {
+        let found = self.0.iter().filter_map(|named| named.column(named.unqualified(name)?));
+        found.min_by_key(|found| !name.starts_with(found.alias))
     }
 
     /// A column's own name may hold a dot, so the whole is tried before "table.column".
@@ -72,7 +103,7 @@ impl<'a> Scope<'a> {
                 first.qualified(),
                 second.qualified()
             ))),
-            (None, _) => self.0.iter().find_map(|named| named.column(named.unqualified(name)?)).ok_or_else(|| {
+            (None, _) => self.qualified(name).ok_or_else(|| {
                 let labels: Vec<String> = self.columns().map(|found| self.label(found)).collect();
                 let known = choices(name, labels.iter().map(String::as_str));
                 let hint = match name.to_ascii_lowercase().as_str() {

@@ -2,70 +2,91 @@
 
 use keylend_gate::Failure;
 use keylend_policy::text::grouped;
-use sea_query::{BinOper, Expr, ExprTrait, JoinType, Order, SelectStatement};
+use keylend_store::Engine;
+use sea_query::{BinOper, Expr, ExprTrait, Func, JoinType, NullOrdering, Order, SelectStatement};
 use serde_json::Value;
 
 use super::condition::{self, joined};
-use super::scope::{Found, Named, Scope};
+use super::outputs::{self, MOST_COLUMNS, Output};
+use super::scope::{Named, Operand, Scope};
 use super::{Fields, Query};
+use crate::form::Kind;
 use crate::schema::{Schema, Table, TableKind};
+use crate::statement::Statement;
 
 const DEFAULT_LIMIT: u64 = 100;
 const MOST_ROWS: u64 = 10_000;
-const MOST_COLUMNS: usize = 2000;
 const MOST_JOINS: usize = 20;
+const FIRST_TAG: &str = "t";
+const JOIN_TAGS: [&str; MOST_JOINS] = [
+    "j1", "j2", "j3", "j4", "j5", "j6", "j7", "j8", "j9", "j10", "j11", "j12", "j13", "j14", "j15", "j16", "j17",
+    "j18", "j19", "j20",
+];
 const KEYS: &[&str] =
     &["from", "columns", "distinct", "joins", "where", "groupBy", "aggregates", "having", "order", "limit", "offset"];
 
 pub(crate) struct Selection<'a> {
     pub table: &'a Table,
     pub labels: Vec<String>,
+    pub kinds: Vec<Kind>,
     /// Asks for one row beyond `limit`, which tells whether there are more.
-    pub statement: SelectStatement,
+    pub statement: Statement,
     pub limit: u64,
     /// Its rows are totals, not the table's own.
     pub summarises: bool,
 }
-
-type Output = (String, Expr);
 
 impl<'a> Selection<'a> {
     pub fn plan(query: &'a Query, schema: &'a Schema) -> Result<Self, Failure> {
         let fields = Fields::of(&query.body, "select", KEYS)?;
         let table = schema.table(fields.text("from")?)?;
         let mut statement = SelectStatement::new();
-        statement.from(table.name.clone());
-        let mut scope = Scope::of(table);
-        for joining in fields.list("joins", MOST_JOINS)? {
-            join(joining, schema, &mut scope, &mut statement)?;
+        statement.from_as(table.reference(), FIRST_TAG);
+        let mut scope = Scope::of(table, Some(FIRST_TAG));
+        for (joining, tag) in fields.list("joins", MOST_JOINS)?.iter().zip(JOIN_TAGS) {
+            join(joining, tag, schema, &mut scope, &mut statement)?;
         }
-        statement.and_where_option(condition::parse(fields.get("where"), &|name| Ok(scope.find(name)?.expr()))?);
+        statement.and_where_option(condition::parse(fields.get("where"), &|name| Ok(scope.find(name)?.operand()))?);
 
-        let groups = outputs(&fields.names("groupBy", MOST_COLUMNS)?, &scope)?;
-        let aggregates = fields.list("aggregates", MOST_COLUMNS)?.iter().map(|one| aggregate(one, &scope));
-        let aggregates: Vec<Output> = aggregates.collect::<Result<_, _>>()?;
+        let mut groups = Vec::new();
+        for group in fields.list("groupBy", MOST_COLUMNS)? {
+            groups.extend(outputs::group(group, &scope)?);
+            if groups.len() > MOST_COLUMNS {
+                return Err(fields.needs("groupBy", &format!("{MOST_COLUMNS} columns at most")));
+            }
+        }
+        let aggregates = fields.list("aggregates", MOST_COLUMNS)?.iter();
+        let aggregates: Vec<Output> =
+            aggregates.map(|one| outputs::aggregate(one, &scope, schema.engine)).collect::<Result<_, _>>()?;
         let summarises = !groups.is_empty() || !aggregates.is_empty();
-        let total = |name: &str| aggregates.iter().find(|(label, _)| label == name);
-        // SQLite would answer with the value from an arbitrary row of the group.
-        let in_group = |(label, expr): Output| {
-            if summarises && !groups.iter().any(|(_, grouped)| *grouped == expr) {
+        let labelled = |name: &str| aggregates.iter().chain(&groups).find(|(label, _)| label == name).cloned();
+        // SQLite and MySQL would answer with the value from an arbitrary row of the group.
+        let in_group = |(label, operand): Output| {
+            if summarises && !groups.iter().any(|(_, grouped)| grouped.expr == operand.expr) {
                 return Err(Failure::invalid(format!(
                     "{label:?} must be in \"groupBy\", or be the name of an aggregate."
                 )));
             }
-            Ok((label, expr))
+            Ok((label, operand))
         };
-        let resolve = |name: &str| match total(name) {
-            Some((_, expr)) => Ok(expr.clone()),
-            None => Ok(in_group((name.to_owned(), scope.find(name)?.expr()))?.1),
+        let resolve = |name: &str| match labelled(name) {
+            Some((_, operand)) => Ok(operand),
+            None => Ok(in_group((name.to_owned(), scope.find(name)?.operand()))?.1),
         };
 
         let mut names = fields.names("columns", MOST_COLUMNS)?;
-        names.retain(|name| total(name).is_none());
+        names.retain(|name| aggregates.iter().all(|(label, _)| label != name));
         let columns = match (names.is_empty(), summarises) {
             (true, true) => groups.clone(),
-            (true, false) => outputs(&["*"], &scope)?,
-            (false, _) => outputs(&names, &scope)?.into_iter().map(in_group).collect::<Result<_, _>>()?,
+            (true, false) => outputs::columns(&["*"], &scope)?,
+            (false, false) => outputs::columns(&names, &scope)?,
+            (false, true) => {
+                let each = names.iter().map(|&name| match labelled(name) {
+                    Some(group) => Ok(vec![group]),
+                    None => outputs::columns(&[name], &scope)?.into_iter().map(in_group).collect(),
+                });
+                each.collect::<Result<Vec<_>, _>>()?.concat()
+            }
         };
         let having = condition::parse(fields.get("having"), &resolve)?;
         if let Some(having) = having {
@@ -78,15 +99,24 @@ impl<'a> Selection<'a> {
         }
         for key in fields.list("order", MOST_COLUMNS)? {
             let (name, direction) = order(key).ok_or_else(|| fields.needs("order", "like [[\"id\", \"desc\"]]"))?;
-            statement.order_by_expr(resolve(name)?, direction);
+            let Operand { expr, may_be_null, .. } = resolve(name)?;
+            // Postgres alone puts nulls highest, which would head a top ten with those who bought nothing.
+            if schema.engine == Engine::Postgres && (may_be_null || scope.0.len() > 1) {
+                let nulls = if direction == Order::Asc { NullOrdering::First } else { NullOrdering::Last };
+                statement.order_by_expr_with_nulls(expr, direction, nulls);
+            } else {
+                statement.order_by_expr(expr, direction);
+            }
         }
         if fields.flag("distinct")? {
             statement.distinct();
         }
         let limit = page(fields, &mut statement)?;
-        let (labels, exprs): (_, Vec<Expr>) = columns.into_iter().chain(aggregates).unzip();
-        statement.exprs(exprs).add_group_by(groups.into_iter().map(|(_, expr)| expr));
-        Ok(Self { table, labels, statement, limit, summarises })
+        let (labels, operands): (_, Vec<Operand>) = columns.into_iter().chain(aggregates).unzip();
+        let kinds = operands.iter().map(|operand| operand.form.kind).collect();
+        statement.exprs(operands.into_iter().map(answered));
+        statement.add_group_by(groups.into_iter().map(|(_, operand)| operand.expr));
+        Ok(Self { table, labels, kinds, statement: Statement::of(schema.engine, &statement), limit, summarises })
     }
 
     /// SQLite counts a whole table in one step, which can't be interrupted, and a view may hide such a count.
@@ -106,39 +136,11 @@ fn page(fields: Fields<'_>, statement: &mut SelectStatement) -> Result<u64, Fail
     Ok(limit)
 }
 
-fn outputs(names: &[&str], scope: &Scope<'_>) -> Result<Vec<Output>, Failure> {
-    let labelled = |found: Found<'_>| (scope.label(found), found.expr());
-    let mut outputs = Vec::new();
-    for &name in names {
-        match scope.0.iter().find(|named| named.unqualified(name) == Some("*")) {
-            Some(named) => outputs.extend(named.columns().map(labelled)),
-            None if name == "*" => outputs.extend(scope.columns().map(labelled)),
-            None => outputs.push((name.to_owned(), scope.find(name)?.expr())),
-        }
-        if outputs.len() > MOST_COLUMNS {
-            return Err(Failure::invalid(format!("a select may give {MOST_COLUMNS} columns at most.")));
-        }
+fn answered(operand: Operand) -> Expr {
+    match operand.form.kind {
+        Kind::Array | Kind::JsonArray => Func::cust("to_jsonb").arg(operand.expr).into(),
+        _ => operand.expr,
     }
-    Ok(outputs)
-}
-
-fn aggregate(aggregate: &Value, scope: &Scope<'_>) -> Result<Output, Failure> {
-    type Function = fn(Expr) -> Expr;
-    const FUNCTIONS: &[(&str, Function)] = &[
-        ("count", Expr::count),
-        ("countDistinct", Expr::count_distinct),
-        ("sum", Expr::sum),
-        ("avg", Expr::avg),
-        ("min", ExprTrait::min),
-        ("max", ExprTrait::max),
-    ];
-    let fields = Fields::of(aggregate, "an aggregate", &["fn", "column", "as"])?;
-    let (name, function) = (fields.text("fn")?, fields.word("fn", FUNCTIONS)?.unwrap_or(Expr::count));
-    let (label, operand) = match fields.optional_text("column")? {
-        None | Some("*") if name.eq_ignore_ascii_case("count") => (name.to_owned(), Expr::col(sea_query::Asterisk)),
-        _ => (format!("{name}_{}", fields.text("column")?), scope.find(fields.text("column")?)?.expr()),
-    };
-    Ok((fields.optional_text("as")?.map_or(label, Into::into), function(operand)))
 }
 
 fn order(key: &Value) -> Option<(&str, Order)> {
@@ -152,6 +154,7 @@ fn order(key: &Value) -> Option<(&str, Order)> {
 
 fn join<'a>(
     joining: &'a Value,
+    tag: &'static str,
     schema: &'a Schema,
     scope: &mut Scope<'a>,
     statement: &mut SelectStatement,
@@ -160,11 +163,11 @@ fn join<'a>(
     let fields = Fields::of(joining, "a join", &["table", "as", "type", "on"])?;
     let table = schema.table(fields.text("table")?)?;
     let alias = fields.optional_text("as")?.unwrap_or(&table.name);
-    if alias.is_empty() || alias.contains('\0') || scope.0.iter().any(|named| named.alias.eq_ignore_ascii_case(alias)) {
+    if alias.is_empty() || scope.0.iter().any(|named| named.alias == alias) {
         return Err(Failure::invalid(format!("give the join of {:?} a name of its own, with \"as\".", table.name)));
     }
     let kind = fields.word("type", &[("inner", JoinType::InnerJoin), ("left", JoinType::LeftJoin)])?;
-    let new = Named { alias, table };
+    let new = Named { alias, table, tag: Some(tag) };
     let by_foreign_key = sole_link(scope, new);
     scope.0.push(new);
 
@@ -179,7 +182,7 @@ fn join<'a>(
         None => by_foreign_key.unwrap_or_default(),
     };
     let on = joined(pairs, BinOper::And).ok_or_else(|| fields.needs("on", PAIRS))?;
-    statement.join_as(kind.unwrap_or(JoinType::InnerJoin), table.name.clone(), alias.to_owned(), on);
+    statement.join_as(kind.unwrap_or(JoinType::InnerJoin), table.reference(), tag, on);
     Ok(())
 }
 
@@ -187,7 +190,7 @@ fn join<'a>(
 fn sole_link(scope: &Scope<'_>, new: Named<'_>) -> Option<Vec<Expr>> {
     let directions = scope.0.iter().flat_map(|&old| [(old, new), (new, old)]);
     let mut links = directions.flat_map(|(child, parent)| {
-        let keys = child.table.foreign_keys.iter().filter(move |key| parent.table.is_named(&key.table));
+        let keys = child.table.foreign_keys.iter().filter(move |key| parent.table.name == key.table);
         keys.map(move |key| (child, parent, key))
     });
     let (Some((child, parent, key)), None) = (links.next(), links.next()) else { return None };

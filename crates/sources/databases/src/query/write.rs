@@ -8,15 +8,17 @@ use super::condition::{self, joined};
 use super::scope::Scope;
 use super::value::bound;
 use super::{Fields, Query, QueryVerb};
+use crate::cell::Cell;
+use crate::form::Kind;
 use crate::schema::{Column, Schema, Table};
 
 const MOST_ROWS: usize = 10_000;
 const MOST_KEY_COLUMNS: usize = 32;
 
-pub(crate) type Cells<'a> = Vec<(&'a Column, sea_query::Value)>;
+pub(crate) type Cells<'a> = Vec<(&'a Column, Cell<'static>)>;
 
 pub(crate) enum Step<'a> {
-    Insert(Cells<'a>),
+    Insert(Vec<Cells<'a>>),
     Update {
         filter: Expr,
         set: Cells<'a>,
@@ -49,7 +51,7 @@ impl<'a> Writing<'a> {
         };
         let fields = Fields::of(&query.body, what, keys)?;
         let table = schema.table(fields.text(table_key)?)?;
-        let scope = Scope::of(table);
+        let scope = Scope::of(table, None);
         let steps = match query.verb {
             QueryVerb::Update => {
                 let set = fields.get("set").map(|set| cells(set, &scope)).transpose()?.filter(|set| !set.is_empty());
@@ -58,7 +60,7 @@ impl<'a> Writing<'a> {
             }
             QueryVerb::Delete => vec![Step::Delete { filter: filter(fields, &scope)? }],
             QueryVerb::Upsert => upserts(fields, table, &scope)?,
-            QueryVerb::Insert | QueryVerb::Select => rows(fields, &scope)?.into_iter().map(Step::Insert).collect(),
+            QueryVerb::Insert | QueryVerb::Select => vec![Step::Insert(rows(fields, &scope)?)],
         };
         Ok(Self { verb: query.verb, table, steps })
     }
@@ -66,8 +68,8 @@ impl<'a> Writing<'a> {
 
 fn filter(fields: Fields<'_>, scope: &Scope<'_>) -> Result<Expr, Failure> {
     // A null is more likely a condition that went missing than a wish for every row.
-    let filter = condition::parse(fields.even_null("where"), &|name| Ok(scope.find(name)?.expr()))?;
-    Ok(filter.unwrap_or_else(|| Expr::cust("1")))
+    let filter = condition::parse(fields.even_null("where"), &|name| Ok(scope.find(name)?.operand()))?;
+    Ok(filter.unwrap_or_else(|| Expr::cust("TRUE")))
 }
 
 fn rows<'a>(fields: Fields<'_>, scope: &Scope<'a>) -> Result<Vec<Cells<'a>>, Failure> {
@@ -86,7 +88,12 @@ fn cells<'a>(row: &Value, scope: &Scope<'a>) -> Result<Cells<'a>, Failure> {
         if cells.iter().any(|(earlier, _)| std::ptr::eq(*earlier, column)) {
             return Err(Failure::invalid(format!("the column {:?} is given twice.", column.name)));
         }
-        cells.push((column, bound(value, name)?));
+        let cell = bound(value, column.form, name)?;
+        // MySQL would round it without a word.
+        if column.form.kind == Kind::Integer && cell.as_str().is_some_and(|text| text.contains('.')) {
+            return Err(Failure::invalid(format!("the value for {:?} must be a whole number.", column.name)));
+        }
+        cells.push((column, cell));
     }
     Ok(cells)
 }
@@ -101,11 +108,11 @@ fn upserts<'a>(fields: Fields<'_>, table: &Table, scope: &Scope<'a>) -> Result<V
         let is_key = |column: &Column| key_columns.iter().any(|found| std::ptr::eq(found.column, column));
         let (key, set): (Cells<'a>, Cells<'a>) = row.into_iter().partition(|(column, _)| is_key(column));
         let equalities = key_columns.iter().map(|found| {
-            let given = key.iter().find(|(column, value)| std::ptr::eq(*column, found.column) && value.is_some());
+            let given = key.iter().find(|(column, value)| std::ptr::eq(*column, found.column) && !value.is_null());
             let missing = || {
                 Failure::invalid(format!("each row of an upsert needs a value for its key, {:?}.", found.column.name))
             };
-            Ok(found.expr().eq(given.ok_or_else(missing)?.1.clone()))
+            Ok(found.operand().comparable().eq(found.column.form.compared(&given.ok_or_else(missing)?.1)))
         });
         let filter = joined(equalities.collect::<Result<_, Failure>>()?, BinOper::And);
         let filter = filter.ok_or_else(|| fields.needs("key", "given, because this table has no primary key"))?;

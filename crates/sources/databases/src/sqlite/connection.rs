@@ -3,52 +3,26 @@
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use keylend_gate::Failure;
-use keylend_store::{APPLICATION_ID, FileStamp};
+use keylend_store::{APPLICATION_ID, Engine, FileStamp};
 use rusqlite::config::DbConfig;
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
-use tokio_util::sync::CancellationToken;
 
 use super::{failure, inspect};
+use crate::budget::Budget;
+use crate::cell::Cell;
 use crate::schema::Schema;
+use crate::statement::{Sink, Statement};
 
-const LONGEST_QUERY: Duration = Duration::from_secs(30);
-const LONGEST_LOCK_WAIT: Duration = Duration::from_secs(5);
 const INSTRUCTIONS_BETWEEN_CHECKS: i32 = 2000;
-
-/// How long work may go on.
-#[derive(Clone)]
-pub(crate) struct Budget {
-    deadline: Instant,
-    lock_wait: Duration,
-    cancel: CancellationToken,
-}
-
-impl Budget {
-    pub fn full(cancel: &CancellationToken) -> Self {
-        Self { deadline: Instant::now() + LONGEST_QUERY, lock_wait: LONGEST_LOCK_WAIT, cancel: cancel.clone() }
-    }
-
-    pub(super) fn brief(time: Duration, cancel: &CancellationToken) -> Self {
-        Self { deadline: Instant::now() + time, lock_wait: Duration::ZERO, cancel: cancel.clone() }
-    }
-
-    pub(super) fn is_spent(&self) -> bool {
-        self.cancel.is_cancelled() || Instant::now() > self.deadline
-    }
-
-    /// Tells a cancellation from the timeout that SQLite takes it for.
-    pub(super) fn explain(&self, failure: Failure) -> Failure {
-        if self.cancel.is_cancelled() { Failure::Cancelled } else { failure }
-    }
-}
 
 pub(crate) struct Session {
     pub(super) connection: Connection,
     pub(super) stamp: FileStamp,
-    schema: Option<Arc<Schema>>,
+    /// With the version that it was read at.
+    schema: Option<(i64, Arc<Schema>)>,
 }
 
 impl Session {
@@ -87,7 +61,7 @@ impl Session {
     pub fn read<T>(
         &mut self,
         budget: &Budget,
-        look: impl FnOnce(&Self, &Schema) -> Result<T, Failure>,
+        look: impl FnOnce(&Self, &Arc<Schema>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         let seen = self.begin("BEGIN", budget).and_then(|schema| look(self, &schema));
         self.roll_back();
@@ -102,7 +76,7 @@ impl Session {
         self.connection.busy_timeout(budget.lock_wait).map_err(failure)?;
         self.execute(begin)?;
         let version = self.number("PRAGMA schema_version")?;
-        if let Some(schema) = self.schema.as_ref().filter(|schema| schema.version == version) {
+        if let Some((_, schema)) = self.schema.as_ref().filter(|(known, _)| *known == version) {
             return Ok(schema.clone());
         }
         if self.number("PRAGMA application_id")? == i64::from(APPLICATION_ID) {
@@ -112,7 +86,35 @@ impl Session {
             ));
         }
         let tables = inspect::tables(&self.connection).map_err(failure)?;
-        Ok(self.schema.insert(Arc::new(Schema { version, tables })).clone())
+        Ok(self.schema.insert((version, Arc::new(Schema::new(Engine::Sqlite, tables)))).1.clone())
+    }
+
+    pub fn run(&self, statement: &Statement, each: Sink<'_>) -> Result<(), Failure> {
+        let mut prepared = self.connection.prepare_cached(&statement.sql).map_err(failure)?;
+        for (place, value) in (1_usize..).zip(&statement.values) {
+            let cell = Cell::of(value);
+            let value = match &cell {
+                Cell::Null => ValueRef::Null,
+                Cell::Integer(whole) => ValueRef::Integer(*whole),
+                Cell::Real(real) => ValueRef::Real(*real),
+                Cell::Text(text) => ValueRef::Text(text),
+                Cell::Bytes(bytes) => ValueRef::Blob(bytes),
+            };
+            prepared.raw_bind_parameter(place, value).map_err(failure)?;
+        }
+        let width = prepared.column_count();
+        let mut rows = prepared.raw_query();
+        while let Some(row) = rows.next().map_err(failure)? {
+            let cell = |place| match row.get_ref(place) {
+                Ok(ValueRef::Null) | Err(_) => Cell::Null,
+                Ok(ValueRef::Integer(whole)) => Cell::Integer(whole),
+                Ok(ValueRef::Real(real)) => Cell::Real(real),
+                Ok(ValueRef::Text(text)) => Cell::Text(text.into()),
+                Ok(ValueRef::Blob(bytes)) => Cell::Bytes(bytes.into()),
+            };
+            each(&(0..width).map(cell).collect::<Vec<_>>())?;
+        }
+        Ok(())
     }
 
     /// Out of reach of the budget: a transaction must end, and a commit must not be reported as interrupted.

@@ -1,10 +1,11 @@
-//! SQLite's errors, as something that a model can act on or pass to the owner.
+//! What SQLite's errors mean.
 
 use keylend_gate::Failure;
-use rusqlite::ErrorCode;
+use rusqlite::{ErrorCode, ffi};
 
-pub(super) const INTERRUPTED: &str = "timeout";
-pub(super) const BUSY: &str = "database_busy";
+use crate::fault::Fault;
+
+const FAULTY_DEFINITIONS: [&str; 3] = ["foreign key mismatch", "no such table", "no such collation"];
 
 pub(crate) fn failure(error: rusqlite::Error) -> Failure {
     // Other variants print the statement, or the file's path, which are not the model's business.
@@ -12,39 +13,36 @@ pub(crate) fn failure(error: rusqlite::Error) -> Failure {
         rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
         error => error.to_string(),
     };
-    let (code, message) = match error.sqlite_error_code() {
-        Some(ErrorCode::ConstraintViolation | ErrorCode::TypeMismatch) => ("constraint_failed", cause),
-        Some(ErrorCode::OperationInterrupted) => {
-            (INTERRUPTED, "the query took too long. Narrow it with \"where\", or join fewer tables".into())
+    let of_file = |code, message: &str| Failure::new(code, format!("{message}. Nothing was changed."));
+    let fault = match error.sqlite_error().map(|error| (error.code, error.extended_code.get())) {
+        Some((_, ffi::SQLITE_CONSTRAINT_UNIQUE | ffi::SQLITE_CONSTRAINT_PRIMARYKEY)) => Fault::Duplicate,
+        Some((_, ffi::SQLITE_CONSTRAINT_NOTNULL)) => Fault::MissingValue,
+        Some((ErrorCode::ConstraintViolation, _)) if cause.starts_with("FOREIGN KEY") => Fault::Reference,
+        Some((ErrorCode::ConstraintViolation | ErrorCode::TypeMismatch, _)) => Fault::Rule,
+        Some((ErrorCode::OperationInterrupted, _)) => return Fault::Timeout.into(),
+        Some((ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked, _)) => return Fault::Busy.into(),
+        Some((ErrorCode::DiskFull, _)) => return Fault::DiskFull.into(),
+        Some((ErrorCode::SystemIoFailure, _)) => {
+            return of_file(
+                "database_unreadable",
+                "the disk failed to read or write the database's file. It may be full",
+            );
         }
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-            (BUSY, "another program has this database locked. Try again, or ask the owner to close it".into())
+        Some((ErrorCode::ReadOnly, _)) => {
+            let message = "the database's file or folder is read-only. A copy in another folder would work";
+            return of_file("database_read_only", message);
         }
-        Some(ErrorCode::ReadOnly) => (
-            "database_read_only",
-            "the database's file or folder is read-only. A copy in another folder would work".into(),
-        ),
-        Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
-            ("database_unreadable", "Keylend isn't allowed to open the database's file".into())
+        Some((ErrorCode::CannotOpen | ErrorCode::PermissionDenied, _)) => {
+            return of_file("database_unreadable", "Keylend isn't allowed to open the database's file");
         }
-        Some(ErrorCode::NotADatabase) => {
-            ("database_unreadable", "the file is not a SQLite database, or it is encrypted".into())
+        Some((ErrorCode::NotADatabase, _)) => {
+            return of_file("database_unreadable", "the file is not a SQLite database, or it is encrypted");
         }
-        Some(ErrorCode::DatabaseCorrupt) => ("database_unreadable", "the database's file is damaged".into()),
-        _ if ["foreign key mismatch", "no such table", "no such collation"]
-            .iter()
-            .any(|known| cause.starts_with(known)) =>
-        {
-            (
-                "query_failed",
-                format!("{cause}. The fault is in how this database is defined, so trying again won't help"),
-            )
+        Some((ErrorCode::DatabaseCorrupt, _)) => {
+            return of_file("database_unreadable", "the database's file is damaged");
         }
-        _ => ("query_failed", cause),
+        _ if FAULTY_DEFINITIONS.iter().any(|known| cause.starts_with(known)) => Fault::Definition,
+        _ => Fault::Other,
     };
-    Failure::new(code, format!("{message}. Nothing was changed."))
-}
-
-pub(super) fn has_code(failure: &Failure, sought: &str) -> bool {
-    matches!(failure, Failure::Failed { code, .. } if *code == sought)
+    fault.quoting(cause)
 }

@@ -11,8 +11,8 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use super::errors::{BUSY, INTERRUPTED, has_code};
 use super::{Budget, Session, failure};
+use crate::fault::Fault;
 use crate::schema::Schema;
 
 /// Most reads take less time than handing them to another thread would.
@@ -40,21 +40,21 @@ impl Pool {
         &self,
         path: &Path,
         cancel: &CancellationToken,
-        look: impl FnOnce(&Session, &Schema) -> Result<Option<T>, Failure>,
+        look: impl FnOnce(&Session, &Arc<Schema>) -> Result<Option<T>, Failure>,
     ) -> Result<Option<T>, Failure> {
         let Some((path, mut session)) = self.take(path) else { return Ok(None) };
         let seen = session.read(&Budget::brief(INLINE, cancel), look);
         self.put_back(path, session);
-        seen.or_else(
-            |failure| if has_code(&failure, INTERRUPTED) || has_code(&failure, BUSY) { Ok(None) } else { Err(failure) },
-        )
+        seen.or_else(|failure| {
+            if Fault::Timeout.caused(&failure) || Fault::Busy.caused(&failure) { Ok(None) } else { Err(failure) }
+        })
     }
 
     pub async fn read<T: Send + 'static>(
         &self,
         path: PathBuf,
         cancel: CancellationToken,
-        look: impl FnOnce(&Session, &Schema) -> Result<T, Failure> + Send + 'static,
+        look: impl FnOnce(&Session, &Arc<Schema>) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
         let _turn = self.threads.acquire().await;
         let kept = self.take(&path);

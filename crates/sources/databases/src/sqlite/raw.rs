@@ -4,23 +4,13 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::{ptr, slice};
 
-use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ffi};
 
-use super::Knock;
+use crate::cell::{Cell, Row};
+use crate::statement::Observed;
 
-/// One row, just before it is deleted, changed or added.
-pub(super) struct RowChange<'a> {
-    pub knock: Knock,
-    pub table: &'a CStr,
-    /// Before and after. Zero in a table that has none.
-    pub rowids: (i64, i64),
-    /// Made by the statement itself, not by a trigger or a foreign key.
-    pub is_direct: bool,
-    database: *mut ffi::sqlite3,
-}
-
-type Observer<'a> = &'a mut dyn FnMut(&RowChange<'_>);
+type Observer<'a> = &'a mut dyn FnMut(Observed<'_>);
+type Fetch = unsafe extern "C" fn(*mut ffi::sqlite3, c_int, *mut *mut ffi::sqlite3_value) -> c_int;
 
 /// Shows `observer` every row that `work` changes, even those that a clash replaces or that emptying a table drops.
 /// Statements must be prepared inside `work`.
@@ -47,47 +37,45 @@ unsafe extern "C" fn on_row(
     old_rowid: i64,
     new_rowid: i64,
 ) {
-    let knock = match operation {
-        ffi::SQLITE_DELETE => Knock::Deleted,
-        ffi::SQLITE_INSERT => Knock::Added,
-        _ => Knock::Changed,
-    };
     // SAFETY: `observer` is the pointer given in `observing`, which nothing else uses meanwhile. SQLite passes its
-    // own handle and a NUL-terminated name, both good until we return.
-    let (observer, table, depth) = unsafe {
-        (&mut *observer.cast::<Observer<'_>>(), CStr::from_ptr(table), ffi::sqlite3_preupdate_depth(database))
-    };
-    observer(&RowChange { knock, table, rowids: (old_rowid, new_rowid), is_direct: depth == 0, database });
+    // own handle and a NUL-terminated name, both good until we return, and this is the hook that `row` asks for.
+    unsafe {
+        (*observer.cast::<Observer<'_>>())(Observed {
+            table: &CStr::from_ptr(table).to_string_lossy(),
+            before: (operation != ffi::SQLITE_INSERT).then(|| row(database, ffi::sqlite3_preupdate_old)),
+            after: (operation != ffi::SQLITE_DELETE).then(|| row(database, ffi::sqlite3_preupdate_new)),
+            rowids: (old_rowid, new_rowid),
+            is_direct: ffi::sqlite3_preupdate_depth(database) == 0,
+        });
+    }
 }
 
-impl RowChange<'_> {
-    /// Nothing, for a row that is being added.
-    pub fn each_old_cell(&self, mut visit: impl FnMut(ValueRef<'_>)) {
-        if self.knock == Knock::Added {
-            return;
-        }
-        // SAFETY: a `RowChange` exists only inside the hook, where these calls are allowed. A value's bytes are good
-        // until the next call on it, and `visit` can't keep them.
-        unsafe {
-            for column in 0..ffi::sqlite3_preupdate_count(self.database) {
-                let mut value = ptr::null_mut();
-                if ffi::sqlite3_preupdate_old(self.database, column, &raw mut value) != ffi::SQLITE_OK {
-                    continue;
-                }
-                visit(match ffi::sqlite3_value_type(value) {
-                    ffi::SQLITE_NULL => ValueRef::Null,
-                    ffi::SQLITE_INTEGER => ValueRef::Integer(ffi::sqlite3_value_int64(value)),
-                    ffi::SQLITE_FLOAT => ValueRef::Real(ffi::sqlite3_value_double(value)),
-                    // The length is asked for first, because that may convert the text, and so move it.
-                    _ => match (usize::try_from(ffi::sqlite3_value_bytes(value)), ffi::sqlite3_value_blob(value)) {
-                        (Ok(length), bytes) if !bytes.is_null() => {
-                            ValueRef::Blob(slice::from_raw_parts(bytes.cast(), length))
-                        }
-                        _ => ValueRef::Blob(&[]),
-                    },
-                });
+/// A generated column that is not stored is null.
+///
+/// # Safety
+/// Only inside the pre-update hook of `database`, for a side of the change that exists.
+unsafe fn row(database: *mut ffi::sqlite3, fetch: Fetch) -> Row {
+    // SAFETY: these calls are allowed inside the hook. A value's bytes are copied before the next call on it, and
+    // its length is asked for after its pointer, since that may convert the text.
+    unsafe {
+        let cell = |column| {
+            let mut value = ptr::null_mut();
+            if fetch(database, column, &raw mut value) != ffi::SQLITE_OK {
+                return Cell::Null;
             }
-        }
+            let copy = |bytes: *const u8| match usize::try_from(ffi::sqlite3_value_bytes(value)) {
+                Ok(length) if !bytes.is_null() => slice::from_raw_parts(bytes, length).to_vec().into(),
+                _ => Vec::new().into(),
+            };
+            match ffi::sqlite3_value_type(value) {
+                ffi::SQLITE_INTEGER => Cell::Integer(ffi::sqlite3_value_int64(value)),
+                ffi::SQLITE_FLOAT => Cell::Real(ffi::sqlite3_value_double(value)),
+                ffi::SQLITE_TEXT => Cell::Text(copy(ffi::sqlite3_value_text(value))),
+                ffi::SQLITE_BLOB => Cell::Bytes(copy(ffi::sqlite3_value_blob(value).cast())),
+                _ => Cell::Null,
+            }
+        };
+        (0..ffi::sqlite3_preupdate_count(database)).map(cell).collect()
     }
 }
 

@@ -1,0 +1,126 @@
+//! What a change came to, and the digest by which an approval names that.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use keylend_gate::{EffectDigest, Failure};
+use keylend_store::Engine;
+use sha2::{Digest, Sha256};
+
+use super::plan::Plan;
+use super::trail::{Section, Trail};
+use crate::cell::{Row, at};
+use crate::query::QueryVerb;
+use crate::schema::{Knock, Table, TableKind};
+
+const MOST_IDS: usize = 100;
+
+/// What one query did to the table that it names.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub added: u64,
+    /// Changed, or deleted.
+    pub touched: u64,
+    /// How many of the trail's changed or deleted rows are this query's own.
+    pub in_trail: u64,
+    /// The primary keys of the first added rows, as JSON.
+    pub ids: Vec<Vec<u8>>,
+}
+
+pub(super) struct Effect {
+    pub trail: Trail,
+    /// One for each query.
+    pub tallies: Vec<Tally>,
+    /// What foreign keys and triggers did, by table.
+    pub knock_on: BTreeMap<(Knock, usize), u64>,
+    /// Where it is done to every row.
+    pub whole_tables: BTreeSet<(usize, Knock)>,
+    pub unseen: BTreeSet<Option<usize>>,
+}
+
+impl Tally {
+    pub fn note_ids(&mut self, table: &Table, added: &[Row]) {
+        let [name] = table.primary_key.as_slice() else { return };
+        let Some(key) = table.column(name) else { return };
+        for row in added.iter().take(MOST_IDS.saturating_sub(self.ids.len())) {
+            let mut id = Vec::new();
+            at(row, key.place).write_json(key.form.kind, &mut id);
+            self.ids.push(id);
+        }
+    }
+}
+
+impl Effect {
+    pub fn new(
+        plan: &Plan<'_>,
+        mut trail: Trail,
+        tallies: Vec<Tally>,
+        whole_tables: BTreeSet<(usize, Knock)>,
+        unseen: BTreeSet<Option<usize>>,
+    ) -> Result<Self, Failure> {
+        let mut knock_on: BTreeMap<_, _> =
+            trail.sections.iter().map(|section| ((section.heading.knock, section.place), section.count)).collect();
+        let touched: BTreeSet<usize> = knock_on.keys().map(|&(_, place)| place).collect();
+        for (writing, tally) in plan.writings.iter().zip(&tallies) {
+            let touch = if writing.verb == QueryVerb::Delete { Knock::Deleted } else { Knock::Changed };
+            for (knock, own) in [(touch, tally.in_trail), (Knock::Added, tally.added)] {
+                knock_on
+                    .entry((knock, writing.table.storage.place))
+                    .and_modify(|count| *count = count.saturating_sub(own));
+            }
+        }
+        knock_on.retain(|_, count| *count > 0);
+
+        for place in touched {
+            let table = plan.schema.at(place)?;
+            match table.kind {
+                TableKind::View if plan.is_observed() => {}
+                TableKind::View => trail.obstruct("it is made through a view, which hides where the rows are kept"),
+                TableKind::Virtual => trail.obstruct("some of the rows are not kept in an ordinary table"),
+                TableKind::Table if table.storage.hides_columns => {
+                    trail.obstruct("it can't read all that the rows hold")
+                }
+                TableKind::Table if table.storage.key.is_empty() && plan.schema.engine == Engine::Sqlite => {
+                    trail.obstruct("it can't tell some of the rows apart");
+                }
+                TableKind::Table => {}
+            }
+        }
+        if !unseen.is_empty() {
+            trail.obstruct("it may reach rows that Keylend can't see");
+        }
+        Ok(Self { trail, tallies, knock_on, whole_tables, unseen })
+    }
+
+    pub fn is_nothing(&self) -> bool {
+        self.trail.sections.is_empty() && self.tallies.iter().all(|tally| tally.added + tally.touched == 0)
+    }
+
+    fn sorted<T: Ord>(&self, of: impl Fn(&Section) -> T) -> Vec<(&str, Knock, T)> {
+        let sections = self.trail.sections.iter();
+        let mut all: Vec<_> =
+            sections.map(|section| (section.heading.table.as_str(), section.heading.knock, of(section))).collect();
+        all.sort();
+        all
+    }
+
+    /// The same rows in another database are another effect, and so is one that can't be undone.
+    pub fn digest(&self, plan: &Plan<'_>, source_id: &str, can_be_undone: bool) -> EffectDigest {
+        let rows = self.sorted(|section| {
+            let is_whole = self.whole_tables.contains(&(section.place, section.heading.knock));
+            (section.count, section.contents, is_whole)
+        });
+        let doubts = (plan.can_be_rehearsed(), self.unseen.len(), can_be_undone);
+        EffectDigest(Sha256::digest(format!("{:?}", (source_id, rows, doubts))).into())
+    }
+
+    /// Whether it went beyond the rows that `looked` found. A trigger may have kept some from being added.
+    pub fn strays_from(&self, looked: &Self) -> bool {
+        let [ours, theirs] = [self, looked].map(|effect| {
+            let mut rows = effect.sorted(|section| (section.count, section.identities));
+            let added: u64 =
+                rows.extract_if(.., |(_, knock, _)| *knock == Knock::Added).map(|(_, _, (count, _))| count).sum();
+            (rows, added)
+        });
+        ours.0 != theirs.0 || ours.1 > theirs.1
+    }
+}

@@ -1,0 +1,139 @@
+//! Previewing and making changes to rows, on any engine.
+
+mod after;
+mod effect;
+pub mod listing;
+mod observe;
+mod perform;
+mod plan;
+pub(crate) mod record;
+mod reply;
+mod spool;
+pub(crate) mod sql;
+pub(crate) mod trail;
+mod walk;
+mod words;
+
+use effect::Effect;
+use keylend_gate::{Done, EffectDigest, Failure, Forecast, Preview};
+use keylend_policy::Shown;
+use keylend_store::{Home, Receipt, SourceRecord};
+use perform::{Pass, perform};
+use plan::Plan;
+pub(crate) use plan::numbered;
+use words::Words;
+
+use crate::fault::unsaved;
+use crate::lens::Lens;
+use crate::query::Query;
+use crate::statement::Transaction;
+use crate::undo;
+
+/// The queries of one call, which are all done or none.
+pub(crate) struct Change<'a> {
+    pub queries: &'a [Query],
+    /// They were given as a list, even if it is of one.
+    pub is_list: bool,
+    pub database: &'a SourceRecord,
+    pub shown: Option<&'a Shown>,
+    pub home: &'a Home,
+}
+
+impl Change<'_> {
+    pub fn preview(&self, transaction: &mut dyn Transaction) -> Result<Forecast, Failure> {
+        let schema = transaction.schema();
+        let lens = Lens::new(&schema, self.shown);
+        let plan = Plan::new(self.queries, &schema, &lens)?;
+        if plan.only_adds() {
+            return Ok(Forecast::OnlyAdds);
+        }
+        let pass = if plan.can_be_rehearsed() { Pass::Rehearsal } else { Pass::Look };
+        let effect = perform(&plan, pass, transaction, self.home)?;
+        if effect.is_nothing() {
+            return Ok(Forecast::NoEffect(self.done(&plan, &effect)));
+        }
+        let words = Words { plan: &plan, effect: &effect, database: self.database };
+        Ok(Forecast::NeedsApproval(Preview {
+            deed: words.deed(),
+            notes: words.notes(self.shown),
+            name_to_type: words.name_to_type(),
+            samples: effect.trail.sections.iter().map(listing::sample).collect(),
+            effect: effect.digest(&plan, &self.database.id, effect.trail.obstacle.is_none()),
+            listing: Some(effect.trail.draft.finish().map_err(unsaved)?.into_temp_path()),
+        }))
+    }
+
+    pub fn run(
+        &self,
+        transaction: &mut dyn Transaction,
+        approved: Option<EffectDigest>,
+        receipt: Receipt,
+    ) -> Result<Done, Failure> {
+        let schema = transaction.schema();
+        let lens = Lens::new(&schema, self.shown);
+        let plan = Plan::new(self.queries, &schema, &lens)?;
+        let effect = match approved {
+            Some(approved) => self.perform_as(approved, &plan, transaction)?,
+            None if plan.only_adds() => perform(&plan, Pass::Real, transaction, self.home)?,
+            None => return Err(Failure::EffectChanged),
+        };
+        let done = self.done(&plan, &effect);
+        match effect.trail.obstacle {
+            Some(_) => transaction.commit()?,
+            None => {
+                let reverse = undo::Reverse { draft: effect.trail.draft, is_observed: plan.is_observed() };
+                reverse.commit_with(transaction, self.home, &self.database.id, receipt)?;
+            }
+        }
+        Ok(done)
+    }
+
+    /// Fails unless the rows are those that were approved.
+    fn perform_as(
+        &self,
+        approved: EffectDigest,
+        plan: &Plan<'_>,
+        transaction: &mut dyn Transaction,
+    ) -> Result<Effect, Failure> {
+        // Whether undo was promised, if these are the rows.
+        let promise = |effect: &Effect| {
+            let promised =
+                [true, false].into_iter().find(|&can| effect.digest(plan, &self.database.id, can) == approved);
+            promised.ok_or(Failure::EffectChanged)
+        };
+        let (effect, was_promised) = if plan.can_be_rehearsed() {
+            let effect = perform(plan, Pass::Real, transaction, self.home)?;
+            let was_promised = promise(&effect)?;
+            (effect, was_promised)
+        } else {
+            let looked = perform(plan, Pass::Look, transaction, self.home)?;
+            let was_promised = promise(&looked)?;
+            let effect = perform(plan, Pass::Real, transaction, self.home)?;
+            match effect.strays_from(&looked) {
+                false => (effect, was_promised),
+                true if plan.has_many_steps() => return Err(entangled()),
+                true => return Err(Failure::EffectChanged),
+            }
+        };
+        match &effect.trail.obstacle {
+            Some(why) if was_promised => Err(Failure::new(
+                "undo_unavailable",
+                format!("the owner was told that this could be undone, and Keylend can't: {why}. Nothing was changed."),
+            )),
+            _ => Ok(effect),
+        }
+    }
+
+    fn done(&self, plan: &Plan<'_>, effect: &Effect) -> Done {
+        let deed = Words { plan, effect, database: self.database }.deed();
+        Done { reply: reply::reply(plan, effect, self.shown, self.is_list), deed }
+    }
+}
+
+fn entangled() -> Failure {
+    Failure::new(
+        "changes_entangled",
+        "an earlier change alters which rows a later one reaches, and triggers kept that from being previewed. \
+         Nothing was changed. Send those changes in separate calls, in order.",
+    )
+}

@@ -1,0 +1,69 @@
+//! Trying a server's address, and keeping it only if it works.
+
+use keylend_policy::checked_name;
+use keylend_store::keychain::{self, KeychainError};
+use keylend_store::{Hosted, Password, SourceKind, SourceRecord, State, new_id};
+use tokio_util::sync::CancellationToken;
+
+use super::{Address, Freshness, Server, password};
+use crate::budget::Budget;
+use crate::library::{AddError, Added, free_name, require_free};
+
+/// Signs in, and returns how many tables and views can be read.
+pub async fn test(address: &Address) -> Result<usize, AddError> {
+    let (hosted, typed) = address.resolve()?;
+    let server = Server::new(hosted, typed);
+    let schema = Budget::full(&CancellationToken::new()).allow(server.schema(Freshness::Whole)).await;
+    Ok(schema.map_err(AddError::Refused)?.listed().count())
+}
+
+/// Without a name, it takes the database's own. Adding the same one again gives it the new password and encryption.
+pub async fn add(state: &State, address: &Address, name: Option<&str>) -> Result<Added, AddError> {
+    let name = name.map(checked_name).transpose()?;
+    save(state, address, |sources, hosted| {
+        let is_same = |other: &Hosted| {
+            (other.engine, &other.host, other.port, &other.user, &other.database)
+                == (hosted.engine, &hosted.host, hosted.port, &hosted.user, &hosted.database)
+        };
+        match (sources.iter().find(|source| source.hosted().is_some_and(is_same)), name) {
+            (Some(same), Some(name)) if !same.is_named(&name) => Err(AddError::AlreadyAdded(same.name.clone())),
+            (Some(same), _) => Ok(Added { source: same.clone(), is_new: false }),
+            (None, name) => {
+                let wanted = checked_name(&hosted.database).unwrap_or_else(|_| "data".into());
+                let name = name.map_or_else(|| Ok(free_name(sources, &wanted)), |name| require_free(sources, name))?;
+                Ok(Added {
+                    source: SourceRecord::new(new_id(), name, SourceKind::Hosted(hosted.clone().into())),
+                    is_new: true,
+                })
+            }
+        }
+    })
+    .await
+}
+
+async fn save(
+    state: &State,
+    address: &Address,
+    choose: impl FnOnce(&[SourceRecord], &Hosted) -> Result<Added, AddError>,
+) -> Result<Added, AddError> {
+    test(address).await?;
+    let (mut hosted, typed) = address.resolve()?;
+    if let Some(typed) = typed {
+        hosted.password = password::store(state.home(), &hosted, &typed).map_err(|error| match error {
+            KeychainError::Missing => AddError::NoKeychain,
+            error => AddError::Keychain(error),
+        })?;
+    }
+    let saved = state.write(|records| {
+        let mut added = choose(&records.sources()?, &hosted)?;
+        let replaced = added.source.hosted().filter(|_| !added.is_new).map(|earlier| earlier.password.clone());
+        added.source.kind = SourceKind::Hosted(hosted.clone().into());
+        records.add_source(&added.source)?;
+        Ok((added, replaced))
+    });
+    let unused = saved.as_ref().map_or(Some(&hosted.password), |(_, replaced)| replaced.as_ref());
+    if let Some(Password::Keychain { key }) = unused {
+        let _ = keychain::delete(key);
+    }
+    saved.map(|(added, _)| added)
+}

@@ -1,0 +1,129 @@
+//! What a select gives: columns, groups and totals.
+
+use keylend_gate::Failure;
+use keylend_store::Engine;
+use sea_query::{Asterisk, Expr, ExprTrait};
+use serde_json::Value;
+
+use super::Fields;
+use super::scope::{Found, Operand, Scope};
+use crate::form::{Form, Kind};
+
+pub(super) const MOST_COLUMNS: usize = 2000;
+
+/// Under its label.
+pub(super) type Output = (String, Operand);
+
+pub(super) fn columns(names: &[&str], scope: &Scope<'_>) -> Result<Vec<Output>, Failure> {
+    let labelled = |found: Found<'_>| (scope.label(found), found.operand());
+    let mut outputs = Vec::new();
+    for &name in names {
+        match scope.0.iter().find(|named| named.unqualified(name) == Some("*")) {
+            Some(named) => outputs.extend(named.columns().map(labelled)),
+            None if name == "*" => outputs.extend(scope.columns().map(labelled)),
+            None => outputs.push((name.to_owned(), scope.find(name)?.operand())),
+        }
+        if outputs.len() > MOST_COLUMNS {
+            return Err(Failure::invalid(format!("a select may give {MOST_COLUMNS} columns at most.")));
+        }
+    }
+    Ok(outputs)
+}
+
+/// A column's name, or the period that its date falls in.
+pub(super) fn group(group: &Value, scope: &Scope<'_>) -> Result<Vec<Output>, Failure> {
+    // In the words of SQLite, Postgres and MySQL. Each gives text that sorts in order of time.
+    const PERIODS: &[(&str, [&str; 3])] = &[
+        ("year", ["strftime('%Y', ?)", "to_char($1, 'YYYY')", "DATE_FORMAT(?, '%Y')"]),
+        (
+            "quarter",
+            [
+                "strftime('%Y-Q', ?) || ((strftime('%m', ?) + 2) / 3)",
+                "to_char($1, 'YYYY-\"Q\"Q')",
+                "CONCAT(DATE_FORMAT(?, '%Y-Q'), QUARTER(?))",
+            ],
+        ),
+        ("month", ["strftime('%Y-%m', ?)", "to_char($1, 'YYYY-MM')", "DATE_FORMAT(?, '%Y-%m')"]),
+        ("day", ["strftime('%Y-%m-%d', ?)", "to_char($1, 'YYYY-MM-DD')", "DATE_FORMAT(?, '%Y-%m-%d')"]),
+    ];
+    if let Some(name) = group.as_str() {
+        return columns(&[name], scope);
+    }
+    let fields = Fields::of(group, "a group that is not a column's name", &["column", "by", "as"])?;
+    let (period, words) = (fields.text("by")?, fields.word("by", PERIODS)?);
+    let ([sqlite, postgres, mysql], date) = (words.unwrap_or_default(), scope.find(fields.text("column")?)?);
+    let form = date.column.form;
+    let is_number = ["INT", "REAL"].iter().any(|word| date.column.declared_type.to_ascii_uppercase().contains(word));
+    let template = match (form.engine, form.kind) {
+        (Engine::Sqlite, _) if !is_number => sqlite,
+        (Engine::Postgres, Kind::Local | Kind::Instant) => postgres,
+        (Engine::Mysql, Kind::Local | Kind::Instant) => mysql,
+        _ => return Err(fields.needs("column", "a column of dates")),
+    };
+    let expr = Expr::cust_with_exprs(template, [date.expr(), date.expr()]);
+    let label = fields.optional_text("as")?.unwrap_or(period).to_owned();
+    Ok(vec![(label, Operand { expr, form: form.as_kind(Kind::Text), may_be_null: true })])
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Function {
+    Count,
+    CountDistinct,
+    Sum,
+    Avg,
+    Min,
+    Max,
+}
+
+pub(super) fn aggregate(aggregate: &Value, scope: &Scope<'_>, engine: Engine) -> Result<Output, Failure> {
+    use Function::{Avg, Count, CountDistinct, Max, Min, Sum};
+    const FUNCTIONS: &[(&str, Function)] =
+        &[("count", Count), ("countDistinct", CountDistinct), ("sum", Sum), ("avg", Avg), ("min", Min), ("max", Max)];
+    let fields = Fields::of(aggregate, "an aggregate", &["fn", "column", "times", "as"])?;
+    let (name, function) = (fields.text("fn")?, fields.word("fn", FUNCTIONS)?.unwrap_or(Count));
+    let number = |key: &str| {
+        let operand = scope.find(fields.text(key)?)?.operand();
+        match operand.form.kind {
+            Kind::Loose | Kind::Integer | Kind::Decimal | Kind::Real | Kind::Float => Ok(operand),
+            // Money and intervals add up too, and Postgres refuses what does not.
+            Kind::Other if engine == Engine::Postgres => Ok(operand),
+            _ => Err(fields.needs(key, "a column of numbers")),
+        }
+    };
+    let (label, expr, kind) = match (fields.optional_text("column")?, fields.get("times")) {
+        (None | Some("*"), None) if function == Count => (name.to_owned(), Expr::col(Asterisk), Kind::Integer),
+        (_, times) => {
+            let column = fields.text("column")?;
+            let operand = match times {
+                Some(_) => product(number("column")?, number("times")?),
+                None if matches!(function, Sum | Avg) => number("column")?,
+                None => scope.find(column)?.operand(),
+            };
+            (format!("{name}_{column}"), operand.expr, operand.form.kind)
+        }
+    };
+    let (expr, kind) = match (function, kind) {
+        (Count, _) => (expr.count(), Kind::Integer),
+        (CountDistinct, _) => (expr.count_distinct(), Kind::Integer),
+        (Sum, Kind::Float) => (expr.sum(), Kind::Real),
+        (Sum, _) => (expr.sum(), kind),
+        (Avg, Kind::Loose | Kind::Other) => (expr.avg(), kind),
+        (Avg, _) => (expr.avg(), Kind::Real),
+        (Min, _) => (ExprTrait::min(expr), kind),
+        (Max, _) => (ExprTrait::max(expr), kind),
+    };
+    let label = fields.optional_text("as")?.map_or(label, Into::into);
+    Ok((label, Operand { expr, form: Form { engine, kind }, may_be_null: true }))
+}
+
+fn product(left: Operand, right: Operand) -> Operand {
+    let (kind, is_whole) = match (left.form.kind, right.form.kind) {
+        (Kind::Integer, Kind::Integer) => (Kind::Integer, true),
+        (Kind::Integer | Kind::Decimal, Kind::Integer | Kind::Decimal) => (Kind::Decimal, false),
+        (kind @ (Kind::Loose | Kind::Other), _) | (_, kind @ Kind::Other) => (kind, false),
+        _ => (Kind::Real, false),
+    };
+    // Postgres multiplies whole numbers in their own width, which two modest ones overflow.
+    let wide = if is_whole && left.form.engine == Engine::Postgres { left.expr.cast_as("numeric") } else { left.expr };
+    Operand { expr: wide.mul(right.expr), form: left.form.as_kind(kind), may_be_null: true }
+}

@@ -1,0 +1,120 @@
+//! Whether a change's rows are still as it left them.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use keylend_gate::Failure;
+
+use super::past::{Fitted, Touched, label};
+use crate::cell::{Cell, at};
+use crate::change::sql::{Sql, all_of, among, batch_size};
+use crate::change::trail::hash_at;
+use crate::statement::Transaction;
+
+pub(super) struct Since {
+    /// The change never happened, or has been reversed.
+    pub is_as_before: bool,
+    /// A sentence for each row that is in the way of reversing it.
+    pub obstacles: Vec<String>,
+}
+
+/// One table's rows that the change made or did away with, once all of its steps are added up.
+struct Net<'a> {
+    of: &'a Fitted<'a>,
+    /// By contents: how many more there are than before, and one of them.
+    rows: HashMap<u128, (i64, &'a [Cell<'static>])>,
+    /// Those hashes, in the order in which they were touched.
+    order: Vec<u128>,
+}
+
+pub(super) fn since(
+    steps: &[Vec<Touched<'_>>],
+    sql: Sql<'_>,
+    transaction: &mut dyn Transaction,
+) -> Result<Since, Failure> {
+    let mut tables: BTreeMap<usize, Net<'_>> = BTreeMap::new();
+    for Touched { of, before, after } in steps.iter().flatten() {
+        let net =
+            tables.entry(of.table.storage.place).or_insert_with(|| Net { of, rows: HashMap::new(), order: Vec::new() });
+        for (row, more) in [(before, -1), (after, 1)] {
+            let Some(row) = row else { continue };
+            let contents = hash_at(row, &of.known);
+            let counted = net.rows.entry(contents).or_insert_with(|| {
+                net.order.push(contents);
+                (0, row)
+            });
+            counted.0 += more;
+        }
+    }
+    let (mut obstacles, mut is_as_before) = (Vec::new(), true);
+    for net in tables.values() {
+        is_as_before &= net.compare(sql, transaction, &mut obstacles)?;
+    }
+    Ok(Since { is_as_before, obstacles })
+}
+
+impl Net<'_> {
+    /// Returns whether the table is as it was before the change.
+    fn compare(
+        &self,
+        sql: Sql<'_>,
+        transaction: &mut dyn Transaction,
+        obstacles: &mut Vec<String>,
+    ) -> Result<bool, Failure> {
+        let Fitted { table, known } = self.of;
+        let all = || self.order.iter().filter_map(|contents| Some((*contents, *self.rows.get(contents)?)));
+        // A rowid is handed out again, so only a declared key says that a deleted row's place has been taken.
+        let declared =
+            if table.storage.rowid.is_some() { table.places(&table.primary_key) } else { table.storage.key.clone() };
+        let (mut present, mut keys, mut taken) = (HashMap::new(), HashSet::new(), HashSet::new());
+        let mut seen = |row: &[Cell<'_>]| {
+            let contents = hash_at(row, known);
+            match self.rows.get(&contents) {
+                Some((0.., _)) => {}
+                _ if declared.iter().all(|&place| at(row, place).is_null()) => {}
+                _ => drop(taken.insert(hash_at(row, &declared))),
+            }
+            if self.rows.contains_key(&contents) {
+                let count = present.entry(contents).or_insert(0);
+                *count = if table.storage.key.is_empty() { *count + 1 } else { 1 };
+            }
+            keys.insert(hash_at(row, &table.storage.key));
+            Ok(())
+        };
+        let rows: Vec<&[Cell<'_>]> = all().filter(|(_, (more, _))| *more != 0).map(|(_, (_, row))| row).collect();
+        if table.storage.key.is_empty() {
+            transaction.run(&sql.select(table, all_of([])), &mut seen)?;
+        }
+        let by_declared = Some(&declared).filter(|declared| **declared != table.storage.key);
+        for by in [&table.storage.key].into_iter().chain(by_declared).filter(|by| !by.is_empty()) {
+            for batch in rows.chunks(batch_size(by.len())) {
+                transaction.run(&sql.select(table, among(table, by, batch)), &mut seen)?;
+            }
+        }
+
+        let left: HashSet<u128> =
+            all().filter(|(_, (more, _))| *more > 0).map(|(_, (_, row))| hash_at(row, &declared)).collect();
+        let replaced = all().filter(|(_, (more, _))| *more < 0).map(|(_, (_, row))| hash_at(row, &table.storage.key));
+        let replaced: HashSet<u128> = replaced.collect();
+        let mut is_as_before = true;
+        for (contents, (more, row)) in all() {
+            let count = present.get(&contents).copied().unwrap_or(0);
+            is_as_before &= if more > 0 { count < more } else { count >= -more };
+            let trouble = match more {
+                1.. if count >= more => continue,
+                1.. if table.storage.key.is_empty() => "has been changed or deleted",
+                1.. if keys.contains(&hash_at(row, &table.storage.key)) => {
+                    // An added row that has been changed is neither as it was left nor gone.
+                    is_as_before &= replaced.contains(&hash_at(row, &table.storage.key));
+                    "has been changed"
+                }
+                1.. => "has been deleted",
+                ..=-1 if taken.contains(&hash_at(row, &declared)) && !left.contains(&hash_at(row, &declared)) => {
+                    "exists again"
+                }
+                _ => continue,
+            };
+            obstacles.push(format!("{} {trouble}.", label(table, row)));
+        }
+        Ok(is_as_before)
+    }
+}

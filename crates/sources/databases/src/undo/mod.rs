@@ -1,0 +1,162 @@
+//! Saving each change's reverse, and making it when the owner asks. No tool leads here.
+
+mod check;
+mod order;
+mod past;
+mod revert;
+mod shelf;
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use keylend_gate::Failure;
+use keylend_policy::text::{counted, reveal};
+use keylend_store::{Engine, Home, Receipt, SourceRecord};
+use past::Recorded;
+use revert::Reverter;
+use shelf::Held;
+pub use shelf::{DAYS_KEPT, UndoStanding, standing, sweep};
+use tokio_util::sync::CancellationToken;
+
+use crate::backends::Backends;
+use crate::budget::Budget;
+use crate::cell::Cell;
+use crate::change::record::{Draft, Ending, Entry};
+use crate::change::sql::Sql;
+use crate::fault::unsaved;
+use crate::statement::{Statement, Transaction};
+
+const LONGEST_UNDO: Duration = Duration::from_secs(10 * 60);
+const MOST_ROWS_NAMED: usize = 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum UndoError {
+    #[error(
+        "That can't be undone: it has been already, it is over {DAYS_KEPT} days old, or it changed nothing that Keylend keeps."
+    )]
+    Unavailable,
+    #[error("That database is no longer in Keylend, so the change can't be undone.")]
+    NoDatabase,
+    /// A sentence for each of the first rows, and one for the rest.
+    #[error("Some of those rows have changed since, so nothing was undone. {}", .0.join(" "))]
+    ChangedSince(Vec<String>),
+    #[error("The table “{}” has been removed or has lost a column since, so nothing was undone.", reveal(.0))]
+    LaidOutAnew(String),
+    #[error("Undoing this might reach rows that Keylend isn't allowed to see, so nothing was undone.")]
+    Unseen,
+    #[error(transparent)]
+    Failed(#[from] Failure),
+}
+
+impl UndoError {
+    fn changed_since(mut rows: Vec<String>) -> Self {
+        let rest = rows.split_off(rows.len().min(MOST_ROWS_NAMED)).len() as u64;
+        rows.extend((rest > 0).then(|| format!("And {}.", counted(rest, "more row"))));
+        Self::ChangedSince(rows.iter().map(|row| reveal(row)).collect())
+    }
+}
+
+/// The record of a change that has been made, and not yet committed.
+pub(crate) struct Reverse {
+    pub draft: Draft,
+    pub is_observed: bool,
+}
+
+impl Reverse {
+    /// The reverse is on disk before the change is, so there is never a change without one.
+    pub fn commit_with(
+        mut self,
+        transaction: &mut dyn Transaction,
+        home: &Home,
+        source_id: &str,
+        receipt: Receipt,
+    ) -> Result<(), Failure> {
+        let number = match transaction.schema().engine {
+            Engine::Postgres => transaction.value(&Statement::fixed("SELECT txid_current()"))?,
+            Engine::Sqlite | Engine::Mysql => None,
+        };
+        let number = if let Some(Cell::Integer(number)) = number { Some(number) } else { None };
+        let ending = Ending { source_id: source_id.into(), is_observed: self.is_observed, transaction: number };
+        let file = self.draft.add(&Entry::End(ending)).and_then(|()| self.draft.finish());
+        let held = file.and_then(|file| Held::pending(home, file, source_id, receipt)).map_err(unsaved)?;
+        let committed = transaction.commit();
+        match committed {
+            Ok(()) => held.keep(),
+            Err(Failure::OutcomeUnknown(_)) => {}
+            Err(_) => held.discard(),
+        }
+        committed
+    }
+}
+
+/// Finds out whether the changes that a killed process was committing were made, and keeps or drops their reverses.
+pub(crate) async fn settle(backends: &Backends, database: &SourceRecord, cancel: &CancellationToken) {
+    for held in Held::abandoned(backends.home(), &database.id) {
+        let settled = backends.transact(database, Budget::full(cancel), move |transaction| {
+            match was_committed(&held, transaction) {
+                Ok(Some(true)) | Err(UndoError::LaidOutAnew(_)) => held.keep(),
+                Ok(Some(false)) => held.discard(),
+                Ok(None) => {}
+                Err(error) => return Err(Failure::new("internal_error", error.to_string())),
+            }
+            Ok(())
+        });
+        if let Err(error) = settled.await {
+            tracing::warn!("whether an interrupted change was made will be checked again: {}", error.unquoted());
+        }
+    }
+}
+
+/// `None` while the server is still at it.
+fn was_committed(held: &Held, transaction: &mut dyn Transaction) -> Result<Option<bool>, UndoError> {
+    let (recorded, schema) = (Recorded::read(&held.file)?, transaction.schema());
+    if let Some(number) = recorded.ending.transaction {
+        let status = Statement { values: vec![number.into()], ..Statement::fixed("SELECT txid_status($1)") };
+        match transaction.value(&status)?.as_ref().and_then(Cell::as_str) {
+            Some("in progress") => return Ok(None),
+            Some(status) => return Ok(Some(status == "committed")),
+            None => {}
+        }
+    }
+    let sql = Sql { schema: &schema, is_for_update: true };
+    recorded.fitted(&schema, |steps| Ok(Some(!check::since(steps, sql, transaction)?.is_as_before)))
+}
+
+/// Puts every row of a change back as it was, or none.
+pub(crate) async fn undo(backends: &Backends, sources: &[SourceRecord], receipt: Receipt) -> Result<(), UndoError> {
+    let is_available = standing(backends.home(), receipt, Timestamp::now()) == Some(UndoStanding::Available);
+    let held = Held::kept(backends.home(), receipt).filter(|_| is_available).ok_or(UndoError::Unavailable)?;
+    let recorded = Recorded::read(&held.file)?;
+    let database = sources.iter().find(|source| source.id == recorded.ending.source_id).ok_or(UndoError::NoDatabase)?;
+    let budget = Budget::of(LONGEST_UNDO, &CancellationToken::new());
+    backends.transact(database, budget, |transaction| Ok(reverse(recorded, transaction))).await??;
+    held.mark_undone();
+    Ok(())
+}
+
+fn reverse(recorded: Recorded, transaction: &mut dyn Transaction) -> Result<(), UndoError> {
+    let (schema, is_observed) = (transaction.schema(), recorded.ending.is_observed);
+    let sql = Sql { schema: &schema, is_for_update: true };
+    recorded.fitted(&schema, |steps| {
+        let since = check::since(steps, sql, transaction)?;
+        // Added rows that have gone may only have been changed, or may yet be brought back.
+        if since.is_as_before && steps.iter().flatten().any(|touched| touched.before.is_some()) {
+            return Ok(());
+        }
+        if !since.obstacles.is_empty() {
+            return Err(UndoError::changed_since(since.obstacles));
+        }
+        match schema.engine {
+            Engine::Sqlite => drop(transaction.execute(&Statement::fixed("PRAGMA defer_foreign_keys = ON"))?),
+            Engine::Postgres => drop(transaction.execute(&Statement::fixed("SET CONSTRAINTS ALL DEFERRED"))?),
+            Engine::Mysql => {}
+        }
+        // What they did is in the record, and is taken back with the rest.
+        if is_observed {
+            transaction.silence_triggers()?;
+        }
+        let mut reverter = Reverter { sql, transaction, is_observed };
+        steps.iter().rev().try_for_each(|step| reverter.revert(step))?;
+        Ok(transaction.commit()?)
+    })
+}

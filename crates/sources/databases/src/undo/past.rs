@@ -1,0 +1,108 @@
+//! A recorded change, fitted to its tables as they are now.
+
+use std::fs::File;
+use std::io;
+
+use keylend_policy::text::{listed, shorten};
+
+use super::UndoError;
+use crate::cell::{Cell, Row, at};
+use crate::change::record::{Change, Ending, Entry, Heading, entries};
+use crate::fault::unsaved;
+use crate::schema::{Column, Schema, Table, TableKind};
+
+const MOST_CELLS_NAMED: usize = 3;
+
+pub(super) struct Recorded {
+    headings: Vec<Heading>,
+    steps: Vec<Vec<Change>>,
+    pub ending: Ending,
+}
+
+pub(super) struct Fitted<'a> {
+    pub table: &'a Table,
+    /// The places of the columns that were recorded and can be written. One that was added since is left alone.
+    pub known: Vec<usize>,
+}
+
+pub(super) struct Touched<'a> {
+    pub of: &'a Fitted<'a>,
+    pub before: Option<Row>,
+    pub after: Option<Row>,
+}
+
+impl Recorded {
+    pub fn read(file: &File) -> Result<Self, UndoError> {
+        let (mut headings, mut steps) = (Vec::new(), vec![Vec::new()]);
+        for entry in entries(file).map_err(unsaved)? {
+            match entry.map_err(unsaved)? {
+                Entry::Section(heading) => headings.push(heading),
+                Entry::Step => steps.push(Vec::new()),
+                Entry::Row(change) => {
+                    steps.last_mut().into_iter().zip(Some(change)).for_each(|(step, change)| step.push(change))
+                }
+                Entry::End(ending) => return Ok(Self { headings, steps, ending }),
+            }
+        }
+        Err(unsaved(io::ErrorKind::UnexpectedEof.into()).into())
+    }
+
+    /// Gives `work` each statement's rows, in order.
+    pub fn fitted<T>(
+        self,
+        schema: &Schema,
+        work: impl FnOnce(&[Vec<Touched<'_>>]) -> Result<T, UndoError>,
+    ) -> Result<T, UndoError> {
+        let sections = self.headings.iter().map(|heading| heading.is_stored.then(|| fit(heading, schema)).transpose());
+        let sections: Vec<_> = sections.collect::<Result<_, _>>()?;
+        let touched = |change: Change| {
+            let (of, places) = sections.get(change.section)?.as_ref()?;
+            let moved = |recorded: Row| {
+                let mut row = vec![Cell::Null; of.table.stored().count()];
+                for (cell, &place) in recorded.into_iter().zip(places) {
+                    if let Some(slot) = row.get_mut(place) {
+                        *slot = cell;
+                    }
+                }
+                row
+            };
+            Some(Touched { of, before: change.before.map(moved), after: change.after.map(moved) })
+        };
+        let steps = self.steps.into_iter().map(|step| step.into_iter().filter_map(touched).collect::<Vec<_>>());
+        work(&steps.filter(|step| !step.is_empty()).collect::<Vec<_>>())
+    }
+}
+
+/// Also gives each recorded column's place now.
+fn fit<'a>(heading: &Heading, schema: &'a Schema) -> Result<(Fitted<'a>, Vec<usize>), UndoError> {
+    let fitted = || {
+        let table = schema.listed().find(|table| table.name == heading.table && table.kind == TableKind::Table)?;
+        let columns = heading.columns.iter().map(|(name, _)| table.stored().find(|column| column.name == *name));
+        let columns: Vec<&Column> = columns.collect::<Option<_>>()?;
+        let places: Vec<usize> = columns.iter().map(|column| column.place).collect();
+        let mut known: Vec<usize> =
+            columns.iter().filter(|column| !column.generated).map(|column| column.place).collect();
+        known.sort_unstable();
+        table.storage.key.iter().all(|place| places.contains(place)).then_some((Fitted { table, known }, places))
+    };
+    fitted().ok_or_else(|| UndoError::LaidOutAnew(heading.table.clone()))
+}
+
+impl Touched<'_> {
+    /// The row as the statement left it, or else as it found it.
+    pub fn row(&self) -> &[Cell<'static>] {
+        self.after.as_deref().or(self.before.as_deref()).unwrap_or_default()
+    }
+}
+
+/// "The row of “orders” with id 7"
+pub(super) fn label(table: &Table, row: &[Cell<'_>]) -> String {
+    let key = table.places(&table.primary_key);
+    let naming =
+        table.columns.iter().filter(|column| key.is_empty() || key.contains(&column.place)).take(MOST_CELLS_NAMED);
+    let cells = naming.map(|column| {
+        let value = at(row, column.place).in_words(column.form.kind).unwrap_or_else(|| "empty".into());
+        format!("{} {}", shorten(&column.name, 40), shorten(&value, 40))
+    });
+    format!("The row of “{}” with {}", shorten(&table.name, 60), listed(cells))
+}
