@@ -29,8 +29,8 @@ pub fn add(owner: &Owner, api_url: Option<String>, mcp_url: Option<String>, outp
 pub fn run(desk: &AccountDesk<'_>, command: ClientsCommand, is_given: bool, output: Output) -> Result {
     match command {
         ClientsCommand::Create { name, terms, hosted } => {
+            let terms = terms.for_account()?;
             warn_of(desk.displaced(None)?)?;
-            let terms = terms.for_account();
             let made = if hosted { desk.create_hosted(&name, &terms)? } else { desk.create(&name, &terms)? };
             let id = reveal(made.record.get("id").and_then(Value::as_str).unwrap_or_default());
             let mut words = format!("Token for {} (id {id}). It is shown once:\n  {}", name.trim(), made.token);

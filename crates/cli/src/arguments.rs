@@ -7,6 +7,7 @@ use keylend_policy::Capabilities;
 
 use crate::servers::{ServerCommand, ServerOptions};
 use crate::terms::{TermsOptions, days};
+use crate::upkeep::UpkeepCommand;
 
 /// Lends AI apps narrow, expiring access to your data, and asks you before anything is destroyed.
 #[derive(Parser)]
@@ -34,7 +35,7 @@ pub enum Command {
         #[command(subcommand)]
         command: Option<McpCommand>,
     },
-    /// Add, list and remove data
+    /// Add, list, look after and remove data
     Source {
         #[command(subcommand)]
         command: SourceCommand,
@@ -178,6 +179,8 @@ pub enum SourceCommand {
     List,
     /// Stop sharing data. Your own file stays where it is
     Remove { name: String },
+    #[command(flatten)]
+    Upkeep(UpkeepCommand),
     #[command(flatten)]
     Server(ServerCommand),
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::arguments::ClientsCommand;
 use crate::output::{Output, local_time, table};
-use crate::{Result, account, import};
+use crate::{Result, account, import, ticks};
 
 pub const HEADING: [&str; 6] = ["ID", "NAME", "STATE", "ENDS", "LAST USED", "CAPABILITIES"];
 pub const NO_DATA: &str = "It reaches no data, because none has been added, and data added later is not included.";
@@ -77,6 +77,7 @@ pub fn document(access: &AccessView) -> Value {
         "accountEnded": access.account_ended,
         "tools": access.tools,
         "switchedOff": access.terms.switched_off,
+        "shown": access.terms.shown,
         "holder": access.holder,
         "createdAt": access.created_at,
         "expiresAt": access.expires_at,
@@ -88,7 +89,8 @@ pub fn document(access: &AccessView) -> Value {
 }
 
 fn described(access: &AccessView) -> String {
-    format!("{} (id {})\n{} It ends {}.", access.name, access.id, access.summary, local_time(access.expires_at))
+    let ticks: String = ticks::sentences(&access.terms).map(|sentence| format!("\n{sentence}")).collect();
+    format!("{} (id {})\n{} It ends {}.{ticks}", access.name, access.id, access.summary, local_time(access.expires_at))
 }
 
 fn create(owner: &Owner, name: &str, terms: &Terms, output: Output) -> Result {
@@ -124,7 +126,10 @@ fn list(owner: &Owner, all: bool, output: Output) -> Result {
             Capabilities::of(&access.terms.capabilities).to_string(),
         ]
     };
-    let words = table(HEADING, accesses.iter().map(row), "No tokens.");
+    let mut words = table(HEADING, accesses.iter().map(row), "No tokens.");
+    for AccessView { id, name, terms, .. } in &accesses {
+        words.extend(ticks::sentences(terms).map(|sentence| format!("\n{name} (id {id}): {sentence}")));
+    }
     output.show(&accesses.iter().map(document).collect::<Vec<_>>(), &words)
 }
 

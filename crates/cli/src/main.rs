@@ -12,6 +12,8 @@ mod serve;
 mod servers;
 mod sources;
 mod terms;
+mod ticks;
+mod upkeep;
 
 use std::error::Error;
 use std::path::PathBuf;

@@ -1,12 +1,11 @@
 //! `keylend source`
 
 use keylend_owner::{Owner, SourceView};
-use keylend_policy::text::reveal;
 use serde_json::json;
 
 use crate::arguments::{SourceCommand, SourceKind};
 use crate::output::{Output, table};
-use crate::{Result, account, import, servers};
+use crate::{Result, account, import, servers, upkeep};
 
 pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
     match command {
@@ -32,6 +31,7 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
                 .collect();
             output.show(&all, &table(["NAME", "WHERE"], rows, "No data yet. Try: keylend source add sample"))
         }
+        SourceCommand::Upkeep(command) => upkeep::run(owner, command, output),
         SourceCommand::Server(command) => servers::run(owner, command, output),
         SourceCommand::Remove { name } => {
             let reminders: String = owner.moved_from(&name)?.iter().map(|app| import::reminder(app)).collect();
@@ -45,5 +45,6 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
 }
 
 fn place(source: &SourceView) -> String {
-    format!("{}{}", reveal(&source.path.to_string_lossy()), if source.missing { " (missing)" } else { "" })
+    let remark = |applies: bool, words: &'static str| if applies { words } else { "" };
+    [&source.place, remark(source.missing, " (missing)"), remark(source.paused_by.is_some(), " (paused)")].concat()
 }

@@ -4,6 +4,8 @@ use clap::{Args, value_parser};
 use keylend_owner::{Owner, Problem, Resource, ResourceKind, Terms};
 use keylend_policy::{Capabilities, Lifetime, Preset};
 
+use crate::ticks::TickOptions;
+
 #[derive(Args)]
 pub struct TermsOptions {
     /// A quick pick: docs, read or write
@@ -30,6 +32,8 @@ pub struct TermsOptions {
     /// Switch one on again
     #[arg(long, value_name = "TOOL")]
     with: Vec<String>,
+    #[command(flatten)]
+    ticks: TickOptions,
 }
 
 pub fn days() -> clap::builder::RangedI64ValueParser<u32> {
@@ -42,14 +46,21 @@ impl TermsOptions {
     }
 
     /// For a token that reaches prorm alone.
-    pub fn for_account(self) -> Terms {
+    pub fn for_account(self) -> Result<Terms, Problem> {
+        if !self.ticks.is_empty() {
+            return Err(Problem::invalid("Tables can't be chosen for a token that goes straight to prorm."));
+        }
         let account_lock = self.resource.as_deref().map(account_resource);
-        Terms { account_lock, ..self.unlocked_over(usual_terms()) }
+        Ok(Terms { account_lock, ..self.unlocked_over(usual_terms()) })
     }
 
     /// `terms`, with whatever was given in place of its own.
     pub fn over(mut self, owner: &Owner, mut terms: Terms) -> Result<Terms, Problem> {
         self.switch_tools(owner, &mut terms)?;
+        if !self.sources.is_empty() {
+            terms.sources.clone_from(&self.sources);
+        }
+        self.ticks.apply_to(&mut terms)?;
         let Some(name) = self.resource.take() else { return Ok(self.unlocked_over(terms)) };
         let is_local = owner.account()?.is_none()
             || owner
@@ -94,6 +105,7 @@ fn usual_terms() -> Terms {
         account_lock: None,
         team: None,
         switched_off: Vec::new(),
+        shown: Default::default(),
         days: Lifetime::MOST_DAYS,
     }
 }

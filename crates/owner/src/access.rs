@@ -1,8 +1,10 @@
 //! Giving, changing, pausing and ending access.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use keylend_policy::text::{counted, reveal};
-use keylend_policy::{Capabilities, Lifetime, Token, TokenKind, TokenSecret, Verb, checked_name, mask_secrets};
+use keylend_policy::{Capabilities, Lifetime, Shown, Token, TokenKind, TokenSecret, Verb, checked_name, mask_secrets};
 use keylend_store::{Records, SourceRecord, new_id};
 use serde_json::json;
 
@@ -140,7 +142,23 @@ pub(crate) fn apply(terms: &Terms, sources: &[SourceRecord], token: &mut Token) 
     };
     token.team = terms.team.clone().map(|team| session.map(|_| team).ok_or_else(needs_session)).transpose()?;
     token.sources = sources.iter().map(|source| source.id.clone()).filter(|id| chosen.contains(id)).collect();
+    token.shown = shown_by_id(terms, sources, &chosen)?;
     Ok(())
+}
+
+/// Ticks that fit no database are an error: dropping them would leave the one that was meant open to view.
+fn shown_by_id(terms: &Terms, sources: &[SourceRecord], chosen: &[String]) -> Result<BTreeMap<String, Shown>, Problem> {
+    let mut by_id = BTreeMap::new();
+    for (name, shown) in &terms.shown {
+        let SourceRecord { id, name, .. } = sources::database_named(sources, name)?;
+        if !chosen.contains(id) {
+            return Err(Problem::invalid(format!("Tables of “{name}” can be chosen only if it is given “{name}”.")));
+        }
+        if by_id.insert(id.clone(), shown.clone()).is_some() {
+            return Err(Problem::invalid(format!("The tables of “{name}” are chosen twice.")));
+        }
+    }
+    Ok(by_id)
 }
 
 pub(crate) fn find(records: &Records<'_>, id: &str) -> Result<Token, Problem> {

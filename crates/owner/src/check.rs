@@ -33,7 +33,9 @@ impl Owner {
         let path = self.connected_config(app, config)?;
         let token = self.holder(app, &path)?;
         let state = token.as_ref().map(|token| self.entry_state(app.id, &path, &token.id));
-        let databases: Vec<String> = self.sources()?.into_iter().map(|source| source.name).collect();
+        // A paused database refuses to be read, which is no fault of the connection.
+        let unpaused = self.sources()?.into_iter().filter(|source| source.paused_by.is_none());
+        let databases: Vec<String> = unpaused.map(|source| source.name).collect();
         let mut report = CheckReport { ok: true, steps: Vec::new() };
         if let Some(entry) = report.note("Find Keylend in its settings", find_entry(app, path, state))
             && let Some(client) = report.note("Start and say hello", start(&entry).await)

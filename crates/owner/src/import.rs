@@ -219,6 +219,7 @@ impl Terms {
             account_lock: None,
             team: None,
             switched_off: Default::default(),
+            shown: Default::default(),
             days: Lifetime::MOST_DAYS,
         }
     }

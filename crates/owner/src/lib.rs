@@ -16,12 +16,15 @@ mod lending;
 mod overview;
 mod problem;
 mod put_back;
+mod removed;
 mod repair;
 mod server_views;
 mod servers;
 mod sources;
 mod summary;
 mod unmask;
+mod upkeep;
+mod upkeep_views;
 mod views;
 
 use std::path::PathBuf;
@@ -32,6 +35,7 @@ pub use account_views::*;
 pub use check::TEST_VARIABLE;
 pub use choices::choices;
 pub use import_views::*;
+pub use keylend_databases::backups::BackupReason;
 use keylend_gate::Routes;
 use keylend_prorm::Prorm;
 pub use keylend_prorm::{Resource, ResourceKind};
@@ -40,6 +44,7 @@ use keylend_store::{Activity, Home, State};
 pub use problem::Problem;
 pub use server_views::*;
 pub use servers::read_pasted;
+pub use upkeep_views::*;
 pub use views::*;
 
 pub struct Owner {

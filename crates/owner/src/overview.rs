@@ -60,8 +60,10 @@ impl Owner {
         let wants_loan =
             !matches!(token.kind, TokenKind::Child { .. }) && lending::session_of(&token, sources).is_some();
         let given = sources.iter().filter(|source| !is_stranded && token.sources.contains(&source.id));
+        let ticks = |source: &SourceRecord| Some((source.name.clone(), token.shown.get(&source.id)?.clone()));
         let terms = Terms {
             capabilities: token.capabilities.into(),
+            shown: given.clone().filter_map(ticks).collect(),
             sources: given.map(|source| source.name.clone()).collect(),
             lock: lock.map(|source| source.name.clone()),
             account_lock: token.lock.as_deref().and_then(Resource::of_lock).filter(|_| has_account),

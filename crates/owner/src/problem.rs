@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use keylend_ai_apps::ConfigError;
 use keylend_databases::AddError;
+use keylend_databases::backups::BackupError;
 use keylend_policy::{CapabilityError, InvalidTerms, Launch};
 use keylend_prorm::{BadInput, Fault};
 use keylend_servers::ServerError;
@@ -58,6 +59,17 @@ impl From<AddError> for Problem {
     fn from(error: AddError) -> Self {
         match error {
             AddError::Store(error) => error.into(),
+            AddError::Description | AddError::NotInBin => Self::invalid(error),
+            error => Self::failed(error),
+        }
+    }
+}
+
+impl From<BackupError> for Problem {
+    fn from(error: BackupError) -> Self {
+        match error {
+            BackupError::Store(error) => error.into(),
+            BackupError::Hosted(_) | BackupError::NoSuchBackup => Self::invalid(error),
             error => Self::failed(error),
         }
     }

@@ -1,11 +1,12 @@
 //! Adding and removing data.
 
+use std::net::Ipv6Addr;
 use std::path::{Path, PathBuf};
 
 use keylend_databases::library::{self, Added};
 use keylend_policy::Verb;
 use keylend_policy::text::{listed, reveal};
-use keylend_store::{Origin, Pinned, SourceKind, SourceRecord};
+use keylend_store::{Engine, Hosted, Pinned, SourceKind, SourceRecord, Tls};
 
 use crate::{Owner, Problem, SourceView};
 
@@ -16,7 +17,7 @@ impl Owner {
             .state
             .read(|records| records.sources())?
             .iter()
-            .filter(|source| source.file().is_some())
+            .filter(|source| source.engine().is_some())
             .map(|source| self.source_view(source))
             .collect())
     }
@@ -55,7 +56,7 @@ impl Owner {
         let binned = match source.kind {
             SourceKind::Prorm(_) => self.remove_account(source).map(|()| None)?,
             SourceKind::Server(_) => keylend_servers::library::remove(&self.state, source).map(|()| None)?,
-            SourceKind::Sqlite { .. } | SourceKind::Hosted(_) => library::remove(&self.state, source)?,
+            SourceKind::Sqlite { .. } | SourceKind::Hosted(_) => library::remove(&self.state, source, None)?,
         };
         self.record(Verb::Remove, format!("{} from Keylend", source.title()), None);
         Ok(binned)
@@ -68,11 +69,32 @@ impl Owner {
         self.source_view(&source)
     }
 
-    fn source_view(&self, source: &SourceRecord) -> SourceView {
-        let origin = source.file().map_or(Origin::File, |(_, origin)| origin);
-        let path = library::path_of(self.state.home(), source);
-        SourceView { name: source.name.clone(), title: source.title(), origin, missing: !path.is_file(), path }
+    pub(crate) fn source_view(&self, source: &SourceRecord) -> SourceView {
+        let file = library::path_of(self.state.home(), source);
+        let place = source.hosted().map_or_else(|| file.to_string_lossy().into_owned(), address);
+        SourceView {
+            name: source.name.clone(),
+            title: source.title(),
+            engine: source.engine().unwrap_or(Engine::Sqlite),
+            place: reveal(&place),
+            description: source.upkeep.description.clone(),
+            paused_by: source.upkeep.paused_by,
+            encrypted: source.hosted().map(|hosted| hosted.tls != Tls::Off),
+            origin: source.file().map(|(_, origin)| origin),
+            missing: source.file().is_some() && !file.is_file(),
+            path: source.file().map(|_| file),
+        }
     }
+}
+
+fn address(Hosted { user, host, port, database, .. }: &Hosted) -> String {
+    let host = if host.parse::<Ipv6Addr>().is_ok() { &format!("[{host}]") } else { host };
+    format!("{user}@{host}:{port}/{database}")
+}
+
+pub(crate) fn database_named<'a>(sources: &'a [SourceRecord], name: &str) -> Result<&'a SourceRecord, Problem> {
+    let source = named(sources, name)?;
+    source.engine().map(|_| source).ok_or_else(|| Problem::invalid(format!("“{}” is not a database.", source.name)))
 }
 
 pub(crate) fn named<'a>(sources: &'a [SourceRecord], name: &str) -> Result<&'a SourceRecord, Problem> {

@@ -1,11 +1,15 @@
 //! What access comes to, in the owner's words.
 
-use keylend_policy::Capability::{DataRead, DataWrite, ResourceDelete, ResourceProvision, ResourceRead};
-use keylend_policy::text::{listed, reveal};
-use keylend_policy::{Capabilities, Capability, Preset, Token, TokenKind};
+use keylend_policy::Capability::{
+    DataRead, DataWrite, ResourceDelete, ResourceOperate, ResourceProvision, ResourceRead,
+};
+use keylend_policy::text::{counted, listed, reveal};
+use keylend_policy::{Capabilities, Capability, Preset, Shown, Token, TokenKind};
 use keylend_store::SourceRecord;
 
 use crate::{Owner, Problem, Resource, Summary, Terms, access, connection};
+
+const CHANGES_NOTHING: &str = ", but can't change anything";
 
 impl Owner {
     /// Changes nothing.
@@ -30,10 +34,32 @@ impl Owner {
 
 /// "can read Shop, but can't change anything."
 pub(crate) fn abilities(token: &Token, sources: &[SourceRecord]) -> String {
+    let sentences = main_abilities(token, sources);
+    let reaches_database = sources.iter().any(|source| source.engine().is_some() && token.reaches(&source.id));
+    if !(reaches_database && token.capabilities.contains(ResourceOperate)) {
+        return sentences;
+    }
+    let sentences = sentences.replace(CHANGES_NOTHING, "");
+    format!("{sentences} It can back up and pause databases, and ask you to let it rename one.")
+}
+
+/// "Shop", or "only 2 tables of Shop".
+fn part_seen(token: &Token, source: &SourceRecord) -> String {
+    let Some(Shown(tables)) = token.shown.get(&source.id) else { return source.title() };
+    let (title, count) = (source.title(), counted(tables.len() as u64, "table"));
+    match (tables.len(), tables.values().flatten().count()) {
+        (0, _) => format!("no tables of {title}"),
+        (_, 0) => format!("only {count} of {title}"),
+        (all, partial) if all == partial => format!("only some columns of {count} of {title}"),
+        (_, partial) => format!("only {count} of {title} ({partial} with columns hidden)"),
+    }
+}
+
+fn main_abilities(token: &Token, sources: &[SourceRecord]) -> String {
     let reached = || sources.iter().filter(|source| token.reaches(&source.id));
     let data = match token.lock.as_deref().and_then(Resource::of_lock).filter(|_| reached().next().is_some()) {
         Some(Resource { kind, id }) => format!("the prorm {} “{}”", kind.word(), reveal(&id)),
-        None => listed(reached().map(SourceRecord::title)),
+        None => listed(reached().map(|source| part_seen(token, source))),
     };
     // What the sentence below covers, or what tells it nothing of the owner's data.
     let told = Preset::Write.capabilities().with(Capabilities::of(&[ResourceProvision, ResourceDelete]));
@@ -41,8 +67,8 @@ pub(crate) fn abilities(token: &Token, sources: &[SourceRecord]) -> String {
         token.capabilities.without(told).iter().filter(|_| reached().any(|source| source.account().is_some()));
     let more = listed(at_account.map(Capability::explanation));
     if !more.is_empty() {
-        let rest = abilities(&Token { capabilities: token.capabilities.within(told), ..token.clone() }, sources);
-        return format!("{} At prorm it can {more}.", rest.replace(", but can't change anything", ""));
+        let rest = main_abilities(&Token { capabilities: token.capabilities.within(told), ..token.clone() }, sources);
+        return format!("{} At prorm it can {more}.", rest.replace(CHANGES_NOTHING, ""));
     }
     let creates = token.capabilities.contains(ResourceProvision) && token.lock.is_none();
     let on_data = |capability| !data.is_empty() && token.capabilities.contains(capability);
@@ -61,7 +87,7 @@ pub(crate) fn abilities(token: &Token, sources: &[SourceRecord]) -> String {
     };
     match (can.as_str(), asks) {
         ("", _) => format!("can't see any of your data.{asks}"),
-        (_, "") if !creates => format!("can {can}, but can't change anything."),
+        (_, "") if !creates => format!("can {can}{CHANGES_NOTHING}."),
         _ => format!("can {can}.{asks}"),
     }
 }

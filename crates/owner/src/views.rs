@@ -1,10 +1,11 @@
 //! What the owner sends and is shown. The window's TypeScript types are generated from these.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use keylend_policy::{Capability, Preset, Standing};
-use keylend_store::Outcome;
+use keylend_policy::{Capability, Preset, Shown, Standing};
+use keylend_store::{Engine, Origin, Outcome, Pauser};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -27,6 +28,9 @@ pub struct Terms {
     /// Tools that it does not get, under their listed names.
     #[serde(default)]
     pub switched_off: Vec<String>,
+    /// The tables and columns that it sees, by the name of a database among its sources. The rest are seen whole.
+    #[serde(default)]
+    pub shown: BTreeMap<String, Shown>,
     pub days: u32,
 }
 
@@ -132,8 +136,16 @@ pub struct SourceView {
     pub name: String,
     /// What the owner's sentences call it.
     pub title: String,
-    pub origin: keylend_store::Origin,
-    pub path: PathBuf,
+    pub engine: Engine,
+    /// To show: its path, or "user@host:port/database".
+    pub place: String,
+    pub description: Option<String>,
+    pub paused_by: Option<Pauser>,
+    /// Whether the connection to its server is. Absent for a file.
+    pub encrypted: Option<bool>,
+    /// Absent, like `path`, for a database on a server.
+    pub origin: Option<Origin>,
+    pub path: Option<PathBuf>,
     /// The file is no longer where it was.
     pub missing: bool,
 }

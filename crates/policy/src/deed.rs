@@ -32,6 +32,7 @@ pub enum Verb {
     Move,
     Make,
     Undo,
+    Restore,
 }
 
 impl Verb {
@@ -62,6 +63,7 @@ impl Verb {
             Self::Move => ("move", "moved"),
             Self::Make => ("make", "made"),
             Self::Undo => ("undo", "undid"),
+            Self::Restore => ("restore", "restored"),
         }
     }
 

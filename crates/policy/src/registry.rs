@@ -52,6 +52,13 @@ pub const RUN_QUERY: ToolRules = tool("run_query", &[DataRead, DataWrite], OneRe
 pub const APPLY_CHANGES: ToolRules = tool("apply_changes", &[DataWrite], OneResource);
 pub const CREATE_DATABASE: ToolRules = tool("create_database", &[ResourceProvision], AllResources);
 pub const DELETE_DATABASE: ToolRules = tool("delete_database", &[ResourceDelete], OneResource).destructive();
+pub const LIST_ENGINES: ToolRules = tool("list_engines", &[CatalogRead], Public);
+pub const UPDATE_DATABASE: ToolRules = tool("update_database", &[ResourceOperate], OneResource);
+pub const BACKUP_DATABASE: ToolRules = tool("backup_database", &[ResourceOperate], OneResource);
+pub const PAUSE_DATABASE: ToolRules = tool("pause_database", &[ResourceOperate], OneResource);
+pub const RESUME_DATABASE: ToolRules = tool("resume_database", &[ResourceOperate], OneResource);
+pub const LIST_OPERATIONS: ToolRules = tool("list_operations", &[ResourceRead], AllResources);
+pub const GET_OPERATION: ToolRules = tool("get_operation", &[ResourceRead], AllResources);
 /// Published documentation, under any name.
 pub const PUBLISHED: ToolRules = tool("", &[], Public);
 /// A tool that a service lists and this table does not.
@@ -63,30 +70,44 @@ pub const SERVER_ADDS: ToolRules = tool("", &[DataWrite], OneResource);
 pub const SERVER_CHANGES: ToolRules = SERVER_ADDS.destructive();
 
 /// Those that work with no account.
-pub const LOCAL: &[ToolRules] =
-    &[WHOAMI, LIST_DATABASES, GET_DATABASE, RUN_QUERY, APPLY_CHANGES, CREATE_DATABASE, DELETE_DATABASE];
+pub const LOCAL: &[ToolRules] = &[
+    WHOAMI,
+    LIST_DATABASES,
+    GET_DATABASE,
+    RUN_QUERY,
+    APPLY_CHANGES,
+    CREATE_DATABASE,
+    DELETE_DATABASE,
+    LIST_ENGINES,
+    UPDATE_DATABASE,
+    BACKUP_DATABASE,
+    PAUSE_DATABASE,
+    RESUME_DATABASE,
+    LIST_OPERATIONS,
+    GET_OPERATION,
+];
 
 /// Those of a prorm account.
 pub const ACCOUNT: &[ToolRules] = &[
     tool("whoami", &[AccountRead], AllResources),
-    tool("list_engines", &[CatalogRead], Public),
+    LIST_ENGINES,
     tool("list_regions", &[CatalogRead], Public),
     LIST_DATABASES,
     GET_DATABASE,
     RUN_QUERY,
     CREATE_DATABASE,
-    tool("update_database", &[ResourceOperate], OneResource),
-    tool("backup_database", &[ResourceOperate], OneResource),
+    UPDATE_DATABASE,
+    BACKUP_DATABASE,
     tool("resize_database", &[ResourceOperate], OneResource),
-    tool("pause_database", &[ResourceOperate], OneResource),
-    tool("resume_database", &[ResourceOperate], OneResource),
+    PAUSE_DATABASE,
+    RESUME_DATABASE,
     DELETE_DATABASE,
     tool("list_stores", &[ResourceRead], AllResources),
     tool("get_store", &[ResourceRead], OneResource),
     tool("create_store", &[ResourceProvision], AllResources),
     tool("delete_store", &[ResourceDelete], OneResource).destructive(),
-    tool("list_operations", &[ResourceRead], AllResources),
-    tool("get_operation", &[ResourceRead], AllResources),
+    LIST_OPERATIONS,
+    GET_OPERATION,
     tool("connect_database", &[KeyRead], OneResource),
     tool("connect_store", &[KeyRead], OneResource),
     tool("list_keys", &[KeyRead], OneResource),

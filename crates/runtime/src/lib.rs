@@ -12,7 +12,7 @@ pub use child::ChildTerms;
 use child::Reach;
 use jiff::Timestamp;
 use keylend_approvals::Window;
-use keylend_databases::Databases;
+use keylend_databases::{DatabaseUpkeep, Databases, backups};
 use keylend_gate::{Gate, Herald, Principal, Routes};
 use keylend_policy::text::shorten;
 use keylend_policy::{Token, TokenKind, TokenSecret, mask_secrets};
@@ -67,7 +67,9 @@ pub struct Runtime {
 pub fn stored_routes(state: &Arc<State>, prorm: Arc<Prorm>) -> (Routes, Arc<Servers>) {
     let herald = Herald::default();
     let servers = Arc::new(Servers::new(state.clone(), herald.clone()));
-    (Routes::hearing(herald).with(Databases::new(state.clone())).sharing(prorm).sharing(servers.clone()), servers)
+    let databases =
+        Routes::hearing(herald).with(Databases::new(state.clone())).with(DatabaseUpkeep::new(state.clone()));
+    (databases.sharing(prorm).sharing(servers.clone()), servers)
 }
 
 impl Runtime {
@@ -151,7 +153,8 @@ impl Runtime {
         Ok(())
     }
 
-    /// Renews this process's tokens, and sends revocations that are owed. It never finishes: run it beside the server.
+    /// Renews this process's tokens, sends revocations that are owed, and sweeps up after killed backups.
+    /// It never finishes: run it beside the server.
     pub async fn keep_up(&self) {
         let mut last_fault = None;
         loop {
@@ -168,6 +171,8 @@ impl Runtime {
     }
 
     async fn upkeep(&self) -> Result<(), Fault> {
+        // Unreadable state is reported by every call, so it needs no warning here.
+        let _ = backups::settle(&self.state);
         if self.terms.is_some_and(ChildTerms::renews) {
             child::renew_if_due(&self.state, &self.token.id, Timestamp::now())?;
         }

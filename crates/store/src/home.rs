@@ -45,6 +45,11 @@ impl Home {
         self.path.join("backups")
     }
 
+    /// Copies of databases, in a folder for each.
+    pub fn database_backups(&self) -> PathBuf {
+        self.path.join("database-backups")
+    }
+
     /// Databases that Keylend made and that were then deleted.
     pub fn bin(&self) -> PathBuf {
         self.path.join("bin")

@@ -39,6 +39,11 @@ pub(crate) const MIGRATIONS: &[&str] = &[
     "
     ALTER TABLE tokens ADD COLUMN shown TEXT NOT NULL DEFAULT '{}';
     ALTER TABLE sources ADD COLUMN upkeep TEXT NOT NULL DEFAULT '{}';
+    CREATE TABLE operations (
+        id TEXT PRIMARY KEY, source TEXT NOT NULL, started_at INTEGER NOT NULL, running INTEGER NOT NULL,
+        record TEXT NOT NULL
+    ) STRICT;
+    CREATE TABLE removals (source TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
 ",
 ];
 

@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 use crate::{Engine, Hosted};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SourceRecord {
     pub id: String,
     /// Unique, ignoring case.

@@ -126,6 +126,13 @@ fn tools_need_what_their_prorm_twins_need() {
         ("apply_changes", vec!["data:write"], false),
         ("create_database", vec!["resource:provision"], false),
         ("delete_database", vec!["resource:delete"], true),
+        ("list_engines", vec!["catalog:read"], false),
+        ("update_database", vec!["resource:operate"], false),
+        ("backup_database", vec!["resource:operate"], false),
+        ("pause_database", vec!["resource:operate"], false),
+        ("resume_database", vec!["resource:operate"], false),
+        ("list_operations", vec!["resource:read"], false),
+        ("get_operation", vec!["resource:read"], false),
     ];
     assert_eq!(rules, expected);
 }

@@ -25,15 +25,21 @@ struct NewTable<'a> {
     key: Vec<String>,
 }
 
+/// The "name" that a model gives a database. It stands in the owner's questions, so it is kept plain.
+pub(crate) fn database_name(fields: Fields<'_>) -> Result<&str, Failure> {
+    let name = fields.text("name")?.trim();
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
+    if !is_plain || name.chars().count() > LONGEST_NAME || checked_name(name).is_err() {
+        return Err(fields.needs("name", &format!("1 to {LONGEST_NAME} letters, digits, spaces, - or _")));
+    }
+    Ok(name)
+}
+
 impl Layout {
     pub fn parse(arguments: &Value) -> Result<Self, Failure> {
         let fields = Fields::of(arguments, "the arguments", &["name", "engine", "tables"])?;
         fields.word("engine", &[("sqlite", ())])?;
-        let name = fields.text("name")?.trim();
-        let is_plain = name.chars().all(|c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
-        if !is_plain || name.chars().count() > LONGEST_NAME || checked_name(name).is_err() {
-            return Err(fields.needs("name", &format!("1 to {LONGEST_NAME} letters, digits, spaces, - or _")));
-        }
+        let name = database_name(fields)?;
         let tables: Vec<_> =
             fields.list("tables", MOST_TABLES)?.iter().map(NewTable::parse).collect::<Result<_, _>>()?;
         let statements = tables.iter().map(|table| table.statement(&tables)).collect::<Result<_, _>>()?;

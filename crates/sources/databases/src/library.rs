@@ -1,8 +1,14 @@
 //! Which databases there are: adding, making and removing them.
 
+mod bin;
+mod details;
+
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+pub use bin::{Binned, binned, bring_back, can_bring_back, erase, remove, restore};
+use details::LONGEST_DESCRIPTION;
+pub use details::{Relabelling, relabel, set_paused};
 use keylend_gate::Failure;
 use keylend_policy::text::is_invisible;
 use keylend_policy::{InvalidTerms, checked_name};
@@ -11,8 +17,8 @@ use rusqlite::Connection;
 use tokio_util::sync::CancellationToken;
 
 use crate::layout::Layout;
-use crate::sample;
 use crate::sqlite::{Budget, Session, failure};
+use crate::{files, sample};
 
 const FOLDER: &str = "databases";
 const SAMPLE_NAME: &str = "shop";
@@ -32,6 +38,16 @@ pub enum AddError {
     Unusable { path: PathBuf, cause: String },
     #[error("A database file in Keylend's folder can't be saved or moved: {0}")]
     Disk(#[from] io::Error),
+    #[error("A description is one line of up to {LONGEST_DESCRIPTION} characters, all of them visible.")]
+    Description,
+    #[error("That database has been removed.")]
+    Removed,
+    #[error("The owner has paused that database.")]
+    PausedByOwner,
+    #[error("That is no longer in the bin.")]
+    NotInBin,
+    #[error("That database has been added again since, as “{0}”.")]
+    AddedAgain(String),
     #[error("{0}")]
     Refused(Failure),
 }
@@ -49,7 +65,7 @@ pub fn path_of(home: &Home, source: &SourceRecord) -> PathBuf {
 
 /// The databases that a token reaches.
 pub(crate) fn among(view: &View) -> impl Iterator<Item = &SourceRecord> {
-    view.sources.iter().filter(|source| source.file().is_some())
+    view.sources.iter().filter(|source| source.engine().is_some())
 }
 
 pub(crate) fn is_our_file(source: &SourceRecord) -> bool {
@@ -106,25 +122,6 @@ pub(crate) fn create(state: &State, layout: &Layout, token_id: &str) -> Result<S
     })
 }
 
-/// Returns where its file went. The owner's own file is never moved, and no file is ever erased.
-pub fn remove(state: &State, source: &SourceRecord) -> Result<Option<PathBuf>, AddError> {
-    state.write(|records| {
-        records.remove_source(&source.id)?;
-        let path = path_of(state.home(), source);
-        if !is_our_file(source) || !path.exists() {
-            return Ok(None);
-        }
-        let binned = free_path(&state.home().bin(), &source.name)?;
-        fs::rename(&path, &binned)?;
-        for suffix in
-            ["db-journal", "db-wal", "db-shm"].into_iter().filter(|suffix| path.with_extension(suffix).exists())
-        {
-            fs::rename(path.with_extension(suffix), binned.with_extension(suffix))?;
-        }
-        Ok(Some(binned))
-    })
-}
-
 fn origin(source: &SourceRecord) -> Option<Origin> {
     source.file().map(|(_, origin)| origin)
 }
@@ -160,7 +157,8 @@ fn make(
     fill: impl FnOnce(&Connection) -> rusqlite::Result<()>,
 ) -> Result<SourceRecord, AddError> {
     let folder = home.path().join(FOLDER);
-    let path = free_path(&folder, &name)?;
+    let claimed: Vec<_> = records.sources()?.iter().map(|source| path_of(home, source)).collect();
+    let path = free_path(&folder, &name, &claimed)?;
     let draft = tempfile::NamedTempFile::new_in(&folder)?.into_temp_path();
     let filled = Connection::open(&draft).and_then(|mut connection| {
         let transaction = connection.transaction()?;
@@ -176,7 +174,7 @@ fn make(
     Ok(source)
 }
 
-fn require_free(sources: &[SourceRecord], name: String) -> Result<String, AddError> {
+pub(crate) fn require_free(sources: &[SourceRecord], name: String) -> Result<String, AddError> {
     if sources.iter().any(|source| source.is_named(&name)) { Err(AddError::NameTaken(name)) } else { Ok(name) }
 }
 
@@ -185,18 +183,17 @@ fn numbered(name: &str) -> impl Iterator<Item = String> {
     (1_u64..).map(move |number| if number == 1 { name.to_owned() } else { format!("{name}-{number}") })
 }
 
-fn free_name(sources: &[SourceRecord], wanted: &str) -> String {
+pub(crate) fn free_name(sources: &[SourceRecord], wanted: &str) -> String {
     numbered(wanted).find(|name| !sources.iter().any(|source| source.is_named(name))).unwrap_or_default()
 }
 
-fn free_path(folder: &Path, name: &str) -> io::Result<PathBuf> {
+/// `claimed` belong to sources, even when their files have gone.
+fn free_path(folder: &Path, name: &str, claimed: &[PathBuf]) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
-    let mut stem: String = name.chars().take(40).collect();
-    // Windows keeps a few short names, such as "con" and "lpt1", for devices.
-    if cfg!(windows) && stem.len() <= 5 {
-        stem += "-data";
-    }
-    Ok(numbered(&stem).map(|stem| folder.join(stem + ".db")).find(|path| !path.exists()).unwrap_or_default())
+    let is_free = |path: &PathBuf| {
+        !claimed.contains(path) && !path.exists() && !files::companions(path).iter().any(|left| left.exists())
+    };
+    Ok(numbered(&files::stem_for(name)).map(|stem| folder.join(stem + ".db")).find(is_free).unwrap_or_default())
 }
 
 fn name_after(file: &Path) -> String {

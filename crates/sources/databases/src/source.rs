@@ -151,7 +151,7 @@ fn alter(state: &State, cleared: &Cleared<Request>) -> Result<Done, Failure> {
             if cleared.approved_effect() != Some(preview.effect) {
                 return Err(Failure::EffectChanged);
             }
-            let binned = library::remove(state, database)?;
+            let binned = library::remove(state, database, cleared.receipt())?;
             let file = if binned.is_some() { "moved to Keylend's bin folder" } else { "left where it is" };
             Ok(Done {
                 reply: Reply::text(&json!({"deleted": database.name, "file": file}).to_string()),
