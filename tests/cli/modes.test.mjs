@@ -1,14 +1,21 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Scratch } from "../support/scratch.mjs";
-import { DELETE_CANCELLED, FIRST_ORDER, FIRST_ORDER_ANSWER, READ_TOOLS } from "../support/wire.mjs";
+import {
+  DELETE_CANCELLED,
+  DOCS_TOOLS,
+  FIRST_ORDER,
+  FIRST_ORDER_ANSWER,
+  OPERATE_TOOLS,
+  READ_TOOLS,
+} from "../support/wire.mjs";
 
 const hours = (client) => (Date.parse(client.expiresAt) - Date.parse(client.createdAt)) / 3_600_000;
 
 test("plain: a one-day child that can destroy nothing, revoked on stop", async (t) => {
   const scratch = Scratch.for(t);
   const server = await scratch.serve("mcp");
-  assert.deepEqual(await server.tools(), [...READ_TOOLS, "db_create_database"]);
+  assert.deepEqual((await server.tools()).sort(), [...READ_TOOLS, ...OPERATE_TOOLS, "db_create_database"].sort());
   assert.match(await server.query(DELETE_CANCELLED), /^capability_missing:/);
   const [child] = scratch.json("mcp clients list");
   assert.match(child.clientName, /^keylend mcp \(.+\)$/);
@@ -70,9 +77,9 @@ test("the first credential applies alone, and a bad one never falls back", (t) =
   const scratch = Scratch.for(t);
   const [docs, read] = [scratch.token("--preset docs"), scratch.token()];
   const count = (words, env) => scratch.json(`${words} --tools`, { env }).tools.length;
-  assert.equal(count("mcp", { KEYLEND_TOKEN: ` ${read.token}\n`, PRORM_TOKEN: "x" }), 4);
-  assert.equal(count(`mcp --client ${docs.id}`, { KEYLEND_TOKEN: read.token }), 1);
-  assert.equal(count("mcp --full", { KEYLEND_TOKEN: docs.token }), 1);
+  assert.equal(count("mcp", { KEYLEND_TOKEN: ` ${read.token}\n`, PRORM_TOKEN: "x" }), READ_TOOLS.length);
+  assert.equal(count(`mcp --client ${docs.id}`, { KEYLEND_TOKEN: read.token }), DOCS_TOOLS.length);
+  assert.equal(count("mcp --full", { KEYLEND_TOKEN: docs.token }), DOCS_TOOLS.length);
 
   for (const [words, env] of [
     ["mcp", { KEYLEND_TOKEN: "" }],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { sql } from "../support/programs.mjs";
 import { Scratch } from "../support/scratch.mjs";
-import { DELETE_CANCELLED, FIRST_ORDER, FIRST_ORDER_ANSWER, READ_TOOLS } from "../support/wire.mjs";
+import { DELETE_CANCELLED, FIRST_ORDER, FIRST_ORDER_ANSWER, OPERATE_TOOLS, READ_TOOLS } from "../support/wire.mjs";
 
 const DAY = 86_400_000;
 const age = (scratch, days) =>
@@ -90,7 +90,13 @@ test("a token reaches only the sources that it names, and a locked one only its 
 
   const { id } = scratch.token("--caps data:read,resource:* --resource later");
   const locked = await scratch.serve(`mcp --client ${id}`);
-  assert.deepEqual(await locked.tools(), ["keylend_whoami", "db_get_database", "db_run_query", "db_delete_database"]);
+  assert.deepEqual(await locked.tools(), [
+    "keylend_whoami",
+    "db_get_database",
+    "db_run_query",
+    "db_delete_database",
+    ...OPERATE_TOOLS,
+  ]);
   assert.equal(await locked.query(FIRST_ORDER, "later"), FIRST_ORDER_ANSWER);
   assert.match(await locked.query(FIRST_ORDER, "shop"), /^-32602/);
 

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { KEYLEND } from "../support/programs.mjs";
 import { Scratch } from "../support/scratch.mjs";
-import { FIRST_ORDER, FIRST_ORDER_ANSWER, READ_TOOLS } from "../support/wire.mjs";
+import { DOCS_TOOLS, FIRST_ORDER, FIRST_ORDER_ANSWER, READ_TOOLS } from "../support/wire.mjs";
 
 const MODERN = {
   "io.modelcontextprotocol/protocolVersion": "2026-07-28",
@@ -60,7 +60,7 @@ test("each era gets its own result shape", async (t) => {
 test("definitions suit every AI app, and their examples run", async (t) => {
   const scratch = Scratch.for(t);
   const { tools } = scratch.json("mcp --full --tools");
-  assert.equal(tools.length, 6);
+  assert.equal(tools.length, 13);
   for (const { name, inputSchema, annotations } of tools) {
     assert.match(name, /^[a-zA-Z0-9_-]{1,64}$/);
     assert.equal(inputSchema.type, "object");
@@ -151,7 +151,7 @@ test("a change to the tool list is announced in both eras", async (t) => {
   const scratch = Scratch.for(t);
   const { id } = scratch.token("--preset docs");
   const legacy = await scratch.serve(`mcp --client ${id}`);
-  assert.deepEqual(await legacy.tools(), ["keylend_whoami"]);
+  assert.deepEqual(await legacy.tools(), DOCS_TOOLS);
   const modern = scratch.start(`mcp --client ${id}`);
   const params = { notifications: { toolsListChanged: true }, _meta: MODERN };
   modern.write(`${JSON.stringify({ jsonrpc: "2.0", id: "watch", method: "subscriptions/listen", params })}\n`);

@@ -90,4 +90,14 @@ export class Wire {
 export const FIRST_ORDER = { select: { from: "orders", columns: ["id"], order: ["id"], limit: 1 } };
 export const FIRST_ORDER_ANSWER = '{"columns":["id"],"rows":[[1]],"more":true}';
 export const DELETE_CANCELLED = { delete: { from: "orders", where: { status: "cancelled" } } };
-export const READ_TOOLS = ["keylend_whoami", "db_list_databases", "db_get_database", "db_run_query"];
+export const DOCS_TOOLS = ["keylend_whoami", "db_list_engines"];
+export const READ_TOOLS = [
+  "keylend_whoami",
+  "db_list_databases",
+  "db_get_database",
+  "db_run_query",
+  "db_list_engines",
+  "db_list_operations",
+  "db_get_operation",
+];
+export const OPERATE_TOOLS = ["db_update_database", "db_backup_database", "db_pause_database", "db_resume_database"];

@@ -37,7 +37,10 @@ test("a person connects Claude, refuses a delete, approves one, reads the histor
   const claude = await stage.startClaude();
   assert.deepEqual((await claude.tools()).sort(), [
     "db_get_database",
+    "db_get_operation",
     "db_list_databases",
+    "db_list_engines",
+    "db_list_operations",
     "db_run_query",
     "keylend_whoami",
   ]);

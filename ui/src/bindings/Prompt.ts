@@ -28,6 +28,10 @@ verb: Verb,
  */
 notes: Array<string>, samples: Array<Sample>, 
 /**
+ * The name of the file, among the previews, that holds the rest of the samples' rows.
+ */
+listing: string | null, 
+/**
  * A name that the person must type before they can approve.
  */
 nameToType: string | null, tool: string, arguments: Array<Argument>, 

@@ -11,4 +11,12 @@ caption: string, columns: Array<string>,
 /**
  * An absent cell is a database NULL.
  */
-rows: Array<Array<string | null>>, };
+rows: Array<Array<string | null>>, 
+/**
+ * What each of the rows would become. Empty unless they are being changed.
+ */
+after: Array<Array<string | null>>, 
+/**
+ * How many rows the prompt's listing holds for this sample.
+ */
+listed: number, };

@@ -127,6 +127,7 @@ proptest! {
 
     #[test]
     fn a_locked_token_finds_no_tool_for_anything_else(case in any_case(), lock in any_source()) {
+        prop_assume!(case.tool.scope != Scope::Public);
         let locked = case.with(|token| token.lock = Some(lock.clone()));
         if case.tool.scope == Scope::OneResource && case.intent.resource == Some(lock) {
             prop_assert_eq!(locked.verdict(), case.with(|token| token.lock = None).verdict());

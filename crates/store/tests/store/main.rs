@@ -7,6 +7,7 @@ mod history;
 mod home;
 mod recorder;
 mod state;
+mod upgrading;
 
 use jiff::{SignedDuration, Timestamp};
 use keylend_policy::{Deed, Lifetime, Preset, Token, TokenKind, Verb};

@@ -1,0 +1,157 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use keylend_databases::backups::{self, Backup};
+use keylend_databases::{DatabaseUpkeep, Databases, library};
+use keylend_gate::{
+    Answer, Approver, BoxFuture, Call, Conversation, Decision, Gate, NoWindow, Principal, Prompt, Routes,
+};
+use keylend_policy::{Capabilities, Lifetime, Token, TokenKind};
+use keylend_store::{Engine, Home, Hosted, Password, Recorder, SourceKind, SourceRecord, State, Tls, new_id};
+use parking_lot::Mutex;
+use rusqlite::Connection;
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+/// With gaps in its rowids, which a copy made row by row would close.
+pub const NOTES: &str = "CREATE TABLE notes (body TEXT); INSERT INTO notes (rowid, body) VALUES (3, 'a'), (70, 'b');";
+/// Enough that a backup is still running when the test looks.
+pub const BALLAST: &str = "CREATE TABLE ballast AS SELECT zeroblob(80000000);";
+
+/// Approves, unless told otherwise.
+#[derive(Clone, Default)]
+struct Person(Arc<Mutex<Mind>>);
+
+#[derive(Default)]
+struct Mind {
+    shown: Vec<Prompt>,
+    script: Option<Box<dyn FnMut() -> Decision + Send>>,
+    open: Vec<mpsc::UnboundedSender<Answer>>,
+}
+
+impl Approver for Person {
+    fn show(&self, prompt: Prompt) -> BoxFuture<'_, Result<Conversation, NoWindow>> {
+        let Mind { shown, script, open } = &mut *self.0.lock();
+        let (answer, answers) = mpsc::unbounded_channel();
+        let decision = script.as_mut().map_or(Decision::Approve, |script| script());
+        answer.send(Answer { digest: prompt.digest.clone(), decision }).unwrap();
+        shown.push(prompt);
+        open.push(answer);
+        Box::pin(async { Ok(Conversation { answers, caller: mpsc::unbounded_channel().0 }) })
+    }
+}
+
+pub struct Rig {
+    pub state: Arc<State>,
+    pub shop: SourceRecord,
+    pub file: PathBuf,
+    gate: Gate,
+    person: Person,
+    pub folder: tempfile::TempDir,
+}
+
+impl Rig {
+    /// The owner's file "shop", and a token that can do everything to it.
+    pub fn new(sql: &str) -> Self {
+        Self::with_patience(sql, Duration::from_secs(40))
+    }
+
+    pub fn with_patience(sql: &str, patience: Duration) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("shop.db");
+        Connection::open(&file).unwrap().execute_batch(sql).unwrap();
+        let home = Home::locate(Some(folder.path().join("home"))).unwrap();
+        let state = Arc::new(State::open(&home).unwrap());
+        let shop = library::add_file(&state, &file, None).unwrap().source;
+        let token = Token::new("t".into(), "Claude".into(), TokenKind::Pasted, Lifetime::DAY, Timestamp::now());
+        let token = Token { capabilities: Capabilities::DELEGABLE, sources: vec![shop.id.clone()], ..token };
+        state.write(|records| records.save_token(&token)).unwrap();
+        let (person, recorder) = (Person::default(), Arc::new(Recorder::start(&home).unwrap()));
+        let upkeep = DatabaseUpkeep::new(state.clone()).with_patience(patience);
+        let routes = Routes::default().with(Databases::new(state.clone())).with(upkeep);
+        let gate = Gate::new(state.clone(), recorder, routes, person.clone(), Arc::new(Timestamp::now)).unwrap();
+        Self { state, shop, file, gate, person, folder }
+    }
+
+    /// The token reaches it. Nothing in these tests connects to it.
+    pub fn add_hosted(&self, name: &str, password: Password) -> SourceRecord {
+        let (host, user) = (self.folder.path().join("no-server").display().to_string(), "ana".into());
+        let hosted =
+            Hosted { engine: Engine::Postgres, host, port: 5432, user, database: name.into(), tls: Tls::Off, password };
+        let source = SourceRecord::new(new_id(), name.into(), SourceKind::Hosted(Box::new(hosted)));
+        self.state.write(|records| records.add_source(&source)).unwrap();
+        self.edit_token(|token| token.sources.push(source.id.clone()));
+        source
+    }
+
+    pub fn answer_with(&self, script: impl FnMut() -> Decision + Send + 'static) {
+        self.person.0.lock().script = Some(Box::new(script));
+    }
+
+    pub fn prompts(&self) -> Vec<Prompt> {
+        self.person.0.lock().shown.clone()
+    }
+
+    pub fn edit_token(&self, change: impl FnOnce(&mut Token)) {
+        self.state.write(|records| records.update_token("t", change)).unwrap();
+    }
+
+    pub fn tools(&self) -> Vec<String> {
+        self.gate.tools(&principal()).unwrap().iter().map(|tool| tool.name.clone()).collect()
+    }
+
+    /// What the token reaches now.
+    pub fn reached(&self) -> Vec<SourceRecord> {
+        self.state.view("t").unwrap().unwrap().sources.clone()
+    }
+
+    pub async fn call(&self, tool: &str, arguments: Value) -> Result<Value, String> {
+        self.send(Call::new(tool.into(), Some(arguments.to_string()), CancellationToken::new())).await
+    }
+
+    pub async fn send(&self, call: Call) -> Result<Value, String> {
+        let reply = self.gate.call(&principal(), call).await.map_err(|hidden| hidden.to_string())?;
+        assert!(!reply.words().contains(self.folder.path().to_str().unwrap()), "a path got out: {}", reply.words());
+        reply.complaint().map_or_else(|| Ok(serde_json::from_str(&reply.words()).unwrap()), Err)
+    }
+
+    /// The operation that a tool returns for the shop.
+    pub async fn operate(&self, tool: &str) -> Result<Value, String> {
+        self.call(tool, json!({"id": "shop"})).await.map(|mut answer| answer["operation"].take())
+    }
+
+    pub fn backups(&self) -> Vec<Backup> {
+        backups::list(self.state.home(), &self.shop.id).unwrap()
+    }
+
+    /// Finished or not.
+    pub fn backup_files(&self) -> usize {
+        std::fs::read_dir(self.state.home().database_backups().join(&self.shop.id)).map_or(0, Iterator::count)
+    }
+
+    pub fn connect(&self) -> Connection {
+        Connection::open(&self.file).unwrap()
+    }
+}
+
+fn principal() -> Principal {
+    Principal { token_id: "t".into(), is_test: false }
+}
+
+pub fn text_from(file: &Path, sql: &str) -> String {
+    Connection::open(file).unwrap().query_row(sql, [], |row| row.get(0)).unwrap()
+}
+
+/// "3a,70b", for [`NOTES`].
+pub fn notes_in(file: &Path) -> String {
+    text_from(file, "SELECT coalesce(group_concat(rowid || body), '') FROM notes")
+}
+
+#[track_caller]
+pub fn assert_fails<T: std::fmt::Debug>(result: Result<T, impl ToString>, expected: &str) {
+    let error = result.map_err(|error| error.to_string()).expect_err(expected);
+    assert!(error.contains(expected), "{error}\ndoes not hold: {expected}");
+}
