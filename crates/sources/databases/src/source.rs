@@ -191,7 +191,7 @@ fn alter(state: &State, cleared: &Cleared<Request>) -> Result<Done, Failure> {
             if cleared.approved_effect() != Some(preview.effect) {
                 return Err(Failure::EffectChanged);
             }
-            let (what, fate) = match library::remove(state, database)? {
+            let (what, fate) = match library::remove(state, database, cleared.receipt())? {
                 Some(_) => ("file", "moved to Keylend's bin folder"),
                 None => (if database.hosted().is_some() { "server" } else { "file" }, "left where it is"),
             };
