@@ -1,34 +1,23 @@
 // Addresses, certificates and proxies. Everything here is on loopback.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { certify, certifyServer } from "../support/certificates.mjs";
 import { CALL, Computer, ONE_ORDER, READ_ONE } from "../support/prorm/computer.mjs";
 import { Prorm } from "../support/prorm/service.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "certificates-"));
 after(() => rmSync(folder, { recursive: true }));
 
-function certify(name, more = "") {
-  const words = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=${name}
-    -keyout ${name}.key -out ${name}.pem ${more}`;
-  execFileSync("openssl", words.trim().split(/\s+/), { cwd: folder, stdio: "pipe" });
-  return { key: readFileSync(join(folder, `${name}.key`)), cert: readFileSync(join(folder, `${name}.pem`)) };
-}
-
-certify("authority");
-certify("stranger");
-const tls = certify(
-  "service",
-  `-CA authority.pem -CAkey authority.key -addext subjectAltName=IP:127.0.0.1
-   -addext basicConstraints=critical,CA:FALSE -addext extendedKeyUsage=serverAuth`,
-);
+certify(folder, "authority");
+certify(folder, "stranger");
+const tls = certifyServer(folder, "service", "authority", "IP:127.0.0.1");
 const trusting = (name) => ({ SSL_CERT_FILE: join(folder, `${name}.pem`) });
 
 /** Tunnels to the stand-in and nowhere else. `asked` holds each request that it got. */

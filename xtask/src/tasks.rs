@@ -27,6 +27,7 @@ pub fn run(workspace: &Workspace) -> Result {
 pub fn test(workspace: &Workspace) -> Result {
     setup::rust_linters(workspace)?;
     let node = setup::for_window_tests(workspace)?;
+    setup::database_servers()?;
     build_window(&node)?;
     shell::run(&mut workspace.cargo("fmt --all --check"))?;
     shell::run(&mut node.npm("run lint"))?;
@@ -34,7 +35,8 @@ pub fn test(workspace: &Workspace) -> Result {
     shell::run(&mut workspace.cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
 
     let bindings = Bindings::read(&workspace.root.join("ui/src/bindings"))?;
-    shell::run(&mut workspace.cargo("test --workspace --locked"))?;
+    // The Rust tests start their database servers with Node.js.
+    shell::run(node.put_on_path(&mut workspace.cargo("test --workspace --locked")))?;
     bindings.require_unchanged()?;
 
     drive_binaries(workspace, Profile::Debug, &mut node.npm("test"))?;
@@ -50,6 +52,7 @@ pub fn demo(workspace: &Workspace, arguments: &[OsString]) -> Result {
 
 pub fn bench(workspace: &Workspace, arguments: &[OsString]) -> Result {
     let node = setup::for_window_tests(workspace)?;
+    setup::database_servers()?;
     build_window(&node)?;
     drive_binaries(workspace, Profile::Release, node.npm("run bench --").args(arguments))
 }

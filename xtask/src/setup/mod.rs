@@ -27,6 +27,10 @@ pub fn for_window_tests(workspace: &Workspace) -> Result<Node> {
     with_node(workspace, &[COMPILER, DESKTOP_LIBRARIES, WINDOW_TEST_TOOLS])
 }
 
+pub fn database_servers() -> Result {
+    provide(Vec::from_iter(needs::DATABASE_SERVERS))
+}
+
 pub fn for_interop(workspace: &Workspace) -> Result<Node> {
     if !cfg!(target_os = "linux") {
         return Err("this command keeps the AI apps offline with a network namespace, which needs Linux".into());

@@ -1,5 +1,7 @@
 //! What the system must provide. Each is looked for directly, so it counts however it was installed.
 
+use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use crate::shell;
@@ -13,12 +15,14 @@ pub struct Need {
 
 enum Probe {
     Program(&'static str),
+    /// A program that Debian keeps off an ordinary user's `PATH`.
+    Server(&'static str),
     Library(&'static str),
     Font(&'static str),
     RecentNode,
 }
 
-use Probe::{Font, Library, Program, RecentNode};
+use Probe::{Font, Library, Program, RecentNode, Server};
 
 const fn need(package: &'static str, probe: Probe, what: &'static str) -> Need {
     Need { what, package, probe }
@@ -62,6 +66,14 @@ pub const WINDOW_TEST_TOOLS: &[Need] = &[
     need("fonts-noto-core", Font("Noto Sans"), "the Noto fonts, for other scripts"),
 ];
 
+/// Tests start their own servers. MariaDB's core packages set up no service; PostgreSQL has no such package.
+pub const DATABASE_SERVERS: &[Need] = &[
+    need("postgresql", Server("initdb"), "PostgreSQL (the tests don't use its system service, which you may disable)"),
+    need("mariadb-server-core", Server("mariadbd"), "the MariaDB server"),
+    need("mariadb-client-core", Program("mariadb"), "the MariaDB client"),
+    need("util-linux", Program("setpriv"), "setpriv, to end those servers with their parent"),
+];
+
 pub const NAMESPACE_TOOLS: &[Need] = &[
     need("util-linux", Program("unshare"), "unshare, for a network with nothing on it"),
     need("iproute2", Program("ip"), "ip, to give that network its loopback"),
@@ -77,9 +89,16 @@ impl Need {
     pub fn is_met(&self) -> bool {
         match self.probe {
             Program(name) => shell::is_on_path(name),
+            Server(name) => shell::is_on_path(name) || is_in_server_folder(name),
             Library(name) => shell::ask(Command::new("pkg-config").args(["--exists", name])).is_some(),
             Font(family) => shell::ask(Command::new("fc-list").arg(family)).is_some_and(|found| !found.is_empty()),
             RecentNode => super::node::system_node_will_do(),
         }
     }
+}
+
+fn is_in_server_folder(program: &str) -> bool {
+    let mut postgres_versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
+    Path::new("/usr/sbin").join(program).is_file()
+        || postgres_versions.any(|version| version.path().join("bin").join(program).is_file())
 }

@@ -57,8 +57,12 @@ impl Node {
     /// In the workspace, with this Node.js first on its `PATH`.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.root).envs(self.path.iter().map(|path| ("PATH", path)));
+        self.put_on_path(&mut command).current_dir(&self.root);
         command
+    }
+
+    pub fn put_on_path<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.envs(self.path.iter().map(|path| ("PATH", path)))
     }
 
     /// Does nothing if the lockfile is as it was last time.
