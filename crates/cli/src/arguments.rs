@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, value_parser};
 use keylend_policy::Capabilities;
 
+use crate::hosted::HostedOptions;
 use crate::servers::{ServerCommand, ServerOptions};
 use crate::terms::{TermsOptions, days};
 use crate::upkeep::UpkeepCommand;
@@ -75,6 +76,14 @@ pub enum Command {
         /// Only this token's
         #[arg(long, value_name = "ID")]
         client: Option<String>,
+    },
+    /// Take back a change that an AI app made, unless its rows have changed since
+    Undo {
+        /// As `keylend activity` shows it
+        id: i64,
+        /// Don't ask first
+        #[arg(long, short)]
+        yes: bool,
     },
     /// Refuse every call, until `keylend resume`
     Pause {
@@ -200,6 +209,10 @@ pub enum SourceKind {
     },
     /// An MCP server: a command, an address, or the snippet from its README
     Server(ServerOptions),
+    /// A PostgreSQL database. Its password is read from standard input, and kept in the keychain
+    Postgres(HostedOptions),
+    /// A MySQL or MariaDB database, in the same way
+    Mysql(HostedOptions),
     /// A SQLite file
     Sqlite {
         file: PathBuf,

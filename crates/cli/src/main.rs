@@ -5,6 +5,7 @@ mod activity;
 mod apps;
 mod arguments;
 mod clients;
+mod hosted;
 mod import;
 mod launch;
 mod output;
@@ -56,6 +57,7 @@ fn run(arguments: Arguments, output: Output) -> Result {
         Command::Activity { limit, before, client } => {
             activity::run(&owner()?, limit, before, client.as_deref(), output)
         }
+        Command::Undo { id, yes } => activity::undo(&owner()?, id, yes, output),
         Command::Pause { client } => clients::set_paused(&owner()?, client.as_deref(), true, output),
         Command::Resume { client } => clients::set_paused(&owner()?, client.as_deref(), false, output),
     }

@@ -1,11 +1,12 @@
 //! `keylend source`
 
 use keylend_owner::{Owner, SourceView};
+use keylend_store::Engine;
 use serde_json::json;
 
 use crate::arguments::{SourceCommand, SourceKind};
 use crate::output::{Output, table};
-use crate::{Result, account, import, servers, upkeep};
+use crate::{Result, account, hosted, import, servers, upkeep};
 
 pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
     match command {
@@ -13,6 +14,8 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
             let source = match kind {
                 SourceKind::Sample => owner.add_sample()?,
                 SourceKind::Sqlite { file, name } => owner.add_sqlite(&file, name.as_deref())?,
+                SourceKind::Postgres(options) => hosted::add(owner, Engine::Postgres, options)?,
+                SourceKind::Mysql(options) => hosted::add(owner, Engine::Mysql, options)?,
                 SourceKind::Prorm { api_url, mcp_url } => return account::add(owner, api_url, mcp_url, output),
                 SourceKind::Server(options) => return servers::add(owner, options, output),
             };

@@ -5,7 +5,7 @@ use keylend_policy::text::reveal;
 use keylend_policy::{Deed, Token, Verb};
 use keylend_store::{Activity, Entry, EntryId, Outcome, StoreError};
 
-use crate::{HistoryItem, Owner, Problem};
+use crate::{HistoryItem, Owner, Problem, UndoStanding};
 
 impl Owner {
     /// Newest first.
@@ -15,7 +15,8 @@ impl Owner {
         limit: u32,
         token_id: Option<&str>,
     ) -> Result<Vec<HistoryItem>, Problem> {
-        Ok(self.activity()?.page(before, limit, token_id)?.into_iter().map(item).collect())
+        let page = self.activity()?.page(before, limit, token_id)?.into_iter();
+        Ok(page.map(|(id, entry)| item(id, self.undo_standing(id, &entry), entry)).collect())
     }
 
     pub(crate) fn activity(&self) -> Result<&Activity, StoreError> {
@@ -35,10 +36,11 @@ impl Owner {
     }
 }
 
-fn item((id, entry): (EntryId, Entry)) -> HistoryItem {
+fn item(id: EntryId, undo: Option<UndoStanding>, entry: Entry) -> HistoryItem {
     let shown = |text: Option<String>| text.as_deref().map(reveal);
     HistoryItem {
         id,
+        undo,
         at: entry.at,
         sentence: reveal(&sentence(&entry)),
         outcome: entry.outcome,

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use keylend_ai_apps::ConfigError;
 use keylend_databases::AddError;
 use keylend_databases::backups::BackupError;
+use keylend_gate::Failure;
+use keylend_policy::text::{capitalised, reveal};
 use keylend_policy::{CapabilityError, InvalidTerms, Launch};
 use keylend_prorm::{BadInput, Fault};
 use keylend_servers::ServerError;
@@ -29,6 +31,9 @@ pub enum Problem {
     /// A server wants a sign-in in the browser. Asking again, with that allowed, opens it.
     #[error("{message}")]
     SignIn { message: String },
+    /// An undo would overwrite later work. The message holds the sentences of `rows` too.
+    #[error("{message}")]
+    ChangedSince { message: String, rows: Vec<String> },
     #[error("{message}")]
     Failed { message: String },
 }
@@ -59,7 +64,8 @@ impl From<AddError> for Problem {
     fn from(error: AddError) -> Self {
         match error {
             AddError::Store(error) => error.into(),
-            AddError::Description | AddError::NotInBin => Self::invalid(error),
+            AddError::Refused(failure) => failure.into(),
+            AddError::Description | AddError::NotInBin | AddError::Address(_) => Self::invalid(error),
             error => Self::failed(error),
         }
     }
@@ -75,6 +81,20 @@ impl From<BackupError> for Problem {
     }
 }
 
+/// The same words go to a model, which is given a code and told who can act.
+impl From<Failure> for Problem {
+    fn from(failure: Failure) -> Self {
+        let words = match failure {
+            Failure::EffectChanged => {
+                "another program was changing the same rows. Nothing was changed. Try again.".into()
+            }
+            failure => failure.to_string().split_once(": ").map(|(_, words)| words.to_owned()).unwrap_or_default(),
+        };
+        let words = words.replace(" The owner can give them again in the Keylend app", " Check both");
+        Self::failed(reveal(&capitalised(&words.replace("The owner can", "You can").replace("ask the owner to ", ""))))
+    }
+}
+
 impl From<ServerError> for Problem {
     fn from(error: ServerError) -> Self {
         match error {
@@ -83,7 +103,7 @@ impl From<ServerError> for Problem {
             ServerError::WantsSignIn => Self::SignIn { message: error.to_string() },
             ServerError::Keychain(error) => Self::failed(error),
             ServerError::Client(error) => {
-                Self::failed(format!("The server didn't work. {}", keylend_policy::text::reveal(&error.to_string())))
+                Self::failed(format!("The server didn't work. {}", reveal(&error.to_string())))
             }
         }
     }

@@ -62,7 +62,7 @@ impl Owner {
         Ok(binned)
     }
 
-    fn note_added(&self, Added { source, is_new }: Added) -> SourceView {
+    pub(crate) fn note_added(&self, Added { source, is_new }: Added) -> SourceView {
         if is_new {
             self.record(Verb::Add, format!("{} to Keylend", source.title()), None);
         }

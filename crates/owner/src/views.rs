@@ -249,6 +249,8 @@ pub struct HistoryItem {
     pub arguments: Option<String>,
     /// What the AI app was told, when the call did not succeed.
     pub detail: Option<String>,
+    /// Absent where there is nothing that can be undone.
+    pub undo: Option<crate::UndoStanding>,
 }
 
 /// What `keylend check --json` prints.

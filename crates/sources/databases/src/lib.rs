@@ -1,16 +1,16 @@
 //! Databases as a source: the `db_*` tools, which take described queries and never SQL.
 
 mod backends;
+pub mod backups;
 mod budget;
 mod cell;
 mod change;
 mod deletion;
 mod fault;
+mod files;
 mod form;
 pub mod hosted;
 mod keeper;
-pub mod backups;
-mod files;
 mod layout;
 mod lens;
 pub mod library;

@@ -36,6 +36,9 @@ pub struct Address {
     pub encrypt: Option<bool>,
     /// Trusted instead of the usual authorities.
     pub ca_file: Option<PathBuf>,
+    /// The certificates of a CA file that was given before, which `ca_file` replaces.
+    #[serde(default)]
+    pub authority: Option<String>,
     pub password: PasswordChoice,
 }
 
@@ -102,6 +105,7 @@ pub fn read_url(pasted: &str) -> Result<Address, AddressError> {
         database: decoded(url.path().trim_matches('/')),
         encrypt: None,
         ca_file: None,
+        authority: None,
         password: PasswordChoice::Typed { password: decoded(url.password().unwrap_or_default()) },
     };
     for (key, value) in url.query().unwrap_or_default().split('&').filter_map(|pair| pair.split_once('=')) {
@@ -111,6 +115,31 @@ pub fn read_url(pasted: &str) -> Result<Address, AddressError> {
 }
 
 impl Address {
+    /// With no password, if that is in the keychain.
+    pub fn of(hosted: &Hosted) -> Self {
+        let Hosted { engine, host, port, user, database, tls, password } = hosted.clone();
+        let password = match password {
+            Password::None | Password::Keychain { .. } => PasswordChoice::Typed { password: String::new() },
+            Password::Variable { name } => PasswordChoice::Variable { name },
+            Password::File { path } => PasswordChoice::File { path },
+        };
+        let (encrypt, authority) = match tls {
+            Tls::Off => (false, None),
+            Tls::Verified { authority } => (true, authority),
+        };
+        Self {
+            engine,
+            host,
+            port: Some(port),
+            user,
+            database,
+            encrypt: Some(encrypt),
+            ca_file: None,
+            authority,
+            password,
+        }
+    }
+
     /// The options that other programs add mean nothing here.
     fn take_option(&mut self, key: &str, value: String) -> Result<(), AddressError> {
         match key {
@@ -144,7 +173,9 @@ impl Address {
             || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
         let tls = match (self.encrypt.unwrap_or(!is_here || self.ca_file.is_some()), &self.ca_file) {
             (false, Some(_)) => return Err(AddressError::Contradiction),
-            (true, file) if !is_socket => Tls::Verified { authority: file.as_deref().map(authority).transpose()? },
+            (true, file) if !is_socket => Tls::Verified {
+                authority: file.as_deref().map(authority).transpose()?.or_else(|| self.authority.clone()),
+            },
             _ => Tls::Off,
         };
         let (password, typed) = match &self.password {

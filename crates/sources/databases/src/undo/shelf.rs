@@ -52,14 +52,15 @@ fn files_in(folder: PathBuf) -> impl Iterator<Item = (String, PathBuf)> {
 }
 
 pub fn standing(home: &Home, receipt: Receipt, now: Timestamp) -> Option<UndoStanding> {
-    let is_in = |folder| home.undo().join(folder).join(name_of(receipt)).exists();
+    let is_in = |folder: &str| home.undo().join(folder).join(name_of(receipt)).exists();
     let standing = [(UNDONE, UndoStanding::Undone), (KEPT, UndoStanding::Available)];
     standing.into_iter().find(|(folder, _)| !is_expired(receipt.at, now) && is_in(folder)).map(|(_, standing)| standing)
 }
 
 /// Erases the rows that are past their time, and any that a killed process left.
 pub fn sweep(home: &Home, now: Timestamp) {
-    for (name, path) in [PENDING, KEPT, UNDONE].into_iter().flat_map(|folder| files_in(home.undo().join(folder))) {
+    let folders = [PENDING, KEPT, UNDONE].map(|folder| home.undo().join(folder));
+    for (name, path) in folders.into_iter().flat_map(files_in) {
         if name.split('-').next().and_then(|at| at.parse().ok()).is_some_and(|at| is_expired(at, now)) {
             let _ = fs::remove_file(path);
         }
