@@ -1,6 +1,7 @@
 // Times each feature through the interface that people use, on the sample shop and on a million rows.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { sql } from "../support/programs.mjs";
 import { Scratch } from "../support/scratch.mjs";
@@ -71,3 +72,6 @@ console.log("From a call to its approval window, with the app running");
 console.table(Object.entries(await measureApprovalWindow()).map(([name, value]) => [name, Math.round(value)]));
 assert.ok(await releaseIgnoresAutomation(), "this build can be driven by WebDriver");
 console.log("WebDriver can't drive this build.");
+console.log("Postgres, beside other servers");
+const comparison = [join(import.meta.dirname, "compare.mjs"), "postgres"];
+process.exitCode = spawnSync(process.execPath, comparison, { stdio: "inherit" }).status ?? 1;

@@ -25,6 +25,8 @@ Usage: cargo xtask COMMAND
   interop        Install Claude Code, Gemini CLI and Codex under target/, and see each of them connect.
   demo [ARG]...  Play the whole journey in the real window and save screenshots to docs/screenshots.
   bench [ARG]... Time the release build.
+  bench compare relay|db|postgres [--seconds S]
+                 Time it beside other programs, which are installed under target/.
 
 Each installs what it needs on Debian and Ubuntu, and names it elsewhere.";
 
@@ -36,6 +38,9 @@ fn main() -> ExitCode {
         (Some("test"), []) => Workspace::find().and_then(|workspace| tasks::test(&workspace)),
         (Some("interop"), []) => Workspace::find().and_then(|workspace| interop::run(&workspace)),
         (Some("demo"), _) => Workspace::find().and_then(|workspace| tasks::demo(&workspace, rest)),
+        (Some("bench"), [first, rest @ ..]) if first == "compare" => {
+            Workspace::find().and_then(|workspace| tasks::compare(&workspace, rest))
+        }
         (Some("bench"), _) => Workspace::find().and_then(|workspace| tasks::bench(&workspace, rest)),
         (Some("help" | "--help" | "-h"), _) => {
             println!("{USAGE}");

@@ -30,6 +30,7 @@ pub fn test(workspace: &Workspace) -> Result {
     setup::database_servers()?;
     build_window(&node)?;
     shell::run(&mut workspace.cargo("fmt --all --check"))?;
+    shell::run(&mut workspace.cargo("fmt --manifest-path tests/bench/probe/Cargo.toml --check"))?;
     shell::run(&mut node.npm("run lint"))?;
     shell::run(&mut node.npm("run check"))?;
     shell::run(&mut workspace.cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
@@ -52,9 +53,21 @@ pub fn demo(workspace: &Workspace, arguments: &[OsString]) -> Result {
 
 pub fn bench(workspace: &Workspace, arguments: &[OsString]) -> Result {
     let node = setup::for_window_tests(workspace)?;
-    setup::database_servers()?;
+    setup::for_comparisons(workspace)?;
     build_window(&node)?;
     drive_binaries(workspace, Profile::Release, node.npm("run bench --").args(arguments))
+}
+
+pub fn compare(workspace: &Workspace, arguments: &[OsString]) -> Result {
+    let node = setup::for_comparisons(workspace)?;
+    shell::run(&mut workspace.cargo("build --release --locked --package keylend"))?;
+    shell::run(
+        node.command("node")
+            .arg("tests/bench/compare.mjs")
+            .args(arguments)
+            .env("KEYLEND_BIN_DIR", workspace.bin_dir(Profile::Release))
+            .env("CARGO_TARGET_DIR", &workspace.target),
+    )
 }
 
 fn has_display() -> bool {

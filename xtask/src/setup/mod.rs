@@ -31,6 +31,13 @@ pub fn database_servers() -> Result {
     provide(Vec::from_iter(needs::DATABASE_SERVERS))
 }
 
+pub fn for_comparisons(workspace: &Workspace) -> Result<Node> {
+    if !cfg!(target_os = "linux") {
+        return Err("this command reads each program's memory from /proc, which needs Linux".into());
+    }
+    with_node(workspace, &[COMPILER, needs::DATABASE_SERVERS, needs::NAMESPACE_TOOLS, needs::COMPARISON_TOOLS])
+}
+
 pub fn for_interop(workspace: &Workspace) -> Result<Node> {
     if !cfg!(target_os = "linux") {
         return Err("this command keeps the AI apps offline with a network namespace, which needs Linux".into());
