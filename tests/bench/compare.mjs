@@ -12,9 +12,9 @@ import * as db from "./sqlite.mjs";
 
 const WORKLOADS = { relay, db, postgres };
 
-const options = { seconds: { type: "string", default: "1" } };
+const options = { seconds: { type: "string" } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
-if (positionals.length !== 1 || !Object.hasOwn(WORKLOADS, positionals[0]) || !(values.seconds > 0)) {
+if (positionals.length !== 1 || !Object.hasOwn(WORKLOADS, positionals[0]) || values.seconds <= 0) {
   console.error(`Usage: cargo xtask bench compare ${Object.keys(WORKLOADS).join("|")} [--seconds FOR_EACH_PHASE]`);
   process.exit(2);
 }
@@ -24,7 +24,7 @@ buildProbe();
 const peers = Object.fromEntries(workload.peers.map((name) => [name, PEERS[name]()]));
 goOffline();
 
-const contest = new Contest(values.seconds);
+const contest = new Contest(values.seconds ?? workload.seconds ?? 1);
 try {
   await workload.run(contest, peers);
 } finally {

@@ -18,6 +18,8 @@ const WARM = "CREATE EXTENSION pg_prewarm; SELECT pg_prewarm('orders'), pg_prewa
 
 export const peers = ["toolbox", "dbhub"];
 export const targets = { calls_per_s: 2 };
+// Opening a pool of connections takes much of the first second, which would understate the peers.
+export const seconds = 5;
 
 export async function run(contest, { toolbox, dbhub }) {
   const server = await startPostgres({ settings: SETTINGS });
