@@ -4,6 +4,8 @@
 mod changes;
 mod files;
 mod mistakes;
+#[path = "../support/person.rs"]
+mod person;
 mod provisioning;
 mod reading;
 mod rig;

@@ -3,16 +3,14 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use keylend_databases::{Databases, library};
-use keylend_gate::{
-    Answer, Approver, BoxFuture, Call, Conversation, Decision, Gate, NoWindow, Principal, Prompt, Routes,
-};
+use keylend_gate::{Call, Decision, Gate, Principal, Prompt, Routes};
 use keylend_policy::{Capabilities, Lifetime, Token, TokenKind};
 use keylend_store::{Home, Recorder, State};
-use parking_lot::Mutex;
 use rusqlite::Connection;
 use serde_json::{Value, json};
-use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
+
+use crate::person::Person;
 
 pub const SHOP: &str = "
     CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT NOT NULL, city TEXT);
@@ -21,31 +19,6 @@ pub const SHOP: &str = "
     INSERT INTO customers VALUES (1, 'Ana', 'Porto'), (2, 'Bo', NULL), (3, 'Cy', 'Porto');
     INSERT INTO orders VALUES (1, 1, 'paid', 10), (2, 1, 'void', 20.5), (3, 2, 'paid', 30), (4, 2, NULL, 40);
     INSERT INTO items VALUES (1, 1), (2, 2), (3, 2);";
-
-type Script = Box<dyn FnMut() -> Decision + Send>;
-
-/// Declines, unless told otherwise.
-#[derive(Clone, Default)]
-struct Person(Arc<Mutex<Mind>>);
-
-#[derive(Default)]
-struct Mind {
-    shown: Vec<Prompt>,
-    script: Option<Script>,
-    open: Vec<mpsc::UnboundedSender<Answer>>,
-}
-
-impl Approver for Person {
-    fn show(&self, prompt: Prompt) -> BoxFuture<'_, Result<Conversation, NoWindow>> {
-        let Mind { shown, script, open } = &mut *self.0.lock();
-        let (answer, answers) = mpsc::unbounded_channel();
-        let decision = script.as_mut().map_or(Decision::Decline, |script| script());
-        answer.send(Answer { digest: prompt.digest.clone(), decision }).unwrap();
-        shown.push(prompt);
-        open.push(answer);
-        Box::pin(async { Ok(Conversation { answers, caller: mpsc::unbounded_channel().0 }) })
-    }
-}
 
 pub struct Rig {
     pub state: Arc<State>,
@@ -68,7 +41,7 @@ impl Rig {
         state
             .write(|records| records.save_token(&Token { capabilities: Capabilities::DELEGABLE, sources, ..token }))
             .unwrap();
-        let (person, recorder) = (Person::default(), Arc::new(Recorder::start(&home).unwrap()));
+        let (person, recorder) = (Person::who_answers(Decision::Decline), Arc::new(Recorder::start(&home).unwrap()));
         let routes = Routes::default().with(Databases::new(state.clone()));
         let gate = Gate::new(state.clone(), recorder, routes, person.clone(), Arc::new(Timestamp::now)).unwrap();
         Self { state, file, gate, person, folder }
@@ -80,12 +53,12 @@ impl Rig {
         rig
     }
 
-    pub fn answer_with(&self, script: impl FnMut() -> Decision + Send + 'static) {
-        self.person.0.lock().script = Some(Box::new(script));
+    pub fn answer_with(&self, mut script: impl FnMut() -> Decision + Send + 'static) {
+        self.person.answer_with(move |_| script());
     }
 
     pub fn prompts(&self) -> Vec<Prompt> {
-        self.person.0.lock().shown.clone()
+        self.person.prompts()
     }
 
     pub fn edit_token(&self, change: impl FnOnce(&mut Token)) {

@@ -5,5 +5,7 @@ mod backing_up;
 mod bin;
 mod details;
 mod listing;
+#[path = "../support/person.rs"]
+mod person;
 mod restoring;
 mod rig;

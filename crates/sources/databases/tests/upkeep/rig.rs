@@ -5,44 +5,19 @@ use std::time::Duration;
 use jiff::Timestamp;
 use keylend_databases::backups::{self, Backup};
 use keylend_databases::{DatabaseUpkeep, Databases, library};
-use keylend_gate::{
-    Answer, Approver, BoxFuture, Call, Conversation, Decision, Gate, NoWindow, Principal, Prompt, Routes,
-};
+use keylend_gate::{Call, Decision, Gate, Principal, Prompt, Routes};
 use keylend_policy::{Capabilities, Lifetime, Token, TokenKind};
 use keylend_store::{Engine, Home, Hosted, Password, Recorder, SourceKind, SourceRecord, State, Tls, new_id};
-use parking_lot::Mutex;
 use rusqlite::Connection;
 use serde_json::{Value, json};
-use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
+
+use crate::person::Person;
 
 /// With gaps in its rowids, which a copy made row by row would close.
 pub const NOTES: &str = "CREATE TABLE notes (body TEXT); INSERT INTO notes (rowid, body) VALUES (3, 'a'), (70, 'b');";
 /// Enough that a backup is still running when the test looks.
 pub const BALLAST: &str = "CREATE TABLE ballast AS SELECT zeroblob(80000000);";
-
-/// Approves, unless told otherwise.
-#[derive(Clone, Default)]
-struct Person(Arc<Mutex<Mind>>);
-
-#[derive(Default)]
-struct Mind {
-    shown: Vec<Prompt>,
-    script: Option<Box<dyn FnMut() -> Decision + Send>>,
-    open: Vec<mpsc::UnboundedSender<Answer>>,
-}
-
-impl Approver for Person {
-    fn show(&self, prompt: Prompt) -> BoxFuture<'_, Result<Conversation, NoWindow>> {
-        let Mind { shown, script, open } = &mut *self.0.lock();
-        let (answer, answers) = mpsc::unbounded_channel();
-        let decision = script.as_mut().map_or(Decision::Approve, |script| script());
-        answer.send(Answer { digest: prompt.digest.clone(), decision }).unwrap();
-        shown.push(prompt);
-        open.push(answer);
-        Box::pin(async { Ok(Conversation { answers, caller: mpsc::unbounded_channel().0 }) })
-    }
-}
 
 pub struct Rig {
     pub state: Arc<State>,
@@ -69,7 +44,7 @@ impl Rig {
         let token = Token::new("t".into(), "Claude".into(), TokenKind::Pasted, Lifetime::DAY, Timestamp::now());
         let token = Token { capabilities: Capabilities::DELEGABLE, sources: vec![shop.id.clone()], ..token };
         state.write(|records| records.save_token(&token)).unwrap();
-        let (person, recorder) = (Person::default(), Arc::new(Recorder::start(&home).unwrap()));
+        let (person, recorder) = (Person::who_answers(Decision::Approve), Arc::new(Recorder::start(&home).unwrap()));
         let upkeep = DatabaseUpkeep::new(state.clone()).with_patience(patience);
         let routes = Routes::default().with(Databases::new(state.clone())).with(upkeep);
         let gate = Gate::new(state.clone(), recorder, routes, person.clone(), Arc::new(Timestamp::now)).unwrap();
@@ -87,12 +62,12 @@ impl Rig {
         source
     }
 
-    pub fn answer_with(&self, script: impl FnMut() -> Decision + Send + 'static) {
-        self.person.0.lock().script = Some(Box::new(script));
+    pub fn answer_with(&self, mut script: impl FnMut() -> Decision + Send + 'static) {
+        self.person.answer_with(move |_| script());
     }
 
     pub fn prompts(&self) -> Vec<Prompt> {
-        self.person.0.lock().shown.clone()
+        self.person.prompts()
     }
 
     pub fn edit_token(&self, change: impl FnOnce(&mut Token)) {
