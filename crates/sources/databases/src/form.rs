@@ -87,14 +87,16 @@ impl Form {
     pub fn comparable(self, operand: Expr) -> Expr {
         match (self.engine, self.kind) {
             (Engine::Postgres, Kind::Json) => operand.cast_as("jsonb"),
-            (Engine::Mysql, Kind::Json) => Func::cust("JSON_EXTRACT").arg(operand).arg(Expr::cust("'$'")).into(),
+            // Both sides are laid out alike, and then compared as text, which is all that MariaDB can do.
+            (Engine::Mysql, Kind::Json) => {
+                exactly(Func::cust("JSON_EXTRACT").arg(operand).arg(Expr::cust("'$'")).into())
+            }
             _ => operand,
         }
     }
 
     /// True of exactly this value: whatever the collation, and even for a type that has no equality.
     pub fn identical(self, column: Expr, cell: &Cell<'_>) -> Expr {
-        let exactly = |operand: Expr| operand.cast_as("CHAR").cast_as("BINARY");
         match (self.engine, self.kind, cell) {
             (_, _, Cell::Null) => column.is_null(),
             (Engine::Postgres, _, Cell::Text(_)) => column.cast_as("text").eq(self.stored(cell)),
@@ -102,4 +104,9 @@ impl Form {
             _ => column.eq(self.stored(cell)),
         }
     }
+}
+
+/// MySQL's text, freed from its character set and collation.
+fn exactly(operand: Expr) -> Expr {
+    operand.cast_as("CHAR").cast_as("BINARY")
 }

@@ -77,7 +77,8 @@ impl Reader<'_> {
     }
 
     fn compare(&mut self, name: &str, subject: Operand, operator: &str, operand: &Value) -> Result<Expr, Failure> {
-        let (form, column) = (subject.form, subject.comparable());
+        let form = subject.form;
+        let column = if operator == "like" { subject.expr } else { subject.comparable() };
         self.comparisons += 1;
         self.values += operand.as_array().map_or(1, Vec::len);
         if self.comparisons > MOST_COMPARISONS || self.values > MOST_VALUES {

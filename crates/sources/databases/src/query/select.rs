@@ -88,7 +88,17 @@ impl<'a> Selection<'a> {
                 each.collect::<Result<Vec<_>, _>>()?.concat()
             }
         };
-        let having = condition::parse(fields.get("having"), &resolve)?;
+        // MySQL's HAVING can't work out a group's period again, so it is taken as a total of that group.
+        let is_period =
+            |expr: &Expr| !matches!(expr, Expr::Column(_)) && groups.iter().any(|(_, group)| group.expr == *expr);
+        let having = condition::parse(fields.get("having"), &|name| {
+            let operand = resolve(name)?;
+            Ok(if is_period(&operand.expr) {
+                Operand { expr: ExprTrait::min(operand.expr), ..operand }
+            } else {
+                operand
+            })
+        })?;
         if let Some(having) = having {
             if !summarises {
                 return Err(Failure::invalid(

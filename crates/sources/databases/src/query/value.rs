@@ -82,6 +82,7 @@ fn numeric(text: &str, form: Form) -> Read<Cell<'static>> {
         (Engine::Mysql, Kind::Float) if (real as f32).is_finite() => Cell::Real((real as f32).into()),
         (Engine::Mysql, Kind::Real | Kind::Float) => Cell::Real(real),
         _ if let Ok(whole) = whole.map_or(text, |(whole, _)| whole).parse() => Cell::Integer(whole),
+        (Engine::Sqlite, _) => Cell::Real(real),
         (_, Kind::Integer | Kind::Decimal) if text.contains(['e', 'E']) => Cell::text(real.to_string()),
         _ => Cell::text(text),
     })

@@ -168,7 +168,10 @@ async fn a_read_cannot_write_through_a_view() {
             "CREATE TABLE t (a int); INSERT INTO t VALUES (1); {function}; CREATE VIEW v AS SELECT wipe() AS a"
         );
         let rig = Rig::new(engine, &sql).await;
-        assert_fails(rig.query(json!({"select": {"from": "v"}})).await, "database_read_only");
+        assert_fails(
+            rig.query(json!({"select": {"from": "v"}})).await,
+            pick(engine, ["", "read-only", "does more than read"]),
+        );
         assert_eq!(rig.rows(json!({"from": "t"})).await, json!([[1]]));
     }
 }

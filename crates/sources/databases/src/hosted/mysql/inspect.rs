@@ -95,7 +95,10 @@ pub(super) async fn schema(mysql: &mut Mysql) -> Result<Schema, Failure> {
             foreign_keys: foreign_keys(&key_columns, &key_rules, name),
             definition: Some(checks.join("\n")).filter(|checks| !checks.is_empty()),
             has_triggers: kind == TableKind::Table && (!sees_triggers || !triggers.of(name).is_empty()),
-            unreadable: columns.of(name).is_empty().then(|| "it refers to something that has gone".into()),
+            unreadable: columns
+                .of(name)
+                .is_empty()
+                .then(|| "it refers to something that has gone, or does more than read".into()),
             ..Table::default()
         };
         set_keys(&mut table, &unique);
