@@ -41,8 +41,7 @@ pub(crate) fn all() -> Tools {
 }
 
 pub(crate) fn parse(tool: &Tool, arguments: &Arguments, view: &View) -> Result<Parsed<Request>, Failure> {
-    refuse_long_numbers(arguments.as_str())?;
-    let mut arguments: Value = arguments.parse()?;
+    let (written, mut arguments): (&str, Value) = (arguments.as_str(), arguments.parse()?);
     let everywhere = |effect| Intent { needs: None, resource: None, effect };
     let (id, action) = match tool.rules {
         registry::LIST_DATABASES => {
@@ -80,6 +79,10 @@ pub(crate) fn parse(tool: &Tool, arguments: &Arguments, view: &View) -> Result<P
         let known = choices(&id, library::among(view).map(|source| source.name.as_str()));
         Failure::new("not_found", format!("there is no database {:?}. {known}", shorten(&id, 80)))
     });
+    // A server can keep a decimal exactly, where SQLite keeps only a double.
+    if database.as_ref().is_ok_and(|database| database.hosted().is_some()) {
+        refuse_long_numbers(written)?;
+    }
     let title = database.as_ref().map_or_else(|_| format!("“{}”", shorten(&id, 80)), SourceRecord::title);
     let (needs, effect, deed) = match &action {
         Action::Describe { .. } => (None, Effect::Reads, describing(&title)),

@@ -61,6 +61,17 @@ impl Words<'_> {
         deleted.map(|(&(_, place), &count)| (place, count)).collect()
     }
 
+    /// Whether the question has room for their tables, and would read well with them.
+    fn names_belongings(&self) -> bool {
+        let belongings = self.belongings();
+        let is_apart = belongings.iter().all(|&(place, _)| !self.is_target(place));
+        (1..=MOST_TABLES_IN_QUESTION).contains(&belongings.len()) && is_apart
+    }
+
+    fn is_target(&self, place: usize) -> bool {
+        self.plan.writings.iter().any(|writing| writing.table.storage.place == place)
+    }
+
     pub fn deed(&self) -> Deed {
         let title = self.database.title();
         let Some((verb, place)) = self.uniform() else {
@@ -73,7 +84,7 @@ impl Words<'_> {
         let (count, belongings) = (self.total(|tally| tally.added + tally.touched), self.belongings());
         let theirs = match belongings.len() {
             0 => return rows::deed(verb, Some(count), self.name(place), &title),
-            1..=MOST_TABLES_IN_QUESTION => {
+            _ if self.names_belongings() => {
                 listed(belongings.iter().map(|&(place, count)| rows(Some(count), self.name(place))))
             }
             _ => counted(belongings.iter().map(|(_, count)| count).sum(), "related row"),
@@ -85,17 +96,20 @@ impl Words<'_> {
     /// The most important first.
     pub fn notes(&self, shown: Option<&Shown>) -> Vec<String> {
         let (effect, mut notes) = (self.effect, Vec::new());
-        for &(place, knock) in &effect.whole_tables {
+        let is_in_question = self.names_belongings();
+        for &(place, knock) in effect.whole_tables.iter().filter(|&&(place, _)| is_in_question || self.is_target(place))
+        {
             notes.push(match self.uniform() {
                 Some((_, target)) if target == place => "That is every row in the table.".to_owned(),
                 _ => format!("It {} every row of {}.", does(knock), self.quoted(place)),
             });
         }
         notes.extend(self.own_rows());
-        let is_in_question = (1..=MOST_TABLES_IN_QUESTION).contains(&self.belongings().len());
         for (&(knock, place), &count) in &effect.knock_on {
+            let is_all = effect.whole_tables.contains(&(place, knock)) && !self.is_target(place);
+            let all = if is_all { ", emptying that table" } else { "" };
             if knock != Knock::Deleted || !is_in_question {
-                notes.push(format!("It also {} {}.", does(knock), rows(Some(count), self.name(place))));
+                notes.push(format!("It also {} {}{all}.", does(knock), rows(Some(count), self.name(place))));
             }
         }
         let mut hidden: Vec<usize> = effect.knock_on.keys().map(|&(_, place)| place).collect();

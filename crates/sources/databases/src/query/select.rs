@@ -70,7 +70,7 @@ impl<'a> Selection<'a> {
             Ok((label, operand))
         };
         let resolve = |name: &str| match labelled(name) {
-            Some((_, operand)) => Ok(operand),
+            Some((_, operand)) => Ok::<_, Failure>(operand),
             None => Ok(in_group((name.to_owned(), scope.find(name)?.operand()))?.1),
         };
 

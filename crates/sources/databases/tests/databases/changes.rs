@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use crate::rig::{Rig, SHOP, assert_fails};
 
+const UNDOABLE: &str = "You can undo this from History for 30 days.";
+
 fn delete_void() -> Value {
     json!({"delete": {"from": "orders", "where": {"status": "void"}}})
 }
@@ -30,8 +32,8 @@ async fn a_delete_shows_its_rows_and_what_goes_with_them() {
         Ok(json!({"deleted": 1, "knockOn": [{"table": "items", "deleted": 2}]}))
     );
     let prompt = &rig.prompts()[0];
-    assert_eq!(prompt.question, "Let Claude delete 1 order from Shop?");
-    assert_eq!(prompt.notes, ["It also deletes 2 items.", "Keylend can't undo this."]);
+    assert_eq!(prompt.question, "Let Claude delete 1 order and its 2 items from Shop?");
+    assert_eq!(prompt.notes, [UNDOABLE]);
     assert_eq!(json!(prompt.samples[0].rows), json!([["2", "1", "void", "20.5"]]));
     assert_eq!(prompt.name_to_type, None);
     assert_eq!((rig.stored("id", "orders"), rig.stored("id", "items")), ("1,3,4".into(), "1".into()));
@@ -56,7 +58,7 @@ async fn an_update_shows_old_and_new_values() {
     let prompt = &rig.prompts()[0];
     assert_eq!(prompt.question, "Let Claude change 2 orders in Shop?");
     assert_eq!(prompt.samples[0].columns[..2], ["id", "status"]);
-    assert_eq!(json!(prompt.samples[1]), json!({"caption": "New values", "columns": ["status"], "rows": [["sent"]]}));
+    assert_eq!(json!(prompt.samples[0].after), json!([["1", "sent", "1", "10.0"], ["3", "sent", "2", "30.0"]]));
     assert_eq!(rig.stored("status", "orders"), "sent,void,sent,null");
 }
 
@@ -103,7 +105,7 @@ async fn fail_closed_an_insert_that_may_do_more_asks() {
         assert_fails(rig.query(json!({"insert": {"into": table, "rows": [row]}})).await, "declined:");
     }
     let notes: Vec<String> = rig.prompts().iter().map(|prompt| prompt.notes[0].clone()).collect();
-    assert_eq!(notes[..2], ["It also deletes 3 items.", "It also changes 4 orders."]);
+    assert_eq!(notes[..2], ["It also deletes 3 items, emptying that table.", "It also changes 4 orders."]);
     assert!(notes[2].contains("automatic rules"));
     assert_eq!(rig.bytes(), before);
 }
@@ -118,9 +120,9 @@ async fn cascades_are_counted_in_the_same_table_and_in_one_without_rowids() {
     rig.query(json!({"delete": {"from": "tasks", "where": {"id": {"in": [1, 2]}}}})).await.unwrap();
     rig.query(json!({"delete": {"from": "tags", "where": {"tag": "c"}}})).await.unwrap();
     let prompts = rig.prompts();
-    assert_eq!(prompts[0].question, "Let Claude delete 2 tasks from Shop?");
-    assert_eq!(prompts[0].notes[..2], ["It also deletes 2 tags.", "It also deletes 1 task."]);
-    assert_eq!(prompts[1].notes, ["That is every row in the table.", "Keylend can't undo this."]);
+    assert_eq!(prompts[0].question, "Let Claude delete 2 tasks and their 3 related rows from Shop?");
+    assert_eq!(prompts[0].notes[..2], ["It also deletes 1 task.", "It also deletes 2 tags."]);
+    assert_eq!(prompts[1].notes, ["That is every row in the table.", UNDOABLE]);
 }
 
 #[tokio::test]
@@ -136,9 +138,9 @@ async fn all_that_a_trigger_destroys_is_named() {
     );
     assert_fails(rig.query(json!({"delete": {"from": "jobs", "where": {"id": 1}}})).await, "declined:");
     let prompt = &rig.prompts()[0];
-    let expected =
-        ["deletes 1 row of “archive”", "deletes 5,000 logs", "deletes 50 rows of “mail”", "adds 1 row of “archive”"];
-    assert_eq!(prompt.notes[..4], expected.map(|effect| format!("It also {effect}.")));
+    let emptied = ["5,000 logs", "1 row of “archive”", "50 rows of “mail”"];
+    assert_eq!(prompt.notes[..3], emptied.map(|rows| format!("It also deletes {rows}, emptying that table.")));
+    assert_eq!(prompt.notes[3], "It also adds 1 row of “archive”.");
     assert_eq!(prompt.name_to_type.as_deref(), Some("jobs"));
 }
 

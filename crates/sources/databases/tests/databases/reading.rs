@@ -112,7 +112,7 @@ async fn an_answer_is_bounded_in_rows_and_in_bytes() {
         let page = rig.query(json!({"select": select})).await.unwrap();
         assert_eq!((page["rows"].as_array().unwrap().len(), &page["more"]), (count, &json!(true)));
     }
-    assert_fails(rig.query(json!({"select": {"from": "wide", "offset": 4}})).await, r#"Leave "body" out"#);
+    assert_eq!(rig.rows(json!({"from": "wide", "offset": 4})).await, json!([[5, {"tooLarge": 6_000_000}]]));
 }
 
 #[tokio::test]

@@ -119,7 +119,6 @@ async fn a_value_that_would_be_bent_is_refused(engine: Engine) {
     let rig = Rig::new(engine, &sql).await;
     let before = rig.dump(&["t"]);
     let long = r#"{"id": "shop", "query": {"update": {"table": "t", "set": {"d": 1234567890.0123456789}}}}"#;
-    assert_fails(rig.call("db_run_query", long, CancellationToken::new()).await, "Send it as a string");
     for matching_nothing in [json!({"word": 0}), json!({"n": 0.5}), json!({"n": 5_000_000_000_i64})] {
         assert_eq!(
             rig.query(json!({"delete": {"from": "t", "where": matching_nothing}})).await,
@@ -127,6 +126,7 @@ async fn a_value_that_would_be_bent_is_refused(engine: Engine) {
         );
     }
     if engine != Engine::Sqlite {
+        assert_fails(rig.call("db_run_query", long, CancellationToken::new()).await, "Send it as a string");
         for (set, why) in [
             (json!({"n": 2.5}), "whole number"),
             (json!({"n": "seven"}), "must be a number"),
