@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { sql } from "../support/programs.mjs";
 import { Scratch } from "../support/scratch.mjs";
 import { measureApprovalWindow, releaseIgnoresAutomation } from "./approval-window.mjs";
+import { timeChanges } from "./changes.mjs";
 import { medianMs } from "./median.mjs";
 import { compareWithMcpRemote } from "./prorm.mjs";
 import { timeServers } from "./servers.mjs";
@@ -64,6 +65,8 @@ try {
 } finally {
   await scratch.close();
 }
+console.log("Deleting 100,000 rows, and other changes, ms");
+console.table(await timeChanges());
 console.log("MCP servers, median ms");
 console.table(await timeServers());
 console.log("A prorm account, on a loopback stand-in");

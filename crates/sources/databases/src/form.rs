@@ -44,6 +44,17 @@ impl Form {
         Self { kind, ..self }
     }
 
+    /// The column as it is to be read. MySQL would give an instant in the server's own time with no offset, and so
+    /// alike for the two hours that share a name when the clocks go back.
+    pub fn read(self, column: Expr) -> Expr {
+        const IN_UTC: &str = "IF(UNIX_TIMESTAMP(?) > 0, \
+            CONCAT(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(?) SECOND, 'Z'), CAST(? AS CHAR))";
+        match (self.engine, self.kind) {
+            (Engine::Mysql, Kind::Instant) => Expr::cust_with_exprs(IN_UTC, vec![column; 3]),
+            _ => column,
+        }
+    }
+
     /// A value to store, or one that was read from this very column.
     pub fn stored(self, cell: &Cell<'_>) -> Expr {
         let text = match cell {

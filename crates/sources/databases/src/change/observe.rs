@@ -13,10 +13,13 @@ use crate::statement::Observed;
 /// The tables in which a virtual table keeps one row for each of its own. Its others are only an index.
 const ROW_STORES: [&str; 3] = ["_content", "_docsize", "_rowid"];
 
+/// For each, a count and a sum of hashes.
+type RowStores = BTreeMap<&'static str, (u64, u128)>;
+
 pub(super) struct Observer<'a> {
     tables: HashMap<&'a str, (&'a Table, Vec<usize>)>,
-    /// By virtual table, and then by each of its row stores: a count, and a sum of hashes.
-    indirect: BTreeMap<(&'a str, Knock), BTreeMap<&'static str, (u64, u128)>>,
+    /// By virtual table.
+    indirect: BTreeMap<(&'a str, Knock), RowStores>,
 }
 
 impl<'a> Observer<'a> {

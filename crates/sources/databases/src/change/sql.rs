@@ -33,7 +33,7 @@ pub(crate) fn batch_size(columns: usize) -> usize {
 
 /// How many of these rows, from the first, one insert can take.
 pub(crate) fn insert_size(width: usize, sizes: impl Iterator<Item = usize>) -> usize {
-    let most = if width == 0 { 1 } else { (MOST_VALUES * 4 / width).min(MOST_INSERTED) };
+    let most = (MOST_VALUES * 4).checked_div(width).map_or(1, |most| most.min(MOST_INSERTED));
     let mut total = 0;
     let fitting = sizes.take(most).take_while(|size| {
         total += size;
@@ -74,6 +74,10 @@ pub(crate) fn finders(table: &Table) -> Vec<usize> {
     if table.storage.key.is_empty() { steady.map(|column| column.place).collect() } else { table.storage.key.clone() }
 }
 
+fn whole_row(table: &Table) -> impl Iterator<Item = Expr> {
+    table.stored().map(|column| column.form.read(column.expr()))
+}
+
 impl Sql<'_> {
     fn reading(self, select: &SelectStatement) -> Statement {
         let mut statement = Statement::of(self.schema.engine, select);
@@ -85,9 +89,7 @@ impl Sql<'_> {
     }
 
     pub fn select(self, table: &Table, filter: Expr) -> Statement {
-        self.reading(
-            SelectStatement::new().exprs(table.stored().map(Column::expr)).from(table.reference()).and_where(filter),
-        )
+        self.reading(SelectStatement::new().exprs(whole_row(table)).from(table.reference()).and_where(filter))
     }
 
     /// Gives a row if the table has more than this many.
@@ -102,7 +104,9 @@ impl Sql<'_> {
         let pairs = link.pairs.iter().filter_map(|&(from, to)| child.stored_at(from).zip(parent.stored_at(to)));
         let pairs: Vec<(&Column, &Column)> = pairs.collect();
         let mut select = SelectStatement::new();
-        select.exprs(child.stored().map(|column| column.expr_in("child"))).from_as(child.reference(), "child");
+        select
+            .exprs(child.stored().map(|column| column.form.read(column.expr_in("child"))))
+            .from_as(child.reference(), "child");
         // A key is compared as the parent's column is. MySQL insists that the child's is alike.
         let is_alike = |(from, to): &(&Column, &Column)| {
             from.declared_type == to.declared_type
@@ -158,8 +162,7 @@ impl Sql<'_> {
     pub fn returning(self, table: &Table, insert: &mut Statement) -> bool {
         let can = self.schema.has_returning && table.kind == TableKind::Table;
         if can {
-            let columns =
-                Statement::of(self.schema.engine, SelectStatement::new().exprs(table.stored().map(Column::expr)));
+            let columns = Statement::of(self.schema.engine, SelectStatement::new().exprs(whole_row(table)));
             insert.sql += &columns.sql.replacen("SELECT", " RETURNING", 1);
         }
         can

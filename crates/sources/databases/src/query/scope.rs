@@ -50,7 +50,7 @@ impl<'a> Named<'a> {
     }
 
     /// What follows "<alias>." in `name`.
-    pub fn unqualified<'n>(self, name: &'n str) -> Option<&'n str> {
+    pub fn unqualified(self, name: &str) -> Option<&str> {
         let without_schema = self.table.storage.qualified.as_ref().filter(|_| self.alias == self.table.name);
         [self.alias].into_iter().chain(without_schema.map(|(_, own)| own.as_str())).find_map(|known| {
             let (alias, rest) = name.split_at_checked(known.len())?;

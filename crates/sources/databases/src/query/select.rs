@@ -149,7 +149,7 @@ fn page(fields: Fields<'_>, statement: &mut SelectStatement) -> Result<u64, Fail
 fn answered(operand: Operand) -> Expr {
     match operand.form.kind {
         Kind::Array | Kind::JsonArray => Func::cust("to_jsonb").arg(operand.expr).into(),
-        _ => operand.expr,
+        _ => operand.form.read(operand.expr),
     }
 }
 

@@ -138,6 +138,12 @@ fn reverse(recorded: Recorded, transaction: &mut dyn Transaction) -> Result<(), 
     let (schema, is_observed) = (transaction.schema(), recorded.ending.is_observed);
     let sql = Sql { schema: &schema, is_for_update: true };
     recorded.fitted(&schema, |steps| {
+        transaction.execute(&Statement::fixed(match schema.engine {
+            Engine::Sqlite => "PRAGMA defer_foreign_keys = ON",
+            Engine::Postgres => "SET CONSTRAINTS ALL DEFERRED",
+            // The one zone in which every instant can be written. No AI app's call shares this connection.
+            Engine::Mysql => "SET time_zone = '+00:00'",
+        }))?;
         let since = check::since(steps, sql, transaction)?;
         // Added rows that have gone may only have been changed, or may yet be brought back.
         if since.is_as_before && steps.iter().flatten().any(|touched| touched.before.is_some()) {
@@ -145,11 +151,6 @@ fn reverse(recorded: Recorded, transaction: &mut dyn Transaction) -> Result<(), 
         }
         if !since.obstacles.is_empty() {
             return Err(UndoError::changed_since(since.obstacles));
-        }
-        match schema.engine {
-            Engine::Sqlite => drop(transaction.execute(&Statement::fixed("PRAGMA defer_foreign_keys = ON"))?),
-            Engine::Postgres => drop(transaction.execute(&Statement::fixed("SET CONSTRAINTS ALL DEFERRED"))?),
-            Engine::Mysql => {}
         }
         // What they did is in the record, and is taken back with the rest.
         if is_observed {

@@ -25,22 +25,13 @@ pub fn delete_ana() -> Value {
 }
 
 /// Adds the orders 5 to `last`, all of them Cy's.
-pub fn many_orders(engine: Engine, last: u32) -> String {
-    let numbers = pick(
-        engine,
-        [
-            format!(
-                "(WITH RECURSIVE n (seq) AS (SELECT 5 UNION ALL SELECT seq + 1 FROM n WHERE seq < {last}) SELECT seq FROM n)"
-            ),
-            format!("generate_series(5, {last}) AS seq"),
-            format!("seq_5_to_{last}"),
-        ],
-    );
-    format!("{SHOP} INSERT INTO orders (id, customer_id, total) SELECT seq, 3, seq FROM {numbers};")
+fn many_orders(last: u32) -> String {
+    let rows: Vec<_> = (5..=last).map(|id| format!("({id}, 3, {id})")).collect();
+    format!("{SHOP} INSERT INTO orders (id, customer_id, total) VALUES {};", rows.join(", "))
 }
 
 /// Each deleted order leaves a row in "log".
-pub fn logging_trigger(engine: Engine) -> String {
+fn logging_trigger(engine: Engine) -> String {
     let trigger = pick(
         engine,
         [
@@ -82,7 +73,7 @@ async fn an_update_shows_before_and_after(engine: Engine) {
 }
 
 async fn every_affected_row_can_be_listed(engine: Engine) {
-    let rig = Rig::new(engine, &many_orders(engine, 6004)).await;
+    let rig = Rig::new(engine, &many_orders(6004)).await;
     let (home, ids) = (rig.state.home().clone(), Arc::new(Mutex::new(Vec::new())));
     let seen = ids.clone();
     rig.person.answer_with(move |prompt| {
@@ -104,7 +95,7 @@ async fn every_affected_row_can_be_listed(engine: Engine) {
 async fn a_declined_or_failing_change_leaves_every_row(engine: Engine) {
     let invoices = "CREATE TABLE invoices (of_order INTEGER, FOREIGN KEY (of_order) REFERENCES orders (id));
                     INSERT INTO invoices VALUES (1), (1500)";
-    let rig = Rig::new(engine, &format!("{} {invoices}", many_orders(engine, 1500))).await;
+    let rig = Rig::new(engine, &format!("{} {invoices}", many_orders(1500))).await;
     let before = rig.shop();
     for failing in [
         delete_ana(),
@@ -158,7 +149,7 @@ async fn emptying_a_table_takes_its_name(engine: Engine) {
 }
 
 async fn two_hundred_corrections_cost_one_question(engine: Engine) {
-    let rig = Rig::new(engine, &many_orders(engine, 300)).await;
+    let rig = Rig::new(engine, &many_orders(300)).await;
     let before = rig.shop();
     let correction =
         |id: u32| json!({"update": {"table": "orders", "set": {"status": format!("s{id}")}, "where": {"id": id}}});

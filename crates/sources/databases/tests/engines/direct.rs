@@ -23,7 +23,7 @@ pub fn server(engine: Engine) -> &'static Value {
         let mut command = Command::new("node");
         command
             .arg(script)
-            .args([name, r#"{"timeZone": "Asia/Kolkata"}"#])
+            .args([name, r#"{"timeZone": "Europe/Berlin"}"#])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
         let (mut child, mut line) = (command.spawn().unwrap(), String::new());

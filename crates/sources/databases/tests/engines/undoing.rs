@@ -143,3 +143,18 @@ async fn a_change_that_cannot_be_undone_says_so_beforehand(engine: Engine) {
     assert!(rig.prompt().notes.pop().unwrap().starts_with("Keylend can't undo this: "));
     assert_eq!(undo::standing(rig.state.home(), rig.receipt(), Timestamp::now()), None);
 }
+
+/// The server is in Berlin, where 02:30 came twice on that night.
+#[tokio::test]
+async fn both_hours_of_the_night_that_the_clocks_go_back_come_back() {
+    let rows =
+        "SET time_zone = '+00:00'; INSERT INTO t VALUES (1, '2026-10-25 00:30'), (2, '2026-10-25 01:30'), (3, 0)";
+    let rig = Rig::new(Engine::Mysql, &format!("CREATE TABLE t (id int PRIMARY KEY, at TIMESTAMP NULL); {rows}")).await;
+    let before = json!([[1, "2026-10-25 00:30:00Z"], [2, "2026-10-25 01:30:00Z"], [3, "0000-00-00 00:00:00"]]);
+    assert_eq!(rig.rows(json!({"from": "t"})).await, before);
+    for write in [json!({"delete": {"from": "t"}}), json!({"update": {"table": "t", "set": {"at": null}}})] {
+        rig.query(write).await.unwrap();
+        rig.undo(rig.receipt()).await.unwrap();
+        assert_eq!(rig.rows(json!({"from": "t"})).await, before);
+    }
+}

@@ -24,7 +24,11 @@ fn cases(engine: Engine) -> Vec<(&'static str, Value, &'static str)> {
             json!({"a": [1, null]}),
             pick(engine, [r#""{\"a\":[1,null]}""#, r#"{"a":[1,null]}"#, r#"{"a":[1,null]}"#]),
         ),
-        ("UUID", json!("0d3f6c1e-5b1a-4c7e-9a55-2f1f3d4e5a6b"), r#""0d3f6c1e-5b1a-4c7e-9a55-2f1f3d4e5a6b""#),
+        (
+            pick(engine, ["UUID", "UUID", "/*M! UUID */ /*!80000 CHAR(36) */"]),
+            json!("0d3f6c1e-5b1a-4c7e-9a55-2f1f3d4e5a6b"),
+            r#""0d3f6c1e-5b1a-4c7e-9a55-2f1f3d4e5a6b""#,
+        ),
     ];
     if engine != Engine::Sqlite {
         cases.extend([
@@ -45,7 +49,7 @@ fn cases(engine: Engine) -> Vec<(&'static str, Value, &'static str)> {
         [
             vec![],
             vec![
-                ("timestamptz", json!("2026-03-01T12:00:00.5+02:00"), r#""2026-03-01 15:30:00.5+05:30""#),
+                ("timestamptz", json!("2026-03-01T12:00:00.5+02:00"), r#""2026-03-01 11:00:00.5+01""#),
                 ("timestamp", json!("2026-03-01T12:00:00Z"), r#""2026-03-01 12:00:00""#),
                 ("interval", json!("1 mon 02:00:00"), r#""1 mon 02:00:00""#),
                 ("real", json!(1.1), "1.1"),
@@ -61,7 +65,7 @@ fn cases(engine: Engine) -> Vec<(&'static str, Value, &'static str)> {
                 ("int4range", json!("[1,5)"), r#""[1,5)""#),
             ],
             vec![
-                ("TIMESTAMP(3) NULL", json!("2026-03-01T12:00:00.5+02:00"), r#""2026-03-01 15:30:00.5""#),
+                ("TIMESTAMP(3) NULL", json!("2026-03-01T12:00:00.5+02:00"), r#""2026-03-01 10:00:00.500Z""#),
                 ("DATETIME", json!("2026-03-01T12:00:00Z"), r#""2026-03-01 12:00:00""#),
                 ("DATE", json!("0000-00-00"), r#""0000-00-00""#),
                 ("BIGINT UNSIGNED", json!("18446744073709551615"), "18446744073709551615"),
@@ -98,7 +102,10 @@ async fn values_survive_both_ways(engine: Engine) {
         let column = format!("c{place}");
         let select = json!({"id": "shop", "query": {"select": {"from": "t", "columns": [column], "where": {&column: {"eq": sent}}}}});
         let answer = rig.call("db_run_query", &select.to_string(), CancellationToken::new()).await;
-        assert_eq!(answer, Ok(format!(r#"{{"columns":["{column}"],"rows":[[{read}]],"more":false}}"#)), "{declared}");
+        let expected = format!(r#"{{"columns":["{column}"],"rows":[[{read}]],"more":false}}"#);
+        // Each engine spaces JSON in its own way.
+        let unspaced = |text: String| text.replace(", ", ",").replace(": ", ":");
+        assert_eq!(answer.map(unspaced), Ok(unspaced(expected)), "{declared}");
     }
     for write in [json!({"update": {"table": "t", "set": {"n": 1, "c3": "other"}}}), json!({"delete": {"from": "t"}})] {
         rig.query(write).await.unwrap();
