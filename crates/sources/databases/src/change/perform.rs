@@ -10,12 +10,12 @@ use super::after::as_given;
 use super::effect::{Effect, Tally};
 use super::observe::Observer;
 use super::plan::{Plan, numbered};
-use super::sql::{Sql, insert_size};
+use super::sql::{Sql, among, batch_size, insert_size};
 use super::trail::Trail;
 use super::walk::{Met, Walk, Wave, refers};
 use crate::cell::{Cell, Row, owned};
 use crate::query::{Cells, QueryVerb, Step, Writing};
-use crate::schema::{Knock, Table, TableKind};
+use crate::schema::{Action, Knock, Link, Table, TableKind};
 use crate::statement::{Ran, Sink, Statement, Transaction};
 
 /// Beyond this, a preview does not really delete: reading has told it all, in a fraction of the time and memory.
@@ -139,11 +139,18 @@ impl<'a> Performer<'a> {
         let is_run = self.pass != Pass::Look && !is_spared;
         let mut touched = matched;
         if is_run {
-            let ran = self.run(table, &write, knock == Knock::Deleted, &mut |_| Ok(()))?;
+            let changed = match waves.first_mut().filter(|root| self.alters_its_own_filter(root)) {
+                Some(root) => self.delete_by_key(root)?,
+                None => self.run(table, &write, knock == Knock::Deleted, &mut |_| Ok(()))?.changed,
+            };
             // A trigger can skip rows. Otherwise an engine's own count is no better: it leaves out a view's rows,
             // and those that a cascade got to first.
             if table.kind == TableKind::Table && table.reacts_to(knock) {
-                touched = ran.changed;
+                touched = changed;
+            }
+            // A Postgres rule reports the rows of whatever it does instead.
+            if changed > matched && (!table.reacts_to(knock) || self.walk.plan.schema.engine == Engine::Mysql) {
+                return Err(Failure::EffectChanged);
             }
         } else {
             self.check(table, write)?;
@@ -157,6 +164,28 @@ impl<'a> Performer<'a> {
             return Ok(());
         }
         waves.iter_mut().try_for_each(|wave| self.walk.record_changed(wave, is_run))
+    }
+
+    /// MySQL tests each row just before deleting it, by when a foreign key may have set one of its columns to null.
+    fn alters_its_own_filter(&self, root: &Wave<'_>) -> bool {
+        let (schema, storage) = (self.walk.plan.schema, &root.table.storage);
+        let is_blanked =
+            |link: &Link| link.child == storage.place && matches!(link.on_delete, Action::SetNull | Action::SetDefault);
+        schema.engine == Engine::Mysql
+            && root.set.is_none()
+            && !storage.key.is_empty()
+            && schema.links_to(root.table).next().is_some()
+            && schema.links.iter().any(is_blanked)
+    }
+
+    fn delete_by_key(&mut self, Wave { table, rows, .. }: &mut Wave<'_>) -> Result<u64, Failure> {
+        let (Walk { sql, transaction, .. }, key, mut deleted) = (&mut self.walk, &table.storage.key, 0);
+        rows.batches(batch_size(key.len()), |batch| {
+            let batch: Vec<_> = batch.iter().map(Vec::as_slice).collect();
+            deleted += transaction.execute(&sql.delete(table, among(table, key, &batch)))?.changed;
+            Ok(())
+        })?;
+        Ok(deleted)
     }
 
     fn insert(&mut self, table: &Table, mut rows: &[Cells<'_>], tally: &mut Tally) -> Result<(), Failure> {

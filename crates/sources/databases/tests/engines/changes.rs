@@ -18,6 +18,7 @@ on_each_engine!(
     two_hundred_corrections_cost_one_question,
     a_list_is_all_or_nothing,
     triggers_are_owned_up_to,
+    a_row_that_a_delete_orphans_is_not_deleted_too,
 );
 
 pub fn delete_ana() -> Value {
@@ -179,6 +180,13 @@ async fn a_list_is_all_or_nothing(engine: Engine) {
     assert_eq!(rig.prompt().notes[..3], ["It deletes 1 customer.", "It changes 2 orders.", "It adds 1 customer."]);
     rig.undo(rig.receipt()).await.unwrap();
     assert!(rig.shop() == before);
+}
+
+async fn a_row_that_a_delete_orphans_is_not_deleted_too(engine: Engine) {
+    let table = "t (id INTEGER PRIMARY KEY, up INTEGER, FOREIGN KEY (up) REFERENCES t (id) ON DELETE SET NULL)";
+    let rig = Rig::new(engine, &format!("CREATE TABLE {table}; INSERT INTO t VALUES (1, NULL), (2, 1), (3, 2)")).await;
+    rig.query(json!({"delete": {"from": "t", "where": {"or": [{"up": null}, {"id": 9}]}}})).await.unwrap();
+    assert_eq!(rig.rows(json!({"from": "t", "order": ["id"]})).await, json!([[2, null], [3, 2]]));
 }
 
 async fn triggers_are_owned_up_to(engine: Engine) {
