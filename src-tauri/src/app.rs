@@ -11,7 +11,7 @@ use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 
 use crate::arguments::{Invocation, Launch};
 use crate::backend::Backend;
-use crate::{approval_window, commands, main_window, panics, revocations, tray};
+use crate::{approval_window, commands, main_window, panics, revocations, tray, undo_records};
 
 const NO_DISPLAY: &str = "Keylend can't open its window, because there is no display. \
     Start it from a desktop, or use the `keylend` command.";
@@ -61,6 +61,7 @@ fn start(app: &AppHandle, home: Home, background: bool) -> Result<(), String> {
     revocations::keep_retrying(backend.clone());
     app.manage(backend);
     app.manage(main_window::Watcher::default());
+    undo_records::keep_settling(app.clone());
 
     if !background {
         main_window::show(app).map_err(|error| cannot_start(&error))?;

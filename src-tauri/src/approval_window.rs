@@ -16,6 +16,8 @@ use crate::webview;
 
 const LABEL: &str = "approval";
 const WIDTH: f64 = 420.0;
+/// While it lists every affected row.
+const WIDE: f64 = 780.0;
 const LEAST_HEIGHT: f64 = 160.0;
 const MOST_HEIGHT: f64 = 640.0;
 /// Leaves room for the title bar, so that the buttons are on screen however small it is.
@@ -51,6 +53,7 @@ struct Page {
     /// Absent until the page has loaded.
     channel: Mutex<Option<Channel<Agenda>>>,
     practice: AtomicBool,
+    wide: AtomicBool,
 }
 
 pub fn open_desk(app: &AppHandle, home: &Home) -> Result<(), DeskError> {
@@ -121,7 +124,7 @@ fn publish(app: &AppHandle) -> tauri::Result<()> {
 }
 
 /// The page calls this once it has laid a request out, so the window never appears empty or at the wrong size.
-pub fn present(window: &WebviewWindow, content_height: f64) -> tauri::Result<()> {
+pub fn present(window: &WebviewWindow, content_height: f64, wide: bool) -> tauri::Result<()> {
     if Agenda::read(window.app_handle()).is_empty() {
         return Ok(());
     }
@@ -132,17 +135,26 @@ pub fn present(window: &WebviewWindow, content_height: f64) -> tauri::Result<()>
     let tallest = room.clamp(LEAST_HEIGHT, MOST_HEIGHT);
     let height = content_height.clamp(LEAST_HEIGHT, tallest);
 
-    if window.is_visible()? {
+    let was_wide = window.state::<Page>().wide.swap(wide, Ordering::Relaxed);
+    let is_visible = window.is_visible()?;
+    if is_visible && wide == was_wide {
         let width = window.inner_size()?.to_logical(window.scale_factor()?).width;
         return window.set_size(LogicalSize::new(width, height));
     }
-    window.set_size(LogicalSize::new(WIDTH, height))?;
+    let widest = screen
+        .as_ref()
+        .map_or(WIDE, |screen| f64::from(screen.work_area().size.width) / screen.scale_factor() * MOST_OF_SCREEN);
+    let width = if wide { widest.clamp(WIDTH, WIDE) } else { WIDTH };
+    window.set_size(LogicalSize::new(width, height))?;
     if let Some(screen) = screen {
         // Placed as if at its tallest, so that opening Details never pushes the buttons off the screen.
         let (area, scale) = (screen.work_area(), screen.scale_factor());
-        let x = f64::from(area.position.x) + (f64::from(area.size.width) - WIDTH * scale) / 2.0;
+        let x = f64::from(area.position.x) + (f64::from(area.size.width) - width * scale) / 2.0;
         let y = f64::from(area.position.y) + (f64::from(area.size.height) - tallest * scale) / 2.0;
         window.set_position(PhysicalPosition::new(x, y))?;
+    }
+    if is_visible {
+        return Ok(());
     }
     window.show()?;
     window.set_focus()

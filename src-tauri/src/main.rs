@@ -12,6 +12,7 @@ mod main_window;
 mod panics;
 mod revocations;
 mod tray;
+mod undo_records;
 mod webview;
 
 use std::process::ExitCode;

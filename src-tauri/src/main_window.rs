@@ -44,11 +44,17 @@ pub fn show_soon(app: &AppHandle) {
 
 /// Tells the page when any process has changed state or history. It runs only while the window is open.
 #[derive(Default)]
-pub struct Watcher(Mutex<Option<JoinHandle<()>>>);
+pub struct Watcher(Mutex<Option<Watch>>);
+
+struct Watch {
+    task: JoinHandle<()>,
+    page: Channel<()>,
+}
 
 impl Watcher {
     pub fn start(&self, backend: Backend, on_change: Channel<()>) {
-        self.replace(Some(async_runtime::spawn(async move {
+        let page = on_change.clone();
+        let task = async_runtime::spawn(async move {
             let mut seen = None;
             loop {
                 let revision = backend.call(|owner| owner.revision()).await.ok();
@@ -61,13 +67,21 @@ impl Watcher {
                 }
                 tokio::time::sleep(WATCH_INTERVAL).await;
             }
-        })));
+        });
+        self.replace(Some(Watch { task, page }));
     }
 
-    fn replace(&self, task: Option<JoinHandle<()>>) {
-        let previous = std::mem::replace(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), task);
+    /// For a change that leaves no mark on the state or History, such as to what can be undone.
+    pub fn announce(&self) {
+        let page = self.0.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(|watch| watch.page.clone());
+        // The window may be closing.
+        let _ = page.map(|page| page.send(()));
+    }
+
+    fn replace(&self, watch: Option<Watch>) {
+        let previous = std::mem::replace(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), watch);
         if let Some(previous) = previous {
-            previous.abort();
+            previous.task.abort();
         }
     }
 }

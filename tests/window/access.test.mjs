@@ -37,7 +37,7 @@ test("a file chosen in the dialog is lent with custom, locked access, and stays 
 
   await main.click("Data");
   await main.shows("Your file notes.db. Shared with Claude Desktop.");
-  await main.click("Remove Notes", "Remove");
+  await main.click("Manage Notes", "Remove database", "Remove");
   await main.shows("Notes was removed");
   await assert.rejects(claude.query("notes", READ_NOTES), /No such tool/);
   assert.ok(existsSync(path));

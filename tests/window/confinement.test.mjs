@@ -37,7 +37,7 @@ test("confinement", async (t) => {
 
   await t.test("only a person approves: the main window can neither read nor answer a request", async () => {
     const answer = { id: 1, digest: "", decision: "approve", typedName: null };
-    for (const command of ["answer", "watch_queue", "present", "pause_asker"]) {
+    for (const command of ["answer", "watch_queue", "present", "pause_asker", "listed_rows"]) {
       assert.match(await main.evaluate(invoke, command, answer), /not allowed/, command);
     }
     assert.equal(await main.evaluate(invoke, "overview", {}), "allowed");

@@ -8,6 +8,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DELETE_CANCELLED } from "../support/wire.mjs";
 import { usingAccount } from "./demo-account.mjs";
+import { usingDatabases } from "./demo-databases.mjs";
 import { usingServers } from "./demo-servers.mjs";
 import { stop } from "./support/desktop.mjs";
 import { writeNotes } from "./support/notes.mjs";
@@ -176,5 +177,6 @@ mkdirSync(FOLDER, { recursive: true });
 for (const dark of [false, true]) {
   console.log(`Playing the journey in ${dark ? "dark" : "light"} mode.`);
   await play([usingServers], dark);
+  await play([usingDatabases], dark);
   await play([connecting, asking, managing, usingAccount, damaged], dark);
 }

@@ -54,9 +54,11 @@ test("a person connects Claude, refuses a delete, approves one, reads the histor
   const before = orders();
   const kept = before.filter((order) => order.status !== "cancelled");
   const count = (before.length - kept.length).toLocaleString("en");
+  const items = sql(path, "SELECT 1 FROM order_items JOIN orders ON orders.id = order_id WHERE status = 'cancelled'");
+  const doomed = `${count} orders and their ${items.length} order items`;
 
   const refused = claude.query("shop", DELETE_CANCELLED);
-  await approval.shows(`Let Claude Desktop delete ${count} orders from Shop?`);
+  await approval.shows(`Let Claude Desktop delete ${doomed} from Shop?`);
   await approval.shows("cancelled", "tbody");
   await approval.click("Don't allow");
   assert.match((await refused).text, /^declined:/);
@@ -71,9 +73,9 @@ test("a person connects Claude, refuses a delete, approves one, reads the histor
 
   // 5. History, and taking the key back.
   await main.click("History");
-  const history = await main.shows(`deleted ${count} orders from Shop`);
+  const history = await main.shows(`deleted ${doomed} from Shop`);
   assert.match(history, /today/i);
-  assert.match(history, new RegExp(`delete ${count} orders from Shop`));
+  assert.match(history, new RegExp(`delete ${doomed} from Shop`));
   assert.match(history, /Claude Desktop read 3 /);
 
   await main.click("Claude Desktop", "Remove access");

@@ -3,6 +3,7 @@
 use keylend_databases::hosted::{self, Address};
 use keylend_databases::{Keeper, TableOutline};
 use keylend_policy::Verb;
+use keylend_store::keychain::{self, KeychainError};
 
 use crate::sources::database_named;
 use crate::{Owner, Problem, SourceView, online};
@@ -10,6 +11,11 @@ use crate::{Owner, Problem, SourceView, online};
 /// Fills a form from a pasted URL.
 pub fn read_database_url(pasted: &str) -> Result<Address, Problem> {
     hosted::read_url(pasted).map_err(Problem::invalid)
+}
+
+/// Whether a typed password would have somewhere to be kept. A keychain that is only locked counts.
+pub fn has_keychain() -> bool {
+    !matches!(keychain::read("absent"), Err(KeychainError::Missing))
 }
 
 impl Owner {

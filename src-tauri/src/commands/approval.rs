@@ -1,7 +1,7 @@
 //! The approval window's commands. No other window holds these permissions.
 
-use keylend_approvals::{Decision, Desk};
-use keylend_owner::Problem;
+use keylend_approvals::{Decision, Desk, Request};
+use keylend_owner::{Problem, Sample};
 use tauri::ipc::Channel;
 use tauri::{AppHandle, State, WebviewWindow};
 
@@ -15,8 +15,21 @@ pub fn watch_queue(app: AppHandle, on_change: Channel<Agenda>) {
 
 /// Not `async`, so that it runs on the main thread.
 #[tauri::command]
-pub fn present(window: WebviewWindow, height: f64) -> Reply<()> {
-    approval_window::present(&window, height).map_err(Problem::failed)
+pub fn present(window: WebviewWindow, height: f64, wide: bool) -> Reply<()> {
+    approval_window::present(&window, height, wide).map_err(Problem::failed)
+}
+
+/// The page names a request and never a file, so it can read only the rows that it is being asked about.
+#[tauri::command]
+pub async fn listed_rows(
+    backend: Backend<'_>,
+    desk: State<'_, Desk>,
+    id: u64,
+    sample: usize,
+    offset: usize,
+) -> Reply<Sample> {
+    let listing = waiting(&desk, id)?.prompt.listing.ok_or_else(|| Problem::invalid("That request lists no rows."))?;
+    backend.call(move |owner| owner.listed_rows(&listing, sample, offset)).await
 }
 
 #[tauri::command]
@@ -33,8 +46,7 @@ pub async fn answer(
 /// Pauses whoever made this request, and refuses all that they are waiting for.
 #[tauri::command]
 pub async fn pause_asker(backend: Backend<'_>, desk: State<'_, Desk>, id: u64) -> Reply<()> {
-    let request = desk.queue().into_iter().find(|request| request.id == id);
-    let token_id = request.ok_or_else(|| Problem::invalid("That request is no longer waiting."))?.prompt.token_id;
+    let token_id = waiting(&desk, id)?.prompt.token_id;
 
     let asker = token_id.clone();
     backend.call(move |owner| owner.set_paused(&asker, true)).await?;
@@ -48,4 +60,9 @@ pub async fn pause_asker(backend: Backend<'_>, desk: State<'_, Desk>, id: u64) -
 #[tauri::command]
 pub fn end_practice(app: AppHandle) {
     approval_window::set_practice(&app, false);
+}
+
+fn waiting(desk: &Desk, id: u64) -> Reply<Request> {
+    let request = desk.queue().into_iter().find(|request| request.id == id);
+    request.ok_or_else(|| Problem::invalid("That request is no longer waiting."))
 }

@@ -5,8 +5,10 @@ mod account;
 mod approval;
 mod connection;
 mod data;
+mod databases;
 mod import;
 mod servers;
+mod undo;
 mod views;
 
 use keylend_owner::Problem;
@@ -26,6 +28,23 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         data::remove_source,
         data::show_file,
         data::choose_path,
+        databases::read_database_url,
+        databases::has_keychain,
+        databases::test_hosted,
+        databases::add_hosted,
+        databases::hosted_address,
+        databases::tables,
+        databases::update_database,
+        databases::set_database_paused,
+        databases::back_up,
+        databases::backups,
+        databases::restore_backup,
+        databases::delete_backup,
+        databases::bin,
+        databases::restore_from_bin,
+        databases::delete_from_bin,
+        undo::undo_change,
+        undo::settle_changes,
         servers::read_pasted,
         servers::add_server,
         servers::server,
@@ -60,6 +79,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         connection::start_practice,
         approval::watch_queue,
         approval::present,
+        approval::listed_rows,
         approval::answer,
         approval::pause_asker,
         approval::end_practice,

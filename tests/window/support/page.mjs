@@ -91,6 +91,21 @@ export class Page {
     await this.evaluate(insert, await this.control(name), text);
   }
 
+  /** Waits until the box with this name holds exactly this. */
+  async holds(name, text) {
+    const value = async () => this.evaluate((box) => box.value, await this.control(name));
+    await until(`"${name}" to hold "${text}"`, async () => (await value()) === text);
+  }
+
+  /** Waits until no dialog is open. */
+  async dialogClosed() {
+    await until("the dialog to close", async () => {
+      const text = await this.text("dialog");
+      if (text) throw new Error(`It shows: ${text}`);
+      return true;
+    });
+  }
+
   /** Picks from the drop-down list with this name. */
   async choose(name, text) {
     const option = await until(`"${text}" under "${name}"`, () => this.evaluate(findOption, name, text));

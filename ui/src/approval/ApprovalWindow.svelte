@@ -2,7 +2,7 @@
   import { onMount } from "svelte";
   import type { Agenda } from "../bindings/Agenda";
   import Approved from "./Approved.svelte";
-  import { answer, endPractice, pauseAsker, watchQueue } from "./commands";
+  import { answer, endPractice, listedRows, pauseAsker, watchQueue } from "./commands";
   import { PRACTICE } from "./practice";
   import Question from "./Question.svelte";
 
@@ -19,6 +19,7 @@
     prompt={request.prompt}
     waiting={unanswered.length}
     uncollected={uncollected.length}
+    readRows={(sample, offset) => listedRows(request, sample, offset)}
     approve={(typedName) => answer(request, "approve", typedName)}
     decline={() => answer(request, "decline")}
     pause={() => pauseAsker(request)}

@@ -1,6 +1,6 @@
 <!-- @component The window's frame: a body that scrolls, above buttons that never do. It sizes and shows the window. -->
 <script lang="ts">
-  import { onMount, type Snippet } from "svelte";
+  import type { Snippet } from "svelte";
   import type { Problem } from "../bindings/Problem";
   import Logo from "../shared/Logo.svelte";
   import { present } from "./commands";
@@ -9,20 +9,21 @@
     title: string;
     notes: string[];
     problem: Problem | null;
+    wide?: boolean;
     refuse: () => void;
     banner?: Snippet;
     children: Snippet;
     footer: Snippet;
   }
-  const { title, notes, problem, refuse, banner, children, footer }: Props = $props();
+  const { title, notes, problem, wide = false, refuse, banner, children, footer }: Props = $props();
 
   let top: HTMLElement;
   let content: HTMLElement;
   let bottom: HTMLElement;
 
-  onMount(() => {
+  $effect(() => {
     const parts = [top, content, bottom];
-    const fit = (): void => void present(Math.ceil(parts.reduce((sum, part) => sum + part.offsetHeight, 1)));
+    const fit = (): void => void present(Math.ceil(parts.reduce((sum, part) => sum + part.offsetHeight, 1)), wide);
     // A hidden page draws no frames, so the observer would stay silent until the window was already showing.
     fit();
     const observer = new ResizeObserver(fit);
@@ -39,8 +40,8 @@
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard has to be able to scroll it) -->
   <div class="scroller" role="group" aria-label="The request" tabindex="0">
     <div class="content" bind:this={content}>
-      <header>
-        <Logo size={48} />
+      <header class={{ wide }}>
+        <Logo size={wide ? 24 : 48} />
         <div>
           <h1 id="title">{title}</h1>
           <ul id="notes" class="small">
@@ -91,6 +92,9 @@
     align-items: flex-start;
     gap: 12px;
     margin-bottom: 4px;
+  }
+  .wide {
+    margin-bottom: 0;
   }
   h1 {
     font-size: 16px;

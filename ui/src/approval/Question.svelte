@@ -1,13 +1,19 @@
 <script lang="ts">
   import { onMount } from "svelte";
   import type { Prompt } from "../bindings/Prompt";
+  import type { Sample } from "../bindings/Sample";
   import { Action } from "../shared/action.svelte";
   import { takeFocus } from "../shared/focus";
+  import { capitalised } from "../shared/words";
+  import AllRows from "./AllRows.svelte";
   import Arguments from "./Arguments.svelte";
   import { Arming } from "./arming.svelte";
   import Details from "./Details.svelte";
   import Panel from "./Panel.svelte";
   import SampleRows from "./SampleRows.svelte";
+
+  /** Later tables start folded, so that the list of them can be taken in. */
+  const UNFOLDED_SAMPLES = 2;
 
   interface Props {
     prompt: Prompt;
@@ -16,11 +22,12 @@
     /** Approved requests that their AI app has yet to come back for. */
     uncollected?: number;
     practice?: boolean;
+    readRows?: (sample: number, offset: number) => Promise<Sample>;
     approve: (typedName: string | null) => Promise<void>;
     decline: () => Promise<void>;
     pause?: () => Promise<void>;
   }
-  const { prompt, waiting = 1, uncollected = 0, practice = false, approve, decline, pause }: Props = $props();
+  const { prompt, waiting = 1, uncollected = 0, practice = false, readRows, approve, decline, pause }: Props = $props();
 
   const action = new Action();
   const arming = new Arming();
@@ -29,7 +36,17 @@
   let typed = $state("");
   const named = $derived(prompt.nameToType === null || typed.trim().toLowerCase() === prompt.nameToType.toLowerCase());
   const ready = $derived(arming.armed && named);
-  const label = $derived(`${prompt.verb.charAt(0).toUpperCase()}${prompt.verb.slice(1)} once`);
+  const label = $derived(`${prompt.verb === "make" ? "Make changes" : capitalised(prompt.verb)} once`);
+
+  /** The number of the sample whose rows fill the window, and of the one that last did. */
+  let browsing: number | null = $state(null);
+  let browsed: number | null = $state(null);
+
+  /** The window changes size, which may bring the approving button under the pointer. */
+  function browse(sample: number | null): void {
+    [browsed, browsing] = [browsing, sample];
+    arming.restart();
+  }
 
   const refuse = (): void => void action.run(decline);
 
@@ -43,7 +60,13 @@
   }
 </script>
 
-<Panel title={prompt.question} notes={prompt.notes} problem={action.problem} {refuse}>
+<Panel
+  title={prompt.question}
+  notes={browsing === null ? prompt.notes : []}
+  problem={action.problem}
+  wide={browsing !== null}
+  {refuse}
+>
   {#snippet banner()}
     {#if practice}
       <p class="banner practice small"><strong>Practice request</strong></p>
@@ -59,8 +82,21 @@
     {/if}
   {/snippet}
 
-  {#each prompt.samples as sample, index (index)}<SampleRows {sample} />{/each}
-  {#if prompt.unpreviewed}<Arguments {prompt} />{:else}<Details {prompt} />{/if}
+  {#each prompt.samples as sample, index (index)}
+    {#if browsing === null}
+      <SampleRows
+        {sample}
+        folded={index >= UNFOLDED_SAMPLES && prompt.samples.length > UNFOLDED_SAMPLES + 1}
+        returned={browsed === index}
+        showAll={prompt.listing === null ? undefined : () => browse(index)}
+      />
+    {:else if browsing === index && readRows}
+      <AllRows {sample} read={(offset) => readRows(index, offset)} back={() => browse(null)} />
+    {/if}
+  {/each}
+  {#if browsing === null}
+    {#if prompt.unpreviewed}<Arguments {prompt} />{:else}<Details {prompt} />{/if}
+  {/if}
 
   {#snippet footer()}
     {#if prompt.nameToType !== null}
@@ -114,7 +150,8 @@
   }
   .answers {
     display: grid;
-    grid-template-columns: 1fr 1fr;
+    grid-template-columns: repeat(2, minmax(0, 184px));
+    justify-content: end;
     gap: 12px;
   }
   .answers button {

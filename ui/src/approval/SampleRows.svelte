@@ -1,65 +1,73 @@
+<!-- @component The first rows of one table, and the way to the rest. -->
 <script lang="ts">
+  import { untrack } from "svelte";
   import type { Sample } from "../bindings/Sample";
-  import OutsideText from "../shared/OutsideText.svelte";
+  import { takeFocus } from "../shared/focus";
+  import Icon from "../shared/Icon.svelte";
+  import RowTable from "./RowTable.svelte";
 
-  const { sample }: { sample: Sample } = $props();
+  interface Props {
+    sample: Sample;
+    /** It starts as a caption alone. */
+    folded: boolean;
+    /** The person has just come back from its rows. */
+    returned: boolean;
+    showAll?: () => void;
+  }
+  const { sample, folded, returned, showAll }: Props = $props();
+
+  let open = $state(untrack(() => !folded));
+  const label = $derived(sample.listed > 1 ? `Show all ${sample.listed.toLocaleString("en")}` : "Show larger");
+
+  function resume(button: HTMLElement): void {
+    takeFocus(button);
+    button.scrollIntoView({ block: "nearest" });
+  }
 </script>
 
 <figure>
-  <figcaption class="small muted">{sample.caption}</figcaption>
-  <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard has to be able to scroll it) -->
-  <div class="card selectable" role="group" aria-label={sample.caption} tabindex="0">
-    <table>
-      <thead>
-        <tr>
-          {#each sample.columns as column, index (index)}<th scope="col"><OutsideText text={column} /></th>{/each}
-        </tr>
-      </thead>
-      <tbody>
-        {#each sample.rows as row, index (index)}
-          <tr>
-            {#each row as cell, column (column)}
-              <td>
-                {#if cell === null}<i class="muted">empty</i>{:else}<OutsideText text={cell} />{/if}
-              </td>
-            {/each}
-          </tr>
-        {/each}
-      </tbody>
-    </table>
-  </div>
+  <figcaption class="small muted">
+    {#if folded && sample.rows.length > 0}
+      <button class="quiet fold" aria-expanded={open} onclick={() => (open = !open)}>
+        {sample.caption}<Icon name="chevron" size={14} />
+      </button>
+    {:else}
+      <span>{sample.caption}</span>
+    {/if}
+    {#if showAll && sample.listed > 0}
+      <button class="quiet all" aria-label="{label}: {sample.caption}" onclick={showAll} {@attach returned && resume}>
+        {label}
+      </button>
+    {/if}
+  </figcaption>
+  {#if open && sample.rows.length > 0}<RowTable {sample} label={sample.caption} />{/if}
 </figure>
 
 <style>
+  figure {
+    margin-top: -8px;
+  }
   figcaption {
-    margin-bottom: 6px;
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    gap: 8px;
+    min-height: 32px;
   }
-  div {
-    overflow-x: auto;
-    border-radius: 8px;
+  button {
+    outline-offset: -2px;
   }
-  table {
-    min-width: 100%;
-    border-collapse: collapse;
-    font-size: 12px;
-    font-variant-numeric: tabular-nums;
-  }
-  th,
-  td {
-    padding: 3px 0 3px 10px;
+  button.fold {
+    flex: initial;
+    margin-left: -9px;
+    color: inherit;
+    font-weight: inherit;
     text-align: left;
-    white-space: pre;
-    /* Stacked accents could otherwise draw over the question. */
-    overflow: hidden;
   }
-  tr > :last-child {
-    padding-right: 10px;
+  [aria-expanded="true"] > :global(svg) {
+    rotate: 90deg;
   }
-  th {
-    color: var(--muted);
-    font-weight: 500;
-  }
-  td {
-    border-top: 1px solid var(--line);
+  .all {
+    margin-right: -9px;
   }
 </style>

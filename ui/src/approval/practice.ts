@@ -7,17 +7,23 @@ export const PRACTICE: Prompt = {
   asker: "your AI app",
   question: "Let your AI app delete 2 made-up notes?",
   verb: "delete",
-  notes: ["This is only practice. Nothing happens, whichever you choose."],
+  notes: [
+    "This is only practice. Nothing happens, whichever you choose.",
+    "A real request shows the rows like this, and says whether you can undo it from History.",
+  ],
   samples: [
     {
-      caption: "A real request shows some of the rows, like this",
+      caption: "2 notes to delete",
       columns: ["id", "note"],
       rows: [
         ["1", "Water the plants"],
         ["2", "Return the library books"],
       ],
+      after: [],
+      listed: 0,
     },
   ],
+  listing: null,
   nameToType: null,
   tool: "None: this is practice",
   arguments: [],

@@ -3,4 +3,4 @@
 /**
  * Tagged, so that the window never has to parse a message. Each message is ready to show.
  */
-export type Problem = { "kind": "invalid", message: string, } | { "kind": "config", message: string, path: string, line: number | null, } | { "kind": "state", message: string, path: string, } | { "kind": "sign_in", message: string, } | { "kind": "failed", message: string, };
+export type Problem = { "kind": "invalid", message: string, } | { "kind": "config", message: string, path: string, line: number | null, } | { "kind": "state", message: string, path: string, } | { "kind": "sign_in", message: string, } | { "kind": "changed_since", message: string, rows: Array<string>, } | { "kind": "failed", message: string, };

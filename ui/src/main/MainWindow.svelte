@@ -8,6 +8,8 @@
   import AppsPage from "./connect/AppsPage.svelte";
   import ConnectPage from "./connect/ConnectPage.svelte";
   import TokenPage from "./connect/TokenPage.svelte";
+  import BinPage from "./data/BinPage.svelte";
+  import DatabasePage from "./data/DatabasePage.svelte";
   import DataPage from "./data/DataPage.svelte";
   import FailurePage from "./FailurePage.svelte";
   import HistoryPage from "./history/HistoryPage.svelte";
@@ -26,6 +28,7 @@
   const access = $derived("id" in route ? model.access(route.id) : undefined);
   const app = $derived("appId" in route ? model.app(route.appId) : undefined);
   const server = $derived("name" in route ? model.server(route.name) : undefined);
+  const database = $derived("name" in route ? model.database(route.name) : undefined);
 </script>
 
 {#if failure}
@@ -58,6 +61,10 @@
         <SettingsPage {server} />
       {:else if route.page === "changes" && server}
         <ChangesPage {server} />
+      {:else if route.page === "database" && database}
+        <DatabasePage source={database} />
+      {:else if route.page === "bin"}
+        <BinPage />
       {:else if route.page === "data" || "name" in route}
         <DataPage />
       {:else if route.page === "history"}

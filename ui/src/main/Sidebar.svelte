@@ -7,7 +7,7 @@
   import { statusOf } from "./status";
 
   const ADDING: Route["page"][] = ["apps", "connect", "token", "hosted", "hosted-token"];
-  const DATA: Route["page"][] = ["data", "add-server", "server", "server-settings", "changes"];
+  const DATA: Route["page"][] = ["data", "database", "bin", "add-server", "server", "server-settings", "changes"];
 
   const { route, overview } = $derived(model);
   const shownId = $derived(

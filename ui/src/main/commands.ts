@@ -3,7 +3,10 @@ import type { AccessView } from "../bindings/AccessView";
 import type { AccountChoices } from "../bindings/AccountChoices";
 import type { AccountToken } from "../bindings/AccountToken";
 import type { AccountView } from "../bindings/AccountView";
+import type { Address } from "../bindings/Address";
 import type { AppServers } from "../bindings/AppServers";
+import type { BackupView } from "../bindings/BackupView";
+import type { BinItem } from "../bindings/BinItem";
 import type { CheckReport } from "../bindings/CheckReport";
 import type { Choices } from "../bindings/Choices";
 import type { Granted } from "../bindings/Granted";
@@ -16,11 +19,13 @@ import type { NewServer } from "../bindings/NewServer";
 import type { Overview } from "../bindings/Overview";
 import type { PastedServer } from "../bindings/PastedServer";
 import type { Removed } from "../bindings/Removed";
+import type { RestoredBackup } from "../bindings/RestoredBackup";
 import type { ServerDetail } from "../bindings/ServerDetail";
 import type { ServerOutcome } from "../bindings/ServerOutcome";
 import type { ServerView } from "../bindings/ServerView";
 import type { SourceView } from "../bindings/SourceView";
 import type { Summary } from "../bindings/Summary";
+import type { TableOutline } from "../bindings/TableOutline";
 import type { Terms } from "../bindings/Terms";
 import type { ToolKind } from "../bindings/ToolKind";
 
@@ -36,6 +41,26 @@ export const owner = {
   removeSource: (name: string): Promise<string | null> => invoke("remove_source", { name }),
   showFile: (path: string): Promise<void> => invoke("show_file", { path }),
   choosePath: (isFile: boolean): Promise<string | null> => invoke("choose_path", { isFile }),
+
+  readDatabaseUrl: (pasted: string): Promise<Address> => invoke("read_database_url", { pasted }),
+  hasKeychain: (): Promise<boolean> => invoke("has_keychain"),
+  testHosted: (address: Address): Promise<number> => invoke("test_hosted", { address }),
+  addHosted: (address: Address, name: string | null): Promise<SourceView> => invoke("add_hosted", { address, name }),
+  hostedAddress: (name: string): Promise<Address> => invoke("hosted_address", { name }),
+  tables: (name: string): Promise<TableOutline[]> => invoke("tables", { name }),
+  updateDatabase: (name: string, newName: string | null, description: string | null): Promise<SourceView> =>
+    invoke("update_database", { name, newName, description }),
+  setDatabasePaused: (name: string, paused: boolean): Promise<SourceView> =>
+    invoke("set_database_paused", { name, paused }),
+  backUp: (name: string): Promise<BackupView> => invoke("back_up", { name }),
+  backups: (name: string): Promise<BackupView[]> => invoke("backups", { name }),
+  restoreBackup: (name: string, id: string): Promise<RestoredBackup> => invoke("restore_backup", { name, id }),
+  deleteBackup: (name: string, id: string): Promise<void> => invoke("delete_backup", { name, id }),
+  bin: (): Promise<BinItem[]> => invoke("bin"),
+  restoreFromBin: (id: string): Promise<SourceView> => invoke("restore_from_bin", { id }),
+  deleteFromBin: (id: string): Promise<void> => invoke("delete_from_bin", { id }),
+  undoChange: (id: number): Promise<void> => invoke("undo_change", { id }),
+  settleChanges: (): Promise<void> => invoke("settle_changes"),
 
   readPasted: (text: string): Promise<PastedServer[]> => invoke("read_pasted", { text }),
   addServer: (server: NewServer): Promise<ServerView> => invoke("add_server", { server }),

@@ -8,6 +8,7 @@ import type { Issued } from "../bindings/Issued";
 import type { Overview } from "../bindings/Overview";
 import type { Problem } from "../bindings/Problem";
 import type { ServerView } from "../bindings/ServerView";
+import type { SourceView } from "../bindings/SourceView";
 import { asProblem } from "../shared/action.svelte";
 import { listed } from "../shared/words";
 import { owner } from "./commands";
@@ -19,12 +20,13 @@ const LOOK_AGAIN_MS = 2000;
 
 /** A `draft` carries what was chosen through a visit to another page, which then leads `back`. */
 export type Route =
-  | { page: "apps" | "data" | "history" }
+  | { page: "apps" | "data" | "bin" | "history" }
   | { page: "connect"; appId: string | null; draft?: Draft }
   | { page: "access" | "edit"; id: string; draft?: Draft }
   | { page: "token"; issued: Issued }
   | { page: "account" | "add-server"; back?: Route }
   | { page: "server" | "server-settings" | "changes"; name: string }
+  | { page: "database"; name: string }
   | { page: "import"; appId: string }
   | { page: "hosted"; draft?: Draft }
   | { page: "hosted-token"; name: string; hosted: Hosted };
@@ -123,6 +125,10 @@ class Model {
 
   access(id: string): AccessView | undefined {
     return this.overview.accesses.find((access) => access.id === id);
+  }
+
+  database(name: string): SourceView | undefined {
+    return this.overview.sources.find((source) => source.name === name);
   }
 
   server(name: string): ServerView | undefined {

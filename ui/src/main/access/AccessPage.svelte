@@ -16,6 +16,7 @@
   import Tile from "../parts/Tile.svelte";
   import WithheldNotice from "../servers/WithheldNotice.svelte";
   import { hasEnded, reaches, statusOf } from "../status";
+  import SeenTables from "../tables/SeenTables.svelte";
   import Guidance from "./Guidance.svelte";
   import StatusPill from "./StatusPill.svelte";
   import TryIt from "./TryIt.svelte";
@@ -86,6 +87,10 @@
         </button>{/if}
     </Row>
   </Group>
+
+  {#each Object.entries(access.terms.shown) as [source, shown] (source)}
+    {#if reaches(access, source)}<SeenTables title={model.database(source)?.title ?? source} {shown} />{/if}
+  {/each}
 
   <TryIt {access} {action} />
 

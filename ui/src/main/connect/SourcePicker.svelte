@@ -6,11 +6,14 @@
   import SignIn from "../account/SignIn.svelte";
   import { owner } from "../commands";
   import { describe, SAMPLE } from "../data/describe";
+  import HostedDialog from "../data/HostedDialog.svelte";
   import { model } from "../model.svelte";
   import Group from "../parts/Group.svelte";
   import Row from "../parts/Row.svelte";
   import { adding } from "../servers/adding.svelte";
   import ServerChoice from "../servers/ServerChoice.svelte";
+  import TablesDialog from "../tables/TablesDialog.svelte";
+  import { extentOf } from "../tables/ticks";
   import type { Draft } from "./draft.svelte";
   import Narrowing from "./Narrowing.svelte";
 
@@ -19,6 +22,8 @@
   const { sources, servers, account } = $derived(model.overview);
   const sample = $derived(sources.find((source) => source.origin === "sample"));
   let signingIn = $state(false);
+  let addingHosted = $state(false);
+  let narrowing: SourceView | null = $state.raw(null);
 
   function add(work: () => Promise<SourceView | null>): Promise<void> {
     return action.run(async () => {
@@ -49,6 +54,12 @@
         onchange={(event) => toggle(source, event.currentTarget)}
       />
     {/snippet}
+    {#if source && draft.sources.includes(source.name)}
+      {const extent = $derived(extentOf(draft.shown.get(source.name)))}
+      <button class="quiet tables" aria-label="Tables of {source.title}: {extent}" onclick={() => (narrowing = source)}>
+        {extent}…
+      </button>
+    {/if}
   </Row>
 {/snippet}
 
@@ -71,6 +82,7 @@
     <button class="quiet" disabled={action.busy} onclick={() => add(owner.chooseSqliteFile)}>
       <Icon name="plus" />Choose a SQLite file…
     </button>
+    <button class="quiet" onclick={() => (addingHosted = true)}><Icon name="plus" />Add PostgreSQL or MySQL…</button>
     <button class="quiet" onclick={addServer}><Icon name="plus" />Add a server</button>
     {#if !account}
       <button class="quiet" onclick={() => (signingIn = true)}><Icon name="plus" />Add prorm account…</button>
@@ -79,10 +91,17 @@
 </Group>
 
 {#if signingIn}<SignIn done={() => draft.share(ACCOUNT, true)} close={() => (signingIn = false)} />{/if}
+{#if addingHosted}
+  <HostedDialog done={({ name }) => draft.share(name, true)} close={() => (addingHosted = false)} />
+{/if}
+{#if narrowing}<TablesDialog source={narrowing} {draft} close={() => (narrowing = null)} />{/if}
 
 <style>
   button {
     gap: 10px;
     outline-offset: -2px;
+  }
+  .tables {
+    margin: -2px -8px -2px 0;
   }
 </style>

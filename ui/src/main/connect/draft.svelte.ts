@@ -1,9 +1,11 @@
+import { SvelteMap } from "svelte/reactivity";
 import type { AccessView } from "../../bindings/AccessView";
 import type { Capability } from "../../bindings/Capability";
 import type { CapabilityChoice } from "../../bindings/CapabilityChoice";
 import type { Choices } from "../../bindings/Choices";
 import type { Preset } from "../../bindings/Preset";
 import type { PresetChoice } from "../../bindings/PresetChoice";
+import type { Shown } from "../../bindings/Shown";
 import type { Terms } from "../../bindings/Terms";
 import { ACCOUNT } from "../account/describe";
 import { model } from "../model.svelte";
@@ -21,6 +23,8 @@ export class Draft {
   team: string | null = $state(null);
   /** Tools, under their listed names. */
   switchedOff: string[] = $state.raw([]);
+  /** Ticked tables, by database. Unticking a database leaves its entry, so that a slip does not open it all. */
+  readonly shown: SvelteMap<string, Shown>;
   days: number = $state(1);
   /** For a token that goes straight to prorm, where nobody is asked before something is destroyed. */
   isHosted = false;
@@ -36,6 +40,7 @@ export class Draft {
     this.accountLock = access?.terms.accountLock ?? null;
     this.team = access?.terms.team ?? null;
     this.switchedOff = access?.terms.switchedOff ?? [];
+    this.shown = new SvelteMap(Object.entries(access?.terms.shown ?? {}));
     this.pick(access ? (access.preset ?? "custom") : choices.defaultPreset);
   }
 
@@ -102,7 +107,8 @@ export class Draft {
     const capabilities = this.capabilities.filter(
       (capability) => this.preset !== "custom" || offered.some((choice) => choice.capability === capability),
     );
-    return { capabilities, sources: [...this.sources], lock, accountLock, team, switchedOff, days };
+    const shown = Object.fromEntries([...this.shown].filter(([source]) => this.sources.includes(source)));
+    return { capabilities, sources: [...this.sources], lock, accountLock, team, switchedOff, shown, days };
   }
 }
 

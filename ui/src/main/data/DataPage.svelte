@@ -1,11 +1,11 @@
 <script lang="ts">
   import type { SourceView } from "../../bindings/SourceView";
   import { Action } from "../../shared/action.svelte";
+  import Icon from "../../shared/Icon.svelte";
   import { ACCOUNT, hostOf } from "../account/describe";
   import SignIn from "../account/SignIn.svelte";
   import { owner } from "../commands";
   import { model } from "../model.svelte";
-  import Confirm from "../parts/Confirm.svelte";
   import Empty from "../parts/Empty.svelte";
   import Group from "../parts/Group.svelte";
   import Notice from "../parts/Notice.svelte";
@@ -15,11 +15,14 @@
   import { adding } from "../servers/adding.svelte";
   import { offerOf } from "../servers/describe";
   import WithheldNotice from "../servers/WithheldNotice.svelte";
-  import { describe } from "./describe";
+  import { watchBin } from "./bin.svelte";
+  import { describe, pauseOf } from "./describe";
+  import HostedDialog from "./HostedDialog.svelte";
 
   const action = new Action();
   const { sources, servers, account } = $derived(model.overview);
-  let removing: SourceView | null = $state.raw(null);
+  const bin = watchBin();
+  let addingHosted = $state(false);
   let signingIn = $state(false);
 
   function add(work: () => Promise<unknown>): void {
@@ -27,18 +30,29 @@
     void action.run(() => model.after(work()));
   }
 
-  async function remove({ name, title }: SourceView): Promise<void> {
-    const keptAt = await model.after(owner.removeSource(name));
-    const detail = keptAt ? "Keylend kept its file, in case you want it back." : undefined;
-    model.news = { title: `${title} was removed`, detail, path: keptAt ?? undefined };
+  function showAdded({ name, title }: SourceView, isNew: boolean): void {
+    const news = isNew
+      ? { title: `${title} was added`, detail: "To share it, choose it when you add or edit an AI app." }
+      : { title: `${title} had been added before`, detail: "Its sign-in is now the one that you gave." };
+    model.go({ page: "database", name }, news);
   }
 </script>
 
-{#snippet sample()}
-  <button disabled={action.busy} onclick={() => add(owner.addSample)}>Add the sample shop</button>
+{#snippet others()}
+  <div class="others">
+    {#if !sources.some((source) => source.origin === "sample")}
+      <button disabled={action.busy} onclick={() => add(owner.addSample)}>Add the sample shop</button>
+    {/if}
+    {#if !account}<button onclick={() => (signingIn = true)}>Add prorm account…</button>{/if}
+  </div>
 {/snippet}
 
 <Page title="Data" subtitle="An AI app can reach only the data that you choose for it." problem={action.problem}>
+  {#snippet aside()}
+    {#if bin.value?.length}
+      <button onclick={() => model.go({ page: "bin" })}><Icon name="bin" size={16} />Bin ({bin.value.length})</button>
+    {/if}
+  {/snippet}
   {#if adding.current?.addedAs === null}
     <Notice
       tone="neutral"
@@ -51,15 +65,11 @@
   {#if sources.length + servers.length > 0 || account}
     <Group>
       {#each sources as source (source.name)}
-        <Row title={source.title} detail="{describe(source)}. {model.sharing(source.name)}.">
-          {#snippet leading()}<Tile icon={source.missing ? "alert" : "data"} />{/snippet}
-          <button
-            aria-label="Show file of {source.title}"
-            onclick={() => action.run(() => owner.showFile(source.path))}
-          >
-            Show file
-          </button>
-          <button aria-label="Remove {source.title}" onclick={() => (removing = source)}>Remove</button>
+        {const { name, title } = $derived(source)}
+        {const facts = $derived([describe(source), pauseOf(source), model.sharing(name)].filter(Boolean))}
+        <Row {title} detail="{facts.join('. ')}.">
+          {#snippet leading()}<Tile icon={source.missing ? "alert" : source.pausedBy ? "pause" : "data"} />{/snippet}
+          <button aria-label="Manage {title}" onclick={() => model.go({ page: "database", name })}>Manage</button>
         </Row>
       {/each}
       {#each servers as server (server.name)}
@@ -76,19 +86,19 @@
         </Row>
       {/if}
     </Group>
-    {#if !sources.some((source) => source.origin === "sample")}<p>{@render sample()}</p>{/if}
+    {@render others()}
   {:else}
     <Empty
       icon="data"
       title="No data yet"
-      detail="Add a SQLite file, an MCP server or a prorm account, or try Keylend on a made-up shop."
+      detail="Add a database, an MCP server or a prorm account, or try Keylend on a made-up shop."
     >
-      {@render sample()}
+      {@render others()}
     </Empty>
   {/if}
   {#snippet footer()}
-    {#if !account}<button onclick={() => (signingIn = true)}>Add prorm account…</button>{/if}
     <button onclick={() => adding.open()}>Add a server</button>
+    <button onclick={() => (addingHosted = true)}>Add PostgreSQL or MySQL…</button>
     <button class="primary" disabled={action.busy} onclick={() => add(owner.chooseSqliteFile)}>
       Choose a SQLite file…
     </button>
@@ -106,15 +116,12 @@
   />
 {/if}
 
-{#if removing}
-  {const source = $derived(removing)}
-  <Confirm
-    title="Remove {source.title} from Keylend?"
-    detail="AI apps lose access to it at once. {source.origin === 'file'
-      ? 'Your file stays where it is.'
-      : 'Its file is set aside, not erased.'}"
-    verb="Remove"
-    confirm={() => action.run(() => remove(source))}
-    close={() => (removing = null)}
-  />
-{/if}
+{#if addingHosted}<HostedDialog done={showAdded} close={() => (addingHosted = false)} />{/if}
+
+<style>
+  .others {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 8px;
+  }
+</style>

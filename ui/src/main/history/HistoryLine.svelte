@@ -19,7 +19,7 @@
     unknown: ["alert", "caution"],
   };
 
-  const { item }: { item: HistoryItem } = $props();
+  const { item, undo }: { item: HistoryItem; undo: () => void } = $props();
 
   const [icon, tone] = $derived<[IconName, Tone]>(item.byOwner ? ["person", "neutral"] : MARKS[item.outcome]);
   const facts = $derived(
@@ -30,24 +30,49 @@
 {#snippet line()}
   <Glyph {icon} {tone} />
   <span class="sentence">{item.sentence}</span>
+  {#if item.undo === "undone"}
+    <span class="tag muted">Undone</span>
+  {:else if item.undo === "available"}
+    <span class="room"></span>
+  {/if}
   <time class="small muted" datetime={item.at}>{timeOf(item.at)}</time>
 {/snippet}
 
-{#if facts.length > 0}
-  <details>
-    <summary class="line">{@render line()}<Icon name="chevron" size={14} /></summary>
-    <dl class="selectable">
-      {#each facts as [name, value] (name)}
-        <dt class="small muted">{name}</dt>
-        <dd class="code">{value}</dd>
-      {/each}
-    </dl>
-  </details>
-{:else}
-  <div class="line plain">{@render line()}</div>
-{/if}
+<div class="entry">
+  {#if facts.length > 0}
+    <details>
+      <summary class="line">{@render line()}<Icon name="chevron" size={14} /></summary>
+      <dl class="selectable">
+        {#each facts as [name, value] (name)}
+          <dt class="small muted">{name}</dt>
+          <dd class="code">{value}</dd>
+        {/each}
+      </dl>
+    </details>
+  {:else}
+    <div class="line plain">{@render line()}</div>
+  {/if}
+  <!-- Laid over the line, since a screen reader may skip a button inside a summary. -->
+  {#if item.undo === "available"}<button aria-label="Undo: {item.sentence}" onclick={undo}>Undo</button>{/if}
+</div>
 
 <style>
+  .entry {
+    position: relative;
+  }
+  .room,
+  button {
+    width: 64px;
+  }
+  button {
+    position: absolute;
+    top: 4px;
+    right: 102px;
+    padding: 0;
+  }
+  .tag {
+    background: var(--selected);
+  }
   .line {
     display: flex;
     align-items: center;
@@ -66,6 +91,8 @@
     overflow: hidden;
   }
   time {
+    min-width: 56px;
+    text-align: right;
     font-variant-numeric: tabular-nums;
     white-space: nowrap;
   }

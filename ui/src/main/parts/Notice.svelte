@@ -9,12 +9,14 @@
     tone: Tone;
     title: string;
     detail?: string;
+    /** Sentences to list under the detail. */
+    points?: string[];
     /** A file that the notice is about, which the person may want to find. */
     path?: string;
     urgent?: boolean;
     children?: Snippet;
   }
-  const { tone, title, detail, path, urgent = false, children }: Props = $props();
+  const { tone, title, detail, points = [], path, urgent = false, children }: Props = $props();
 
   const ICONS = { good: "check", caution: "alert", neutral: "info" } as const;
   const showing = new Action();
@@ -25,6 +27,11 @@
   <div class="words">
     <strong>{title}</strong>
     {#if detail}<p class="small selectable">{detail}</p>{/if}
+    {#if points.length > 0}
+      <ul class="small selectable">
+        {#each points as point, index (index)}<li>{point}</li>{/each}
+      </ul>
+    {/if}
     {#if showing.problem}<p class="small selectable">{showing.problem.message}</p>{/if}
   </div>
   {#if path}<button onclick={() => showing.run(() => owner.showFile(path))}>Show file</button>{/if}
@@ -55,6 +62,10 @@
   }
   p {
     white-space: pre-line;
+  }
+  ul {
+    padding-left: 18px;
+    list-style: disc;
   }
   .notice > :global(button) {
     align-self: center;

@@ -9,6 +9,7 @@
     config: "The settings file needs attention",
     state: "One of Keylend's files needs attention",
     sign_in: "You need to sign in",
+    changed_since: "Nothing was changed",
     failed: "That didn't work",
   };
 </script>
@@ -19,7 +20,8 @@
     tone="caution"
     urgent
     title={TITLES[problem.kind]}
-    detail={problem.message}
+    detail={"rows" in problem ? "Undoing this would overwrite later work:" : problem.message}
+    points={"rows" in problem ? problem.rows : undefined}
     path={"path" in problem ? problem.path : undefined}
   >
     {#if retry}<button onclick={retry}>Try again</button>{/if}
