@@ -1,7 +1,7 @@
 //! The approval window. It is loaded at start and kept hidden, because making a webview takes longer than a person
 //! should wait.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use keylend_approvals::{Desk, DeskError, Request};
@@ -54,6 +54,8 @@ struct Page {
     channel: Mutex<Option<Channel<Agenda>>>,
     practice: AtomicBool,
     wide: AtomicBool,
+    /// From before it was last placed. The system goes on reporting this for a moment.
+    former_width: AtomicU32,
 }
 
 pub fn open_desk(app: &AppHandle, home: &Home) -> Result<(), DeskError> {
@@ -135,16 +137,19 @@ pub fn present(window: &WebviewWindow, content_height: f64, wide: bool) -> tauri
     let tallest = room.clamp(LEAST_HEIGHT, MOST_HEIGHT);
     let height = content_height.clamp(LEAST_HEIGHT, tallest);
 
-    let was_wide = window.state::<Page>().wide.swap(wide, Ordering::Relaxed);
-    let is_visible = window.is_visible()?;
-    if is_visible && wide == was_wide {
-        let width = window.inner_size()?.to_logical(window.scale_factor()?).width;
-        return window.set_size(LogicalSize::new(width, height));
-    }
     let widest = screen
         .as_ref()
         .map_or(WIDE, |screen| f64::from(screen.work_area().size.width) / screen.scale_factor() * MOST_OF_SCREEN);
     let width = if wide { widest.clamp(WIDTH, WIDE) } else { WIDTH };
+
+    let (page, size, is_visible) = (window.state::<Page>(), window.inner_size()?, window.is_visible()?);
+    if page.wide.swap(wide, Ordering::Relaxed) == wide && is_visible {
+        // A width that the person dragged it to is kept. One that it has yet to shed is not.
+        let is_stale = page.former_width.load(Ordering::Relaxed) == size.width;
+        let width = if is_stale { width } else { size.to_logical(window.scale_factor()?).width };
+        return window.set_size(LogicalSize::new(width, height));
+    }
+    page.former_width.store(size.width, Ordering::Relaxed);
     window.set_size(LogicalSize::new(width, height))?;
     if let Some(screen) = screen {
         // Placed as if at its tallest, so that opening Details never pushes the buttons off the screen.

@@ -37,6 +37,11 @@ function ignorePointer(ignore) {
   document.documentElement.style.pointerEvents = ignore ? "none" : "";
 }
 
+/** Runs in the page. A busy machine can be several frames behind. */
+async function drawn() {
+  for (let frame = 0; frame < 3; frame += 1) await new Promise(requestAnimationFrame);
+}
+
 async function connecting({ stage, main, shoot }) {
   await shoot(main, "welcome", "Welcome to Keylend");
   await main.click("History");
@@ -163,7 +168,9 @@ async function play(acts, dark) {
     const shoot = async (page, name, words) => {
       await page.shows(words);
       await page.evaluate(ignorePointer, true);
+      await page.evaluate(drawn);
       await sleep(SETTLE_MS);
+      await page.evaluate(drawn);
       save(await page.screenshot(), name, dark);
       await page.evaluate(ignorePointer, false);
     };

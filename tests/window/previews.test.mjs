@@ -40,6 +40,9 @@ test("previews and undo", async (t) => {
     await inView("ins");
     assert.deepEqual(await approval.evaluate(idsShown), range(5));
 
+    await approval.click("Show more columns");
+    await approval.shows(/column_58[^]*1 column not shown/);
+
     await approval.click("Show all 1,234");
     await approval.shows("Rows 1–100 of 1,234");
     await until("the window to widen", () => approval.evaluate(() => innerWidth > 700));

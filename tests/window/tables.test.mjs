@@ -19,7 +19,7 @@ async function save(main) {
 }
 
 test("ticked tables", async (t) => {
-  const { stage, main, claude, path } = await fileOnStage(t, STAFF);
+  const { main, claude, path } = await fileOnStage(t, STAFF);
   const seen = () => layoutSeen(claude, "work");
   const TICKED = { ["__proto__"]: ["id"], staff: ["id", "name"] };
 
@@ -89,6 +89,7 @@ test("ticked tables", async (t) => {
     await main.control("Tables of Shop");
     await main.click("Work Your file");
     await save(main);
-    assert.deepEqual(stage.json("mcp clients list")[0].terms.shown, {});
+    assert.doesNotMatch(await main.text(), /What it can see/);
+    assert.equal((await claude.query("work", { select: { from: "t990" } })).isError, true);
   });
 });

@@ -2,9 +2,12 @@
 <script lang="ts">
   import type { Sample } from "../bindings/Sample";
   import OutsideText from "../shared/OutsideText.svelte";
+  import { counted } from "../shared/words";
 
   /** Enough to tell which row it is, without pushing a change out of view. */
   const MOST_LEADING = 2;
+  /** A table can have over a thousand, and drawing them all at once would freeze the window. */
+  const COLUMNS_AT_A_TIME = 30;
 
   interface Props {
     sample: Sample;
@@ -25,6 +28,8 @@
     const rank = (column: number): number => (column < leading ? 0 : changed[column] ? 1 : 2);
     return [...columns.keys()].sort((a, b) => rank(a) - rank(b));
   });
+  let drawnCount = $state(COLUMNS_AT_A_TIME);
+  const drawn = $derived(order.slice(0, drawnCount));
 </script>
 
 {#snippet value(cell: string | null | undefined)}
@@ -36,13 +41,13 @@
   <table>
     <thead>
       <tr>
-        {#each order as column (column)}<th scope="col">{@render value(columns[column])}</th>{/each}
+        {#each drawn as column (column)}<th scope="col">{@render value(columns[column])}</th>{/each}
       </tr>
     </thead>
     <tbody>
       {#each rows as cells, row (row)}
         <tr>
-          {#each order as column (column)}
+          {#each drawn as column (column)}
             {#if changes(row, column)}
               <td class="changed">
                 <del><span class="visually-hidden">Was</span>{@render value(cells[column])}</del>
@@ -57,6 +62,12 @@
     </tbody>
   </table>
 </div>
+{#if drawn.length < order.length}
+  <p class="small muted">
+    {counted(order.length - drawn.length, "column")} not shown
+    <button class="quiet" onclick={() => (drawnCount += COLUMNS_AT_A_TIME)}>Show more columns</button>
+  </p>
+{/if}
 
 <style>
   div {
@@ -65,7 +76,7 @@
     border-radius: 8px;
   }
   .tall {
-    max-height: 340px;
+    max-height: 310px;
   }
   table {
     min-width: 100%;

@@ -25,6 +25,7 @@
   const facts = $derived(
     Object.entries({ Tool: item.tool, Request: item.arguments, Reply: item.detail }).filter(([, value]) => value),
   );
+  let lineHeight = $state(40);
 </script>
 
 {#snippet line()}
@@ -41,7 +42,7 @@
 <div class="entry">
   {#if facts.length > 0}
     <details>
-      <summary class="line">{@render line()}<Icon name="chevron" size={14} /></summary>
+      <summary class="line" bind:offsetHeight={lineHeight}>{@render line()}<Icon name="chevron" size={14} /></summary>
       <dl class="selectable">
         {#each facts as [name, value] (name)}
           <dt class="small muted">{name}</dt>
@@ -53,7 +54,13 @@
     <div class="line plain">{@render line()}</div>
   {/if}
   <!-- Laid over the line, since a screen reader may skip a button inside a summary. -->
-  {#if item.undo === "available"}<button aria-label="Undo: {item.sentence}" onclick={undo}>Undo</button>{/if}
+  {#if item.undo === "available"}<button
+      aria-label="Undo: {item.sentence}"
+      style:top="{lineHeight / 2}px"
+      onclick={undo}
+    >
+      Undo
+    </button>{/if}
 </div>
 
 <style>
@@ -66,9 +73,9 @@
   }
   button {
     position: absolute;
-    top: 4px;
     right: 102px;
     padding: 0;
+    translate: 0 -50%;
   }
   .tag {
     background: var(--selected);
