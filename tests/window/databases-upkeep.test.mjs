@@ -19,7 +19,6 @@ test("a database's page", async (t) => {
     await main.shows("Paused by you");
     assert.match((await claude.query("notes", READ)).text, /paused/);
     await main.click("Resume");
-    await main.control("Pause");
     await main.shows(/^(?![^]*Paused by)/);
     assert.equal((await claude.query("notes", READ)).isError, false);
 

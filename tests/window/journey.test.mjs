@@ -36,6 +36,7 @@ test("a person connects Claude, refuses a delete, approves one, reads the histor
   // 3. Reading.
   const claude = await stage.startClaude();
   assert.deepEqual((await claude.tools()).sort(), [
+    "db_apply_changes",
     "db_get_database",
     "db_get_operation",
     "db_list_databases",

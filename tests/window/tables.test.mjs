@@ -12,6 +12,9 @@ const STAFF = `
   CREATE TABLE "__proto__" (id INTEGER);
   CREATE VIEW payroll AS SELECT name, pay FROM staff;`;
 
+/** Rows move when the list arrives. */
+const listed = (main) => main.shows(/\d tables? ticked/, "dialog");
+
 async function save(main) {
   await main.dialogClosed();
   await main.click("Save");
@@ -43,9 +46,13 @@ test("ticked tables", async (t) => {
     await main.click("Edit", "Read my data");
     await save(main);
     assert.deepEqual(await seen(), TICKED);
-    await main.click("Edit", "Work Your file", "Work Your file", "Tables of Work", "All tables", "Cancel");
+    await main.click("Edit", "Work Your file", "Work Your file", "Tables of Work");
+    await listed(main);
+    await main.click("All tables", "Cancel");
     await main.dialogClosed();
-    await main.click("Tables of Work", "Table staff", "Table staff", "Done");
+    await main.click("Tables of Work");
+    await listed(main);
+    await main.click("Table staff", "Table staff", "Done");
     await save(main);
     assert.deepEqual(await seen(), TICKED);
   });
