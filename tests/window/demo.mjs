@@ -8,6 +8,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DELETE_CANCELLED } from "../support/wire.mjs";
 import { usingAccount } from "./demo-account.mjs";
+import { usingDatabases } from "./demo-databases.mjs";
 import { usingServers } from "./demo-servers.mjs";
 import { stop } from "./support/desktop.mjs";
 import { writeNotes } from "./support/notes.mjs";
@@ -34,6 +35,11 @@ const SETTLE_MS = 700;
 /** Runs in the page, so that nothing is pictured as hovered. */
 function ignorePointer(ignore) {
   document.documentElement.style.pointerEvents = ignore ? "none" : "";
+}
+
+/** Runs in the page. A busy machine can be several frames behind. */
+async function drawn() {
+  for (let frame = 0; frame < 3; frame += 1) await new Promise(requestAnimationFrame);
 }
 
 async function connecting({ stage, main, shoot }) {
@@ -162,7 +168,9 @@ async function play(acts, dark) {
     const shoot = async (page, name, words) => {
       await page.shows(words);
       await page.evaluate(ignorePointer, true);
+      await page.evaluate(drawn);
       await sleep(SETTLE_MS);
+      await page.evaluate(drawn);
       save(await page.screenshot(), name, dark);
       await page.evaluate(ignorePointer, false);
     };
@@ -176,5 +184,6 @@ mkdirSync(FOLDER, { recursive: true });
 for (const dark of [false, true]) {
   console.log(`Playing the journey in ${dark ? "dark" : "light"} mode.`);
   await play([usingServers], dark);
+  await play([usingDatabases], dark);
   await play([connecting, asking, managing, usingAccount, damaged], dark);
 }
