@@ -10,10 +10,13 @@ use keylend_store::Home;
 
 use super::record::{Change, Entry, Heading, entries};
 use super::trail::Section;
-use crate::cell::{Row, at};
+use crate::cell::{Cell, at};
+use crate::form::Kind;
 use crate::schema::Knock;
 
 const PAGE_ROWS: usize = 100;
+/// In characters.
+const CONTEXT: usize = 30;
 
 pub(super) fn sample(section: &Section) -> Sample {
     let Heading { table, knock, .. } = &section.heading;
@@ -64,12 +67,38 @@ fn laid_out(heading: &Heading, first: Option<&Change>, changes: &[Change]) -> Sa
             pair.is_none_or(|(before, after)| at(before, place) == at(after, place)),
         )
     });
-    let words = |row: &Row| columns.iter().map(|&(place, (_, kind))| at(row, place).in_words(*kind)).collect();
-    let after = changes.iter().filter(|change| change.before.is_some()).filter_map(|change| change.after.as_ref());
-    Sample {
-        columns: columns.iter().map(|(_, (name, _))| name.clone()).collect(),
-        rows: changes.iter().filter_map(|change| change.before.as_ref().or(change.after.as_ref())).map(words).collect(),
-        after: after.map(words).collect(),
-        ..Sample::default()
+    let mut sample =
+        Sample { columns: columns.iter().map(|(_, (name, _))| name.clone()).collect(), ..Sample::default() };
+    for change in changes {
+        let cells = columns.iter().map(|&(place, (_, kind))| (place, *kind));
+        match (&change.before, &change.after) {
+            (Some(before), Some(after)) => {
+                let (before, after) =
+                    cells.map(|(place, kind)| contrasted(at(before, place), at(after, place), kind)).unzip();
+                sample.rows.push(before);
+                sample.after.push(after);
+            }
+            (Some(row), None) | (None, Some(row)) => {
+                sample.rows.push(cells.map(|(place, kind)| at(row, place).in_words(kind)).collect());
+            }
+            (None, None) => {}
+        }
+    }
+    sample
+}
+
+/// The window has room for only the start of a value, so two that differ are shown from just before they do.
+fn contrasted(before: &Cell<'_>, after: &Cell<'_>, kind: Kind) -> (Option<String>, Option<String>) {
+    match (before.in_words(kind), after.in_words(kind)) {
+        (Some(old), Some(new)) if before != after && old == new => (Some(old), Some(new + " (not the same)")),
+        (Some(old), Some(new)) if before != after => {
+            let shared = old.chars().zip(new.chars()).take_while(|(old, new)| old == new).count();
+            let from = |text: String| match shared > 2 * CONTEXT {
+                true => "…".chars().chain(text.chars().skip(shared - CONTEXT)).collect(),
+                false => text,
+            };
+            (Some(from(old)), Some(from(new)))
+        }
+        same => same,
     }
 }

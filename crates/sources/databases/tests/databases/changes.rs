@@ -202,3 +202,15 @@ async fn an_approval_is_for_the_previewed_effect_alone() {
         assert_eq!(rig.stored("id", "orders").contains('2'), asks_again, "{meanwhile}");
     }
 }
+
+#[tokio::test]
+async fn a_change_shows_even_at_the_end_of_a_long_value_or_in_bytes() {
+    let start = "x".repeat(500);
+    let rig = Rig::new(&format!("CREATE TABLE t (a, b); INSERT INTO t VALUES ('{start} yes', x'00')"));
+    let update = json!({"update": {"table": "t", "set": {"a": format!("{start} no"), "b": {"base64": "AQ=="}}}});
+    assert_fails(rig.query(update).await, "declined:");
+    let (sample, near) = (&rig.prompts()[0].samples[0], "x".repeat(29));
+    let expected =
+        json!([[[format!("…{near} yes"), "(1 byte)"]], [[format!("…{near} no"), "(1 byte) (not the same)"]]]);
+    assert_eq!(json!([sample.rows, sample.after]), expected);
+}
