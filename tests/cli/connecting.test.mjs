@@ -25,7 +25,8 @@ test("other people's files keep every byte, and our entry is written once", (t) 
 
   const written = scratch.settings();
   const again = scratch.json("connect claude-desktop --preset write --days 1");
-  assert.deepEqual([again.client.id, again.client.preset, again.restartNeeded], [client.id, "write", false]);
+  assert.deepEqual([again.client.id, again.client.preset, again.restartNeeded], [client.id, "write", true]);
+  assert.equal(scratch.json("connect claude-desktop --preset read").restartNeeded, false);
   assert.equal(scratch.json("connect claude-desktop --caps data:read,resource:*").restartNeeded, true);
   assert.equal(scratch.settings(), written);
 
@@ -119,12 +120,12 @@ test("History tells it in sentences, with a model's text made visible", async (t
   await claude.call("wipe\u202E\u001B[2J", {});
   await claude.end();
   scratch.json("disconnect claude-desktop");
-  const sentences = scratch.json("activity").map((item) => item.sentence.replace(/\d\d orders/, "N orders"));
+  const sentences = scratch.json("activity").map((item) => item.sentence.replace(/\d\d order/g, "N order"));
   assert.deepEqual(sentences.reverse(), [
     "You added Shop to Keylend.",
     "You connected Claude Desktop for 7 days.",
     "Claude Desktop read 1 order from Shop.",
-    "Claude Desktop asked to delete N orders from Shop, but got no answer. Nothing was done.",
+    "Claude Desktop asked to delete N orders and their N order items from Shop, but got no answer. Nothing was done.",
     "Claude Desktop tried to use the tool “wipe‹U+202E›‹U+001B›[2J”, and Keylend refused.",
     "You removed Claude Desktop's access.",
   ]);

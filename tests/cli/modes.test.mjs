@@ -43,7 +43,7 @@ for (const signal of ["SIGTERM", "SIGINT", "SIGKILL"]) {
 test("--caps holds exactly those, for --hours", async (t) => {
   const scratch = Scratch.for(t);
   const server = await scratch.serve("mcp --caps data:* --hours 8");
-  assert.deepEqual(await server.tools(), ["keylend_whoami", "db_run_query"]);
+  assert.deepEqual(await server.tools(), ["keylend_whoami", "db_run_query", "db_apply_changes"]);
   await scratch.serve("mcp --caps resource:read");
   const children = scratch.json("mcp clients list").map((child) => [child.caps, hours(child)]);
   assert.deepEqual(children, [

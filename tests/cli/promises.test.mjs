@@ -4,7 +4,14 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { sql } from "../support/programs.mjs";
 import { Scratch } from "../support/scratch.mjs";
-import { DELETE_CANCELLED, FIRST_ORDER, FIRST_ORDER_ANSWER, OPERATE_TOOLS, READ_TOOLS } from "../support/wire.mjs";
+import {
+  DELETE_CANCELLED,
+  FIRST_ORDER,
+  FIRST_ORDER_ANSWER,
+  OPERATE_TOOLS,
+  READ_TOOLS,
+  WRITE_TOOLS,
+} from "../support/wire.mjs";
 
 const DAY = 86_400_000;
 const age = (scratch, days) =>
@@ -50,7 +57,7 @@ test("pausing, narrowing, expiry and revoking apply to the very next call, in ev
   const { id, token } = scratch.token("--preset write");
   const servers = [await scratch.serve(`mcp --client ${id}`), await scratch.serve("mcp", { KEYLEND_TOKEN: token })];
   const added = () => sql(scratch.shop, "SELECT count(*) AS n FROM products WHERE name = 'probe'")[0].n;
-  const expect = async (answer, tools = READ_TOOLS) => {
+  const expect = async (answer, tools = WRITE_TOOLS) => {
     for (const server of servers) {
       const before = added();
       const text = await server.query({ insert: { into: "products", rows: [{ name: "probe" }] } });
@@ -60,7 +67,7 @@ test("pausing, narrowing, expiry and revoking apply to the very next call, in ev
     }
   };
 
-  for (const [stop, answer, restore] of [
+  for (const [stop, answer, restore, tools] of [
     [() => age(scratch, 8), /^token_expired:.*7 days without use/, `mcp clients renew ${id}`],
     [() => scratch.json("pause"), /^session_frozen:/, "resume"],
     [() => scratch.json(`pause --client ${id}`), /^session_frozen:/, `resume --client ${id}`],
@@ -68,11 +75,12 @@ test("pausing, narrowing, expiry and revoking apply to the very next call, in ev
       () => scratch.json(`mcp clients edit ${id} --preset read`),
       /^capability_missing:/,
       `mcp clients edit ${id} --preset write`,
+      READ_TOOLS,
     ],
     [() => age(scratch, 31), /^token_expired:.*renew/, `mcp clients renew ${id}`],
   ]) {
     stop();
-    await expect(answer);
+    await expect(answer, tools);
     scratch.json(restore);
     await expect(/"inserted":1/);
   }

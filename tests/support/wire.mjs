@@ -100,4 +100,5 @@ export const READ_TOOLS = [
   "db_list_operations",
   "db_get_operation",
 ];
+export const WRITE_TOOLS = READ_TOOLS.toSpliced(4, 0, "db_apply_changes");
 export const OPERATE_TOOLS = ["db_update_database", "db_backup_database", "db_pause_database", "db_resume_database"];
