@@ -4,15 +4,25 @@ use std::io::{IsTerminal, stdin};
 use std::path::PathBuf;
 
 use clap::Args;
-use keylend_owner::{Owner, PasswordChoice, SourceView, read_database_url};
+use keylend_owner::{Owner, PasswordChoice, Problem, SourceView, read_database_url};
 use keylend_store::Engine;
 
 use crate::Result;
 
+/// The window shows the same messages, so they name no option themselves.
+const HINTS: [(&str, &str); 4] = [
+    ("has no keychain", "Use --password-file or --password-env."),
+    ("only encrypted connections", "To encrypt, add ?sslmode=require to the URL, or use --ca-file."),
+    ("doesn't offer encryption", "On a network that you trust, --no-tls does without it."),
+    ("may need a CA file", "Give one with --ca-file."),
+];
+
 #[derive(Args)]
 pub struct HostedOptions {
     /// Such as postgres://user@host:5432/database, with no password in it
-    url: String,
+    // All of `psql 'URL'` is taken, since a usage error would print the URL, password and all.
+    #[arg(required = true, num_args = 1..)]
+    url: Vec<String>,
     /// [default: the database's name]
     #[arg(long)]
     name: Option<String>,
@@ -34,7 +44,7 @@ pub struct HostedOptions {
 }
 
 pub fn add(owner: &Owner, engine: Engine, options: HostedOptions) -> Result<SourceView> {
-    let mut address = read_database_url(&options.url)?;
+    let mut address = read_database_url(&options.url.join(" "))?;
     if !matches!(&address.password, PasswordChoice::Typed { password } if password.is_empty()) {
         return Err("That URL holds a password, which other programs can see in a command. Leave it out, and give it \
                     on standard input, or with --password-file or --password-env."
@@ -53,7 +63,13 @@ pub fn add(owner: &Owner, engine: Engine, options: HostedOptions) -> Result<Sour
         (None, None) if options.no_password => address.password,
         (None, None) => PasswordChoice::Typed { password: typed_password()? },
     };
-    Ok(owner.add_hosted(&address, options.name.as_deref())?)
+    Ok(owner.add_hosted(&address, options.name.as_deref()).map_err(with_option)?)
+}
+
+fn with_option(problem: Problem) -> Problem {
+    let Problem::Failed { message } = &problem else { return problem };
+    let hint = HINTS.iter().find(|(trouble, _)| message.contains(trouble));
+    hint.map(|(_, hint)| Problem::failed(format!("{message} {hint}"))).unwrap_or(problem)
 }
 
 fn typed_password() -> Result<String> {

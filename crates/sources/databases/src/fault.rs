@@ -23,6 +23,9 @@ pub(crate) enum Fault {
     NoDatabase,
     Unreachable,
     Untrusted,
+    /// The server offers no encryption.
+    OnlyPlain,
+    OnlyEncrypted,
     /// In how the database itself is defined.
     Definition,
     Other,
@@ -55,6 +58,14 @@ impl Fault {
                 "database_untrusted",
                 "no verified, encrypted connection could be made, so the password was not sent. \
                  The server may need a CA file from its provider",
+            ),
+            Self::OnlyPlain => {
+                ("database_untrusted", "the server doesn't offer encryption, so the password was not sent")
+            }
+            Self::OnlyEncrypted => (
+                "database_sign_in",
+                "the server refused this user, and may take only encrypted connections. \
+                 The owner can add it again with encryption on",
             ),
             Self::Definition => {
                 ("query_failed", "the fault is in how this database is defined, so trying again won't help")

@@ -1,8 +1,9 @@
 //! Trying a server's address, and keeping it only if it works.
 
+use keylend_gate::Failure;
 use keylend_policy::checked_name;
 use keylend_store::keychain::{self, KeychainError};
-use keylend_store::{Hosted, Password, SourceKind, SourceRecord, State, new_id};
+use keylend_store::{Engine, Hosted, Password, SourceKind, SourceRecord, State, Tls, new_id};
 use tokio_util::sync::CancellationToken;
 
 use super::{Address, Freshness, Server, password};
@@ -12,9 +13,20 @@ use crate::library::{AddError, Added, free_name, require_free};
 /// Signs in, and returns how many tables and views can be read.
 pub async fn test(address: &Address) -> Result<usize, AddError> {
     let (hosted, typed) = address.resolve()?;
+    // MariaDB refuses a connection that should have been encrypted in the words that it has for a wrong password.
+    let is_ambiguous = hosted.engine == Engine::Mysql && hosted.tls == Tls::Off && !hosted.host.starts_with('/');
+    let explained = |mut failure: Failure| {
+        if let Failure::Quoting { message, quote, .. } = &mut failure
+            && is_ambiguous
+            && quote.contains("(using password:")
+        {
+            message.push_str(". If they are right, the server may take only encrypted connections");
+        }
+        AddError::Refused(failure)
+    };
     let server = Server::new(hosted, typed);
     let schema = Budget::full(&CancellationToken::new()).allow(server.schema(Freshness::Whole)).await;
-    Ok(schema.map_err(AddError::Refused)?.listed().count())
+    Ok(schema.map_err(explained)?.listed().count())
 }
 
 /// Without a name, it takes the database's own. Adding the same one again gives it the new password and encryption.

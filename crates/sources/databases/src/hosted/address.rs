@@ -8,6 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use keylend_policy::text::is_invisible;
 use keylend_store::{Engine, Hosted, Password, Tls};
 use percent_encoding::percent_decode_str;
+use rustls::RootCertStore;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use secrecy::SecretString;
@@ -15,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use url::Url;
 
-use super::password::read_text;
+use super::password;
 
 const LONGEST_FIELD: usize = 255;
 const LONGEST_URL: usize = 8192;
@@ -214,12 +215,46 @@ fn field(text: &str, what: &'static str) -> Result<String, AddressError> {
 
 /// The certificates are copied, since a downloaded file rarely stays where it is. Nothing else in the file is.
 fn authority(file: &Path) -> Result<String, AddressError> {
-    let text = read_text(file).map_err(|error| AddressError::Authority(error.kind().to_string()))?;
-    let pem = |der: CertificateDer<'_>| {
-        format!("-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n", STANDARD.encode(der))
-    };
-    let certificates: Result<String, _> =
-        CertificateDer::pem_slice_iter(text.as_bytes()).map(|der| der.map(pem)).collect();
-    let none = || AddressError::Authority("it holds no certificate. It should have the line BEGIN CERTIFICATE".into());
-    certificates.ok().filter(|certificates| !certificates.is_empty()).ok_or_else(none)
+    let bytes = password::read(file).map_err(AddressError::Authority)?;
+    let text = password::text_of(&bytes);
+    // Windows and some providers save a lone certificate as bare DER.
+    let found = CertificateDer::pem_slice_iter(text.as_bytes()).map_while(Result::ok).chain([bytes.clone().into()]);
+    let usable = found.filter(|der| RootCertStore::empty().add(der.clone()).is_ok());
+    let certificates: String = usable
+        .map(|der| format!("-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n", STANDARD.encode(der)))
+        .collect();
+    let none = || AddressError::Authority("it holds no certificate, in either PEM or DER form".into());
+    Some(certificates).filter(|certificates| !certificates.is_empty()).ok_or_else(none)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_encrypted(place: &str) -> bool {
+        let [postgres, mysql] = ["postgres", "mysql"]
+            .map(|scheme| read_url(&format!("{scheme}://ana@{place}")).unwrap().resolve().unwrap().0.tls);
+        assert!(postgres == mysql);
+        postgres != Tls::Off
+    }
+
+    #[test]
+    fn only_this_computer_is_unencrypted_by_default() {
+        for host in ["db.example", "192.0.2.1", "[2001:db8::1]", "localhost.example", "127.0.0.1.example"] {
+            assert!(is_encrypted(&format!("{host}/shop")), "{host}");
+        }
+        for host in ["localhost", "LOCALHOST:1", "127.0.0.2", "[::1]", "%2Frun%2Fdb"] {
+            assert!(!is_encrypted(&format!("{host}/shop")), "{host}");
+        }
+    }
+
+    #[test]
+    fn only_a_plain_refusal_turns_encryption_off() {
+        for option in ["sslmode=prefer", "sslmode=allow", "sslmode=disabel", "ssl-mode=PREFERRED", "ssl="] {
+            assert!(is_encrypted(&format!("db.example/shop?{option}")), "{option}");
+        }
+        assert!(is_encrypted("localhost/shop?host=db.example"));
+        assert!(is_encrypted("localhost/shop?sslmode=require"));
+        assert!(!is_encrypted("db.example/shop?sslmode=disable"));
+    }
 }

@@ -1,5 +1,6 @@
 //! Finding a database's password, wherever the owner chose to keep it.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::{env, fs, io};
 
@@ -40,19 +41,29 @@ pub(super) fn find(hosted: &Hosted) -> Result<Option<SecretString>, Failure> {
             missing(format!("the password is to come from the variable {name}, which is not set for this program."))
         })?,
         Password::File { path } => {
-            let text = read_text(path)
-                .map_err(|error| missing(format!("the password's file can't be read: {}.", error.kind())))?;
-            text.trim_end_matches(['\r', '\n']).to_owned()
+            let bytes = read(path).map_err(|why| missing(format!("the password's file can't be read: {why}.")))?;
+            // Spaces are kept, since a password may end in one.
+            let line = text_of(&bytes).split(['\r', '\n']).find(|line| !line.trim().is_empty()).map(str::to_owned);
+            line.ok_or_else(|| missing("the password's file is empty.".into()))?
         }
     };
     Ok(Some(password.into()))
 }
 
-/// As an editor may have saved it.
-pub(super) fn read_text(path: &Path) -> io::Result<String> {
-    let file = fs::metadata(path)?;
-    if !file.is_file() || file.len() > LARGEST_FILE {
-        return Err(if file.is_file() { io::ErrorKind::FileTooLarge } else { io::ErrorKind::IsADirectory }.into());
+/// A small file that the owner named, or else why it can't be read.
+pub(super) fn read(path: &Path) -> Result<Vec<u8>, String> {
+    let why = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => "there is no such file".to_owned(),
+        kind => kind.to_string(),
+    };
+    match fs::metadata(path).map_err(why)? {
+        file if !file.is_file() => Err("it is not an ordinary file".into()),
+        file if file.len() > LARGEST_FILE => Err("it is over 1 MiB".into()),
+        _ => fs::read(path).map_err(why),
     }
-    Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned())
+}
+
+/// As an editor may have saved it.
+pub(super) fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }

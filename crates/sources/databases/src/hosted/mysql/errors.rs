@@ -9,9 +9,8 @@ use crate::hosted::connection::root_cause;
 pub(super) fn failure(error: Error) -> Failure {
     let told = match &error {
         Error::Server(told) => told,
-        Error::Io(IoError::Tls(_)) | Error::Driver(DriverError::NoClientSslFlagFromServer) => {
-            return Fault::Untrusted.quoting(root_cause(&error));
-        }
+        Error::Driver(DriverError::NoClientSslFlagFromServer) => return Fault::OnlyPlain.into(),
+        Error::Io(IoError::Tls(_)) => return Fault::Untrusted.quoting(root_cause(&error)),
         Error::Io(IoError::Io(io)) if io.get_ref().is_some_and(|cause| cause.is::<rustls::Error>()) => {
             return Fault::Untrusted.quoting(io.to_string());
         }
@@ -33,7 +32,8 @@ pub(super) fn failure(error: Error) -> Failure {
         (1048 | 1364, _) => Fault::MissingValue,
         (1644 | 3819 | 1369, _) | (_, "23" | "45") => Fault::Rule,
         (1265 | 1366 | 1292 | 3140, _) | (_, "22") => Fault::BadValue,
-        (1045 | 1130 | 1698 | 3159, _) => Fault::SignIn,
+        (1045 | 1130 | 1698, _) => Fault::SignIn,
+        (3159, _) => Fault::OnlyEncrypted,
         (1049, _) => Fault::NoDatabase,
         (1044 | 1142 | 1143 | 1227, _) => Fault::Forbidden,
         (1036 | 1290 | 1792 | 1836, _) => Fault::ReadOnly,

@@ -7,11 +7,14 @@ use crate::fault::Fault;
 use crate::hosted::connection::root_cause;
 
 const OLDEST_VERSION: u32 = 12;
+/// How versions from 14 on, and those before, say that no rule admits an unencrypted connection.
+const PLAIN_REFUSED: [&str; 2] = ["no encryption", "SSL off"];
 
 pub(super) fn failure(error: tokio_postgres::Error) -> Failure {
     let Some(told) = error.as_db_error() else {
         let (stage, cause) = (error.to_string(), root_cause(&error));
         return match () {
+            () if cause == "server does not support TLS" => Fault::OnlyPlain.into(),
             () if stage.contains("TLS") => Fault::Untrusted.quoting(cause),
             () if cause == "password missing" => Fault::SignIn.quoting("it wants a password"),
             () => Fault::Unreachable.quoting(cause),
@@ -25,6 +28,7 @@ pub(super) fn failure(error: tokio_postgres::Error) -> Failure {
         ("23502", _) => Fault::MissingValue,
         (_, "23" | "P0" | "44") => Fault::Rule,
         (_, "22") => Fault::BadValue,
+        ("28000", _) if PLAIN_REFUSED.iter().any(|ending| told.message().ends_with(ending)) => Fault::OnlyEncrypted,
         (_, "28") => Fault::SignIn,
         ("3D000", _) => Fault::NoDatabase,
         ("42501", _) => Fault::Forbidden,
