@@ -13,6 +13,10 @@ use crate::statement::Transaction;
 pub(super) struct Since {
     /// The change never happened, or has been reversed.
     pub is_as_before: bool,
+    /// It did away with rows, and they are all there. Those that it made may be too, as the twins of older ones.
+    pub has_all_back: bool,
+    /// How many rows are like one that it made.
+    pub lookalikes: i64,
     /// A sentence for each row that is in the way of reversing it.
     pub obstacles: Vec<String>,
 }
@@ -45,21 +49,14 @@ pub(super) fn since(
             counted.0 += more;
         }
     }
-    let (mut obstacles, mut is_as_before) = (Vec::new(), true);
-    for net in tables.values() {
-        is_as_before &= net.compare(sql, transaction, &mut obstacles)?;
-    }
-    Ok(Since { is_as_before, obstacles })
+    let has_all_back = tables.values().flat_map(|net| net.rows.values()).any(|&(more, _)| more < 0);
+    let mut since = Since { is_as_before: true, has_all_back, lookalikes: 0, obstacles: Vec::new() };
+    tables.values().try_for_each(|net| net.compare(sql, transaction, &mut since))?;
+    Ok(since)
 }
 
 impl Net<'_> {
-    /// Returns whether the table is as it was before the change.
-    fn compare(
-        &self,
-        sql: Sql<'_>,
-        transaction: &mut dyn Transaction,
-        obstacles: &mut Vec<String>,
-    ) -> Result<bool, Failure> {
+    fn compare(&self, sql: Sql<'_>, transaction: &mut dyn Transaction, since: &mut Since) -> Result<(), Failure> {
         let Fitted { table, known } = self.of;
         let all = || self.order.iter().filter_map(|contents| Some((*contents, *self.rows.get(contents)?)));
         // A rowid is handed out again, so only a declared key says that a deleted row's place has been taken.
@@ -95,16 +92,18 @@ impl Net<'_> {
             all().filter(|(_, (more, _))| *more > 0).map(|(_, (_, row))| hash_at(row, &declared)).collect();
         let replaced = all().filter(|(_, (more, _))| *more < 0).map(|(_, (_, row))| hash_at(row, &table.storage.key));
         let replaced: HashSet<u128> = replaced.collect();
-        let mut is_as_before = true;
         for (contents, (more, row)) in all() {
             let count = present.get(&contents).copied().unwrap_or(0);
-            is_as_before &= if more > 0 { count < more } else { count >= -more };
+            let is_as_before = if more > 0 { count < more } else { count >= -more };
+            since.is_as_before &= is_as_before;
+            since.has_all_back &= is_as_before || (more > 0 && table.storage.key.is_empty());
+            since.lookalikes += if more > 0 { count } else { 0 };
             let trouble = match more {
                 1.. if count >= more => continue,
                 1.. if table.storage.key.is_empty() => "has been changed or deleted",
                 1.. if keys.contains(&hash_at(row, &table.storage.key)) => {
                     // An added row that has been changed is neither as it was left nor gone.
-                    is_as_before &= replaced.contains(&hash_at(row, &table.storage.key));
+                    since.is_as_before &= replaced.contains(&hash_at(row, &table.storage.key));
                     "has been changed"
                 }
                 1.. => "has been deleted",
@@ -113,8 +112,8 @@ impl Net<'_> {
                 }
                 _ => continue,
             };
-            obstacles.push(format!("{} {trouble}.", label(table, row)));
+            since.obstacles.push(format!("{} {trouble}.", label(table, row)));
         }
-        Ok(is_as_before)
+        Ok(())
     }
 }

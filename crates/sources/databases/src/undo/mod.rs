@@ -35,6 +35,10 @@ pub enum UndoError {
         "That can't be undone: it has been already, it is over {DAYS_KEPT} days old, or it changed nothing that Keylend keeps."
     )]
     Unavailable,
+    #[error(
+        "Keylend can't yet tell whether that was saved: its database is out of reach, or still at it. Try again later."
+    )]
+    Unsettled,
     #[error("That database is no longer in Keylend, so the change can't be undone.")]
     NoDatabase,
     /// A sentence for each of the first rows, and one for the rest.
@@ -71,11 +75,7 @@ impl Reverse {
         source_id: &str,
         receipt: Receipt,
     ) -> Result<(), Failure> {
-        let number = match transaction.schema().engine {
-            Engine::Postgres => transaction.value(&Statement::fixed("SELECT txid_current()"))?,
-            Engine::Sqlite | Engine::Mysql => None,
-        };
-        let number = if let Some(Cell::Integer(number)) = number { Some(number) } else { None };
+        let number = number_of(transaction)?;
         let ending = Ending { source_id: source_id.into(), is_observed: self.is_observed, transaction: number };
         let file = self.draft.add(&Entry::End(ending)).and_then(|()| self.draft.finish());
         let held = file.and_then(|file| Held::pending(home, file, source_id, receipt)).map_err(unsaved)?;
@@ -89,12 +89,22 @@ impl Reverse {
     }
 }
 
+/// Postgres's number for a transaction, by which it later tells whether that was committed.
+fn number_of(transaction: &mut dyn Transaction) -> Result<Option<i64>, Failure> {
+    if transaction.schema().engine != Engine::Postgres {
+        return Ok(None);
+    }
+    let number = transaction.value(&Statement::fixed("SELECT txid_current()"))?;
+    Ok(if let Some(Cell::Integer(number)) = number { Some(number) } else { None })
+}
+
 /// Finds out whether the changes that a killed process was committing were made, and keeps or drops their reverses.
 pub(crate) async fn settle(backends: &Backends, database: &SourceRecord, cancel: &CancellationToken) {
     for held in Held::abandoned(backends.home(), &database.id) {
         let settled = backends.transact(database, Budget::full(cancel), move |transaction| {
-            match was_committed(&held, transaction) {
+            match is_in_effect(&held, transaction) {
                 Ok(Some(true)) | Err(UndoError::LaidOutAnew(_)) => held.keep(),
+                Ok(Some(false)) if held.witness.is_some() => held.mark_undone(),
                 Ok(Some(false)) => held.discard(),
                 Ok(None) => {}
                 Err(error) => return Err(Failure::new("internal_error", error.to_string())),
@@ -107,34 +117,41 @@ pub(crate) async fn settle(backends: &Backends, database: &SourceRecord, cancel:
     }
 }
 
-/// `None` while the server is still at it.
-fn was_committed(held: &Held, transaction: &mut dyn Transaction) -> Result<Option<bool>, UndoError> {
+/// Whether the change was committed, and its undoing was not. `None` while the server is still at it.
+fn is_in_effect(held: &Held, transaction: &mut dyn Transaction) -> Result<Option<bool>, UndoError> {
     let (recorded, schema) = (Recorded::read(&held.file)?, transaction.schema());
-    if let Some(number) = recorded.ending.transaction {
+    if let Some(number) = recorded.ending.transaction.map(|own| held.witness.unwrap_or(own)) {
         let status = Statement { values: vec![number.into()], ..Statement::fixed("SELECT txid_status($1)") };
         match transaction.value(&status)?.as_ref().and_then(Cell::as_str) {
             Some("in progress") => return Ok(None),
-            Some(status) => return Ok(Some(status == "committed")),
+            Some(status) => return Ok(Some((status == "committed") == held.witness.is_none())),
             None => {}
         }
     }
     let sql = Sql { schema: &schema, is_for_update: true };
-    recorded.fitted(&schema, |steps| Ok(Some(!check::since(steps, sql, transaction)?.is_as_before)))
+    let since = recorded.fitted(&schema, |steps| Ok(check::since(steps, sql, transaction)?))?;
+    // In a table with no key, only their number tells that one of some twins has gone.
+    let has_lost_a_twin = schema.engine == Engine::Mysql
+        && since.obstacles.is_empty()
+        && held.witness.is_some_and(|lookalikes| since.lookalikes < lookalikes);
+    Ok(Some(!(since.is_as_before || since.has_all_back || has_lost_a_twin)))
 }
 
 /// Puts every row of a change back as it was, or none.
 pub(crate) async fn undo(backends: &Backends, sources: &[SourceRecord], receipt: Receipt) -> Result<(), UndoError> {
+    if shelf::is_pending(backends.home(), receipt) {
+        return Err(UndoError::Unsettled);
+    }
     let is_available = standing(backends.home(), receipt, Timestamp::now()) == Some(UndoStanding::Available);
     let held = Held::kept(backends.home(), receipt).filter(|_| is_available).ok_or(UndoError::Unavailable)?;
     let recorded = Recorded::read(&held.file)?;
     let database = sources.iter().find(|source| source.id == recorded.ending.source_id).ok_or(UndoError::NoDatabase)?;
     let budget = Budget::of(LONGEST_UNDO, &CancellationToken::new());
-    backends.transact(database, budget, |transaction| Ok(reverse(recorded, transaction))).await??;
-    held.mark_undone();
-    Ok(())
+    backends.transact(database, budget, |transaction| Ok(reverse(held, recorded, transaction))).await?
 }
 
-fn reverse(recorded: Recorded, transaction: &mut dyn Transaction) -> Result<(), UndoError> {
+fn reverse(mut held: Held, recorded: Recorded, transaction: &mut dyn Transaction) -> Result<(), UndoError> {
+    let source_id = recorded.ending.source_id.clone();
     let (schema, is_observed) = (transaction.schema(), recorded.ending.is_observed);
     let sql = Sql { schema: &schema, is_for_update: true };
     recorded.fitted(&schema, |steps| {
@@ -147,6 +164,7 @@ fn reverse(recorded: Recorded, transaction: &mut dyn Transaction) -> Result<(), 
         let since = check::since(steps, sql, transaction)?;
         // Added rows that have gone may only have been changed, or may yet be brought back.
         if since.is_as_before && steps.iter().flatten().any(|touched| touched.before.is_some()) {
+            held.mark_undone();
             return Ok(());
         }
         if !since.obstacles.is_empty() {
@@ -158,6 +176,13 @@ fn reverse(recorded: Recorded, transaction: &mut dyn Transaction) -> Result<(), 
         }
         let mut reverter = Reverter { sql, transaction, is_observed };
         steps.iter().rev().try_for_each(|step| reverter.revert(step))?;
-        Ok(transaction.commit()?)
+        held.begin_undoing(&source_id, number_of(transaction)?.unwrap_or(since.lookalikes)).map_err(unsaved)?;
+        let committed = transaction.commit();
+        match committed {
+            Ok(()) => held.mark_undone(),
+            Err(Failure::OutcomeUnknown(_)) => {}
+            Err(_) => held.keep(),
+        }
+        Ok(committed?)
     })
 }

@@ -2,6 +2,7 @@
 //!
 //! A reverse is on disk, as pending, before its change is committed, and its maker holds a lock on it. One that is
 //! pending and unlocked was left by a process that died, and the database itself then tells whether it counts.
+//! It is pending again while its undoing is committed, with a witness at the end of its name.
 
 use std::fs::{self, File};
 use std::io;
@@ -33,6 +34,8 @@ pub enum UndoStanding {
 /// A reverse that this process holds the lock of.
 pub(super) struct Held {
     pub file: File,
+    /// If it was being undone, the number by which the database tells whether that was committed.
+    pub witness: Option<i64>,
     path: PathBuf,
     name: String,
     home: Home,
@@ -55,6 +58,11 @@ pub fn standing(home: &Home, receipt: Receipt, now: Timestamp) -> Option<UndoSta
     let is_in = |folder: &str| home.undo().join(folder).join(name_of(receipt)).exists();
     let standing = [(UNDONE, UndoStanding::Undone), (KEPT, UndoStanding::Available)];
     standing.into_iter().find(|(folder, _)| !is_expired(receipt.at, now) && is_in(folder)).map(|(_, standing)| standing)
+}
+
+pub(super) fn is_pending(home: &Home, receipt: Receipt) -> bool {
+    let start = name_of(receipt) + ".";
+    files_in(home.undo().join(PENDING)).any(|(name, _)| name.starts_with(&start))
 }
 
 /// Erases the rows that are past their time, and any that a killed process left.
@@ -87,14 +95,18 @@ impl Held {
         if cfg!(unix) {
             File::open(folder)?.sync_all()?;
         }
-        Ok(Self { file, path, name, home: home.clone() })
+        Ok(Self { file, witness: None, path, name, home: home.clone() })
     }
 
     /// Those of this database's that were left pending.
     pub fn abandoned(home: &Home, source_id: &str) -> Vec<Self> {
         let pending = files_in(home.undo().join(PENDING)).filter_map(|(name, path)| {
-            let (name, _) = name.split_once('.').filter(|(_, of)| *of == source_id)?;
-            Self::take(home, name.to_owned(), path)
+            let (name, rest) = name.split_once('.')?;
+            let witness = match rest.strip_prefix(source_id)? {
+                "" => None,
+                ending => Some(ending.strip_prefix('.')?.parse().ok()?),
+            };
+            Some(Self { witness, ..Self::take(home, name.to_owned(), path)? })
         });
         pending.collect()
     }
@@ -106,7 +118,16 @@ impl Held {
     fn take(home: &Home, name: String, path: PathBuf) -> Option<Self> {
         let file = File::options().read(true).write(true).open(&path).ok()?;
         // Whoever held it until now may have moved it on.
-        (file.try_lock().is_ok() && path.exists()).then(|| Self { file, path, name, home: home.clone() })
+        (file.try_lock().is_ok() && path.exists()).then(|| Self { file, witness: None, path, name, home: home.clone() })
+    }
+
+    pub fn begin_undoing(&mut self, source_id: &str, witness: i64) -> io::Result<()> {
+        let folder = self.home.undo().join(PENDING);
+        let path = folder.join(format!("{}.{source_id}.{witness}", self.name));
+        fs::create_dir_all(&folder)?;
+        fs::rename(&self.path, &path)?;
+        self.path = path;
+        Ok(())
     }
 
     pub fn keep(self) {
