@@ -78,7 +78,7 @@ pub(super) async fn connect(hosted: &Hosted, password: Option<&SecretString>) ->
         generation: 0,
         begin_reading: format!("BEGIN READ ONLY; {settings}"),
         // Writing to a row that has changed since it was read then fails, so no lock is needed to read it.
-        begin_writing: format!("BEGIN ISOLATION LEVEL REPEATABLE READ, READ WRITE; {settings}"),
+        begin_writing: format!("BEGIN ISOLATION LEVEL REPEATABLE READ; {settings}"),
     }))
 }
 
@@ -104,6 +104,17 @@ impl Postgres {
         }
         self.prepared.insert(sql.to_owned(), prepared.clone());
         Ok(prepared)
+    }
+
+    /// Preparing waits for a table's lock, as reading does.
+    async fn prepare_within_limits(&mut self, sql: &str) -> Result<tokio_postgres::Statement, Failure> {
+        if let Some(prepared) = self.prepared.get(sql) {
+            return Ok(prepared.clone());
+        }
+        self.client.batch_execute(&self.begin_reading).await.map_err(errors::broken)?;
+        let prepared = self.prepare(sql).await;
+        self.client.batch_execute("ROLLBACK").await.map_err(errors::broken)?;
+        prepared
     }
 }
 
@@ -140,7 +151,7 @@ impl Connection for Postgres {
 
     fn read<'a>(&'a mut self, statement: &'a Statement, each: Sink<'a>) -> BoxFuture<'a, Result<Ran, Failure>> {
         Box::pin(async move {
-            let prepared = self.prepare(&statement.sql).await?;
+            let prepared = self.prepare_within_limits(&statement.sql).await?;
             let client = &self.client;
             // Sent together, in this order, so that the three take one round trip.
             let ((), ran, ()) = try_join3(
