@@ -14,6 +14,7 @@ use super::sql::{Sql, insert_size};
 use super::trail::Trail;
 use super::walk::{Met, Walk, Wave, refers};
 use crate::cell::{Cell, Row, owned};
+use crate::fault::Fault;
 use crate::query::{Cells, QueryVerb, Step, Writing};
 use crate::schema::{Knock, Table, TableKind};
 use crate::statement::{Ran, Sink, Statement, Transaction};
@@ -144,6 +145,13 @@ impl<'a> Performer<'a> {
             // and those that a cascade got to first.
             if table.kind == TableKind::Table && table.reacts_to(knock) {
                 touched = ran.changed;
+            } else if self.walk.plan.schema.engine == Engine::Postgres
+                && table.storage.hides_rows
+                && ran.changed < matched
+            {
+                return Err(
+                    Fault::Forbidden.quoting("row-level security lets it read some of these rows, but not write them")
+                );
             }
         } else {
             self.check(table, write)?;
