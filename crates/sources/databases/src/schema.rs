@@ -69,6 +69,8 @@ pub(crate) struct Storage {
     pub lacks_transactions: bool,
     /// What its triggers are known not to fire on.
     pub triggers_ignore: Vec<Knock>,
+    /// What Keylend's user is known to have no right to do to its rows.
+    pub forbids: Vec<Knock>,
 }
 
 /// What is done to a row.

@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::trail::{Section, Trail};
 use crate::cell::{Row, at};
 use crate::query::QueryVerb;
-use crate::schema::{Knock, Table, TableKind};
+use crate::schema::{Knock, Link, Schema, Table, TableKind};
 
 const MOST_IDS: usize = 100;
 
@@ -88,6 +88,12 @@ impl Effect {
         if !unseen.is_empty() {
             trail.obstruct("it may reach rows that Keylend can't see");
         }
+        let done: Vec<_> = trail.sections.iter().map(|section| (section.place, section.heading.knock)).collect();
+        for (place, knock) in done {
+            if let Some(why) = why_not_reversible(plan.schema, plan.schema.at(place)?, knock) {
+                trail.obstruct(why);
+            }
+        }
         Ok(Self { trail, tallies, knock_on, whole_tables, unseen })
     }
 
@@ -123,4 +129,22 @@ impl Effect {
         });
         ours.0 != theirs.0 || ours.1 > theirs.1
     }
+}
+
+/// Undoing is a change too, which needs rights of its own and has a reach of its own.
+fn why_not_reversible(schema: &Schema, table: &Table, knock: Knock) -> Option<&'static str> {
+    let is_blind = |link: &Link| {
+        let acts = link.on_delete.changes_rows() || link.on_update.changes_rows();
+        acts && schema.at(link.child).is_ok_and(|child| child.storage.hides_rows)
+    };
+    let reverse = match knock {
+        Knock::Added => Knock::Deleted,
+        Knock::Deleted => Knock::Added,
+        Knock::Changed => Knock::Changed,
+    };
+    if table.storage.forbids.contains(&reverse) {
+        return Some("the user that it signs in as isn't allowed to put the rows back as they were");
+    }
+    (knock == Knock::Added && (table.storage.hides_dependants || schema.links_to(table).any(is_blind)))
+        .then_some("taking the new rows away might reach rows that Keylend can't see")
 }

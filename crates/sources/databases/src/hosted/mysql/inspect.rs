@@ -107,6 +107,9 @@ pub(super) async fn schema(mysql: &mut Mysql) -> Result<Schema, Failure> {
         let storage = &mut table.storage;
         storage.triggers_ignore =
             ignored.filter(|_| sees_triggers && kind == TableKind::Table).map(|&(knock, _)| knock).collect();
+        let granted = |right| columns.of(name).iter().filter(|column| text(column, 7).contains(right)).count();
+        storage.forbids.extend((granted("insert") < columns.of(name).len()).then_some(Knock::Added));
+        storage.forbids.extend((granted("update") == 0).then_some(Knock::Changed));
         storage.lacks_transactions = kind == TableKind::Table && *at(row, 2) != Cell::Integer(1);
         storage.hides_dependants = !sees_tables || !elsewhere.of(name).is_empty();
         storage.hides_columns = table.columns.len() < columns.of(name).len();

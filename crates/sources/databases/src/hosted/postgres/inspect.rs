@@ -36,6 +36,9 @@ struct Relation {
     name: String,
     kind: TableKind,
     is_whole: bool,
+    may_add: bool,
+    may_delete: bool,
+    may_change: bool,
     is_filtered: bool,
     is_inherited: bool,
     triggers: u8,
@@ -82,7 +85,8 @@ pub(super) async fn schema(client: &Client) -> Result<Schema, Failure> {
         SimpleQueryMessage::Row(row) => row.try_get(0).ok()?,
         _ => None,
     });
-    let relations: Vec<Relation> = serde_json::from_str(json.unwrap_or_default()).map_err(|_| {
+    let json = hex::decode::<&str>(json.unwrap_or_default()).unwrap_or_default();
+    let relations: Vec<Relation> = serde_json::from_str(&String::from_utf8_lossy(&json)).map_err(|_| {
         Failure::new("database_unreadable", "the server's list of tables is not in a form that Keylend knows.")
     })?;
 
@@ -128,6 +132,8 @@ impl Relation {
         let mut keys = self.unique.iter().filter(|key| self.attributes(&key.columns).all(|column| column.not_null));
         let names = |key: Option<&Unique>| key.map(|key| self.names(&key.columns)).unwrap_or_default();
         let ignored = TRIGGER_BITS.iter().filter(|(_, bit)| self.kind == TableKind::Table && self.triggers & bit == 0);
+        let rights =
+            [(Knock::Added, self.may_add), (Knock::Deleted, self.may_delete), (Knock::Changed, self.may_change)];
         Table {
             kind: self.kind,
             primary_key: names(self.unique.iter().find(|key| key.is_primary)),
@@ -141,6 +147,7 @@ impl Relation {
                 hides_dependants: self.has_partition_keys,
                 hides_columns: self.is_inherited || columns.len() < self.columns.len(),
                 triggers_ignore: ignored.map(|&(knock, _)| knock).collect(),
+                forbids: rights.into_iter().filter(|(_, may)| !may).map(|(knock, _)| knock).collect(),
                 ..Storage::default()
             },
             columns,

@@ -1,4 +1,5 @@
 -- Every table and view outside the system's own schemas, as one JSON document.
+-- It is sent as bytes, since in a SQL_ASCII database one name or default that is not UTF-8 would fail it all.
 WITH RECURSIVE family (root, member) AS (
     SELECT inhparent, inhrelid FROM pg_inherits
     UNION SELECT family.root, inhrelid FROM family JOIN pg_inherits ON inhparent = family.member
@@ -14,10 +15,13 @@ WITH RECURSIVE family (root, member) AS (
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
       AND n.nspname <> 'information_schema' AND n.nspname NOT LIKE 'pg\_%'
 )
-SELECT coalesce(json_agg(json_build_object(
+SELECT encode(convert_to(coalesce(json_agg(json_build_object(
     'oid', t.oid::int8, 'schema', t.nspname, 'name', t.relname,
     'kind', CASE WHEN t.relkind IN ('r', 'p') THEN 'table' WHEN t.relkind = 'f' THEN 'virtual' ELSE 'view' END,
     'is_whole', t.usable AND has_table_privilege(t.oid, 'SELECT'),
+    'may_add', has_table_privilege(t.oid, 'INSERT'),
+    'may_delete', has_table_privilege(t.oid, 'DELETE'),
+    'may_change', has_any_column_privilege(t.oid, 'UPDATE'),
     'is_filtered', row_security_active(t.oid),
     'is_inherited', t.relkind = 'r' AND cardinality(t.members) > 1,
     -- The bits of pg_trigger.tgtype. Rules and foreign partitions may do anything, and an update may move a row.
@@ -66,5 +70,6 @@ SELECT coalesce(json_agg(json_build_object(
     'checks', (
         SELECT string_agg(pg_get_constraintdef(oid), chr(10) ORDER BY oid)
         FROM pg_constraint WHERE conrelid = t.oid AND contype = 'c')
-) ORDER BY t.oid), '[]')::text
+) ORDER BY t.oid), '[]')::text,
+    CASE getdatabaseencoding() WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END), 'hex')
 FROM tables t
