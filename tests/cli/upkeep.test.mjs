@@ -176,6 +176,7 @@ test("ticked tables last through every way of saving access, until they are clea
   const scratch = Scratch.for(t);
   const other = join(scratch.home, "other.db");
   sql(other, "CREATE TABLE t (a)");
+  sql(scratch.shop, 'CREATE TABLE "a.b" (id, "c.d", e); CREATE TABLE items (a)');
   scratch.json(`source add sqlite ${other}`);
   const shown = () => scratch.json("mcp clients list")[0].shown;
   const ticks = "--table SHOP orders --column shop a.b id --column shop a.b c.d";

@@ -60,7 +60,7 @@ impl TermsOptions {
         if !self.sources.is_empty() {
             terms.sources.clone_from(&self.sources);
         }
-        self.ticks.apply_to(&mut terms)?;
+        self.ticks.apply_to(owner, &mut terms)?;
         let Some(name) = self.resource.take() else { return Ok(self.unlocked_over(terms)) };
         let is_local = owner.account()?.is_none()
             || owner

@@ -1,9 +1,10 @@
 //! The options that say which tables and columns a token may see.
 
 use std::collections::BTreeMap;
+use std::io::{Write, stderr};
 
 use clap::Args;
-use keylend_owner::{Problem, Terms};
+use keylend_owner::{Owner, Problem, Terms};
 use keylend_policy::Shown;
 use keylend_policy::text::{listed, reveal};
 
@@ -26,26 +27,31 @@ impl TickOptions {
     }
 
     /// A database that is named gets exactly these ticks. The others keep theirs, for as long as they are given.
-    pub fn apply_to(&self, terms: &mut Terms) -> Result<(), Problem> {
+    pub fn apply_to(&self, owner: &Owner, terms: &mut Terms) -> Result<(), Problem> {
         let given = |name: &str| terms.sources.iter().find(|source| source.to_lowercase() == name.to_lowercase());
         let require_given = |name: &str| {
             let refusal = || Problem::invalid(format!("“{}” is not among the data that it is given.", reveal(name)));
             given(name).cloned().ok_or_else(refusal)
         };
-        let mut ticked: BTreeMap<String, Shown> = BTreeMap::new();
+        let mut ticked: BTreeMap<String, Vec<(&str, Option<&str>)>> = BTreeMap::new();
         for [database, table] in self.tables.as_chunks().0 {
-            ticked.entry(require_given(database)?).or_default().0.insert(table.clone(), None);
+            ticked.entry(require_given(database)?).or_default().push((table, None));
         }
         for [database, table, column] in self.columns.as_chunks().0 {
-            let columns = ticked.entry(require_given(database)?).or_default().0.entry(table.clone()).or_default();
-            columns.get_or_insert_default().insert(column.clone());
+            ticked.entry(require_given(database)?).or_default().push((table, Some(column)));
         }
         let still_given = |(name, shown): (&String, &Shown)| Some((given(name)?.clone(), shown.clone()));
         let mut shown: BTreeMap<_, _> = terms.shown.iter().filter_map(still_given).collect();
         for database in &self.all_tables {
             shown.remove(&require_given(database)?);
         }
-        shown.extend(ticked);
+        for (database, ticks) in ticked {
+            let checked = owner.check_ticks(&database, &ticks)?;
+            for exposure in checked.exposures {
+                let _ = writeln!(stderr(), "keylend: In {database}, {exposure}");
+            }
+            shown.insert(database, checked.shown);
+        }
         terms.shown = shown;
         Ok(())
     }

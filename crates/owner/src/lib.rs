@@ -23,6 +23,7 @@ mod server_views;
 mod servers;
 mod sources;
 mod summary;
+mod ticks;
 mod undo;
 mod unmask;
 mod upkeep;
@@ -50,6 +51,7 @@ use keylend_store::{Activity, Home, State};
 pub use problem::Problem;
 pub use server_views::*;
 pub use servers::read_pasted;
+pub use ticks::CheckedTicks;
 pub use upkeep_views::*;
 pub use views::*;
 
