@@ -23,7 +23,7 @@ const ROWS = String.raw`
 export const postgres = {
   name: "postgres",
   scheme: "postgres",
-  ready: "database system is ready to accept connections",
+  ready: "database system is ready to accept",
   stopSignal: "SIGINT",
   // SIGKILL would leave its other processes and its shared memory behind.
   crashSignal: "SIGQUIT",
