@@ -14,6 +14,7 @@ use super::sql::{Sql, among, batch_size, insert_size};
 use super::trail::Trail;
 use super::walk::{Met, Walk, Wave, refers};
 use crate::cell::{Cell, Row, owned};
+use crate::fault::Fault;
 use crate::query::{Cells, QueryVerb, Step, Writing};
 use crate::schema::{Action, Knock, Link, Table, TableKind};
 use crate::statement::{Ran, Sink, Statement, Transaction};
@@ -147,6 +148,10 @@ impl<'a> Performer<'a> {
             // and those that a cascade got to first.
             if table.kind == TableKind::Table && table.reacts_to(knock) {
                 touched = changed;
+            } else if changed < matched && table.storage.hides_rows && self.walk.plan.schema.engine == Engine::Postgres
+            {
+                let why = "row-level security lets it read some of these rows, but not write them";
+                return Err(Fault::Forbidden.quoting(why));
             }
             // A Postgres rule reports the rows of whatever it does instead.
             if changed > matched && (!table.reacts_to(knock) || self.walk.plan.schema.engine == Engine::Mysql) {
