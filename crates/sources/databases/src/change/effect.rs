@@ -68,7 +68,9 @@ impl Effect {
                     .and_modify(|count| *count = count.saturating_sub(own));
             }
         }
-        knock_on.retain(|_, count| *count > 0);
+        // Which dependants went with their rows isn't known once a server's trigger has spared some of those.
+        let is_known = tallies.iter().all(|tally| tally.touched >= tally.in_trail);
+        knock_on.retain(|_, count| *count > 0 && is_known);
 
         for place in touched {
             let table = plan.schema.at(place)?;

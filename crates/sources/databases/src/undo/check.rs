@@ -7,7 +7,7 @@ use keylend_gate::Failure;
 use super::past::{Fitted, Touched, label};
 use crate::cell::{Cell, at};
 use crate::change::sql::{Sql, all_of, among, batch_size};
-use crate::change::trail::hash_at;
+use crate::change::trail::{hash_at, identity};
 use crate::statement::Transaction;
 
 pub(super) struct Since {
@@ -19,6 +19,8 @@ pub(super) struct Since {
     pub lookalikes: i64,
     /// A sentence for each row that is in the way of reversing it.
     pub obstacles: Vec<String>,
+    /// The identities of deleted rows that are there just as they were, as when a trigger spared them.
+    pub survivors: HashSet<u128>,
 }
 
 /// One table's rows that the change made or did away with, once all of its steps are added up.
@@ -50,7 +52,8 @@ pub(super) fn since(
         }
     }
     let has_all_back = tables.values().flat_map(|net| net.rows.values()).any(|&(more, _)| more < 0);
-    let mut since = Since { is_as_before: true, has_all_back, lookalikes: 0, obstacles: Vec::new() };
+    let mut since =
+        Since { is_as_before: true, has_all_back, lookalikes: 0, obstacles: Vec::new(), survivors: HashSet::new() };
     tables.values().try_for_each(|net| net.compare(sql, transaction, &mut since))?;
     Ok(since)
 }
@@ -107,6 +110,10 @@ impl Net<'_> {
                     "has been changed"
                 }
                 1.. => "has been deleted",
+                ..=-1 if count > 0 && !table.storage.key.is_empty() => {
+                    since.survivors.insert(identity(table, row));
+                    continue;
+                }
                 ..=-1 if taken.contains(&hash_at(row, &declared)) && !left.contains(&hash_at(row, &declared)) => {
                     "exists again"
                 }

@@ -174,7 +174,7 @@ fn reverse(mut held: Held, recorded: Recorded, transaction: &mut dyn Transaction
         if is_observed {
             transaction.silence_triggers()?;
         }
-        let mut reverter = Reverter { sql, transaction, is_observed };
+        let mut reverter = Reverter { sql, transaction, is_observed, survivors: since.survivors };
         steps.iter().rev().try_for_each(|step| reverter.revert(step))?;
         held.begin_undoing(&source_id, number_of(transaction)?.unwrap_or(since.lookalikes)).map_err(unsaved)?;
         let committed = transaction.commit();

@@ -20,6 +20,8 @@ pub(super) struct Reverter<'a> {
     pub transaction: &'a mut dyn Transaction,
     /// Each row is a step of its own, so a reference may dangle between two.
     pub is_observed: bool,
+    /// Deleted rows that need no putting back.
+    pub survivors: HashSet<u128>,
 }
 
 impl Reverter<'_> {
@@ -28,7 +30,8 @@ impl Reverter<'_> {
         let ordered = |wanted: fn(&Touched<'_>) -> bool| {
             parents_first(step.iter().filter(|row| wanted(row)).collect(), self.sql.schema)
         };
-        let (added, deleted) = (ordered(|row| row.before.is_none()), ordered(|row| row.after.is_none()));
+        let (added, mut deleted) = (ordered(|row| row.before.is_none()), ordered(|row| row.after.is_none()));
+        deleted.retain(|Placed { touched, .. }| !self.survivors.contains(&identity(touched.of.table, touched.row())));
         for alike in added.chunk_by(is_alike).rev() {
             let rows: Vec<_> = alike.iter().map(|row| row.touched.row()).collect();
             let Some(of) = alike.first().map(|row| row.touched.of) else { continue };

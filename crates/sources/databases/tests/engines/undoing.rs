@@ -158,3 +158,15 @@ async fn both_hours_of_the_night_that_the_clocks_go_back_come_back() {
         assert_eq!(rig.rows(json!({"from": "t"})).await, before);
     }
 }
+
+#[tokio::test]
+async fn rows_that_a_trigger_spared_are_not_in_the_way() {
+    let spare = "CREATE FUNCTION spare() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+        CREATE TRIGGER spare BEFORE DELETE ON customers FOR EACH ROW WHEN (old.id = 1) EXECUTE FUNCTION spare()";
+    let rig = Rig::new(Engine::Postgres, &format!("{SHOP} {spare}")).await;
+    let before = rig.shop();
+    let delete = json!({"delete": {"from": "customers", "where": {"id": {"lte": 2}}}});
+    assert_eq!(rig.query(delete).await, Ok(json!({"deleted": 1})));
+    rig.undo(rig.receipt()).await.unwrap();
+    assert_eq!(rig.shop(), before);
+}
