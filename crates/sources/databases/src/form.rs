@@ -31,6 +31,8 @@ pub(crate) enum Kind {
     Local,
     Instant,
     Other,
+    /// Of day, or a length of it.
+    Time,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,6 +92,10 @@ impl Form {
     pub fn compared(self, cell: &Cell<'_>) -> Expr {
         match (self.engine, self.kind, cell) {
             (Engine::Postgres, Kind::Integer, Cell::Integer(_)) => self.stored(cell).cast_as("int8"),
+            // A date column would otherwise drop the time.
+            (Engine::Postgres, Kind::Local, _) if cell.as_str().is_some_and(|text| text.contains(':')) => {
+                self.stored(cell).cast_as("timestamp")
+            }
             (Engine::Postgres, Kind::Integer, _) => self.stored(cell).cast_as("numeric"),
             _ => self.comparable(self.stored(cell)),
         }

@@ -68,6 +68,7 @@ fn narrow(table: &Table, shown: &Shown) -> Table {
     let has_all = |table: &str, columns: &[String]| columns.iter().all(|column| shown.has_column(table, column));
     let mut narrowed = table.clone();
     narrowed.columns.retain(|column| shown.has_column(&table.name, &column.name));
+    narrowed.storage.is_narrowed = narrowed.columns.len() < table.columns.len();
     narrowed.foreign_keys.retain(|key| {
         has_all(&table.name, &key.columns) && shown.has_table(&key.table) && has_all(&key.table, &key.references)
     });

@@ -67,6 +67,8 @@ pub(crate) struct Storage {
     /// Its rows hold more than Keylend can read.
     pub hides_columns: bool,
     pub lacks_transactions: bool,
+    /// Some of its columns are hidden from the token.
+    pub is_narrowed: bool,
     /// What its triggers are known not to fire on.
     pub triggers_ignore: Vec<Knock>,
     /// What Keylend's user is known to have no right to do to its rows.
@@ -208,7 +210,10 @@ impl Table {
             column.place = place;
         }
         let key = if self.primary_key.is_empty() { &self.storage.unique_key } else { &self.primary_key };
-        self.storage.key = self.storage.rowid.as_ref().map_or_else(|| self.places(key), |rowid| vec![rowid.place]);
+        self.storage.key = self.places(key);
+        if self.storage.key.is_empty() {
+            self.storage.key.extend(self.storage.rowid.as_ref().map(|rowid| rowid.place));
+        }
     }
 
     /// Empty unless it has them all.

@@ -6,7 +6,7 @@ use keylend_gate::Failure;
 use keylend_store::Engine;
 use sea_query::{MysqlQueryBuilder, PostgresQueryBuilder, QueryStatementWriter, SqliteQueryBuilder, Value};
 
-use crate::cell::{Cell, Row};
+use crate::cell::{Cell, Row, owned};
 use crate::schema::Schema;
 
 pub(crate) struct Statement {
@@ -81,6 +81,15 @@ pub(crate) trait Transaction {
 impl dyn Transaction + '_ {
     pub fn execute(&mut self, statement: &Statement) -> Result<Ran, Failure> {
         self.run(statement, &mut |_| Ok(()))
+    }
+
+    pub fn rows(&mut self, statement: &Statement) -> Result<Vec<Row>, Failure> {
+        let mut rows = Vec::new();
+        self.run(statement, &mut |row| {
+            rows.push(owned(row));
+            Ok(())
+        })?;
+        Ok(rows)
     }
 
     /// The first cell of the last row.

@@ -1,12 +1,13 @@
 //! The rows as a write has left them, read back where the engine does not give them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use keylend_gate::Failure;
 use sea_query::{Expr, ExprTrait};
 
+use super::effect::why_not_reversible;
 use super::sql::{all_of, among, batch_size, finders};
-use super::trail::hash_at;
+use super::trail::{hash_at, identity};
 use super::walk::{Walk, Wave};
 use crate::cell::{Cell, Row, owned};
 use crate::query::Cells;
@@ -100,6 +101,29 @@ impl<'a> Walk<'a> {
                 self.trail.record(table, Some(before), Some(after))
             })
         })
+    }
+
+    /// Whatever refers to a row that has only just been added is a trigger's work, and has to go when that row does.
+    pub fn record_made_by_triggers(&mut self, table: &Table, added: &[Row]) -> Result<(), Failure> {
+        let (schema, parents): (_, Vec<_>) = (self.plan.schema, added.iter().map(Vec::as_slice).collect());
+        let mut met = HashSet::new();
+        for link in schema.links_to(table).filter(|link| link.child != link.parent && !link.pairs.is_empty()) {
+            let child = schema.at(link.child)?;
+            // An earlier change may have added a row ahead of its parent, with the check deferred.
+            let is_written = self.plan.writings.iter().any(|writing| writing.table.storage.place == link.child);
+            if is_written || child.storage.key.is_empty() || why_not_reversible(schema, child, Knock::Added).is_some() {
+                continue;
+            }
+            for batch in parents
+                .chunks(batch_size(link.pairs.len()))
+                .filter(|_| !child.storage.hides_rows && !child.storage.hides_columns)
+            {
+                let made = self.transaction.rows(&self.sql.referring(link, batch)?)?.into_iter();
+                made.filter(|row| met.insert(identity(child, row)))
+                    .try_for_each(|row| self.trail.record(child, None, Some(row)))?;
+            }
+        }
+        Ok(())
     }
 
     /// A row that MySQL has just added, found by its key or else by all that it was given.

@@ -6,6 +6,7 @@ use keylend_gate::{EffectDigest, Failure};
 use keylend_store::Engine;
 use sha2::{Digest, Sha256};
 
+use super::perform::MOST_DELETED_IN_REHEARSAL;
 use super::plan::Plan;
 use super::trail::{Section, Trail};
 use crate::cell::{Row, at};
@@ -13,6 +14,8 @@ use crate::query::QueryVerb;
 use crate::schema::{Knock, Link, Schema, Table, TableKind};
 
 const MOST_IDS: usize = 100;
+/// Each takes several round trips to a server.
+const MOST_STEPS_UNDONE_IN_REHEARSAL: usize = 50;
 
 /// What one query did to the table that it names.
 #[derive(Default)]
@@ -99,6 +102,28 @@ impl Effect {
         Ok(Self { trail, tallies, knock_on, whole_tables, unseen })
     }
 
+    /// The tables whose triggers on a server would fire as these rows were put back.
+    pub fn reacting_to_undo<'p>(&self, plan: &Plan<'p>) -> impl Iterator<Item = &'p Table> {
+        self.trail.sections.iter().filter_map(|section| {
+            let opposite = match section.heading.knock {
+                Knock::Deleted => Knock::Added,
+                Knock::Changed => Knock::Changed,
+                Knock::Added => Knock::Deleted,
+            };
+            plan.schema.at(section.place).ok().filter(|table| !plan.is_observed() && table.reacts_to(opposite))
+        })
+    }
+
+    /// Only a change that was really tried can be, and only a small one is worth the wait.
+    pub fn can_rehearse_undoing(&self, plan: &Plan<'_>) -> bool {
+        let rows: u64 = self.trail.sections.iter().map(|section| section.count).sum();
+        let steps: usize = plan.writings.iter().map(|writing| writing.steps.len()).sum();
+        self.trail.obstacle.is_none()
+            && rows <= MOST_DELETED_IN_REHEARSAL
+            && steps <= MOST_STEPS_UNDONE_IN_REHEARSAL
+            && self.reacting_to_undo(plan).next().is_none()
+    }
+
     pub fn is_nothing(&self) -> bool {
         self.trail.sections.is_empty() && self.tallies.iter().all(|tally| tally.added + tally.touched == 0)
     }
@@ -134,7 +159,7 @@ impl Effect {
 }
 
 /// Undoing is a change too, which needs rights of its own and has a reach of its own.
-fn why_not_reversible(schema: &Schema, table: &Table, knock: Knock) -> Option<&'static str> {
+pub(super) fn why_not_reversible(schema: &Schema, table: &Table, knock: Knock) -> Option<&'static str> {
     let is_blind = |link: &Link| {
         let acts = link.on_delete.changes_rows() || link.on_update.changes_rows();
         acts && schema.at(link.child).is_ok_and(|child| child.storage.hides_rows)

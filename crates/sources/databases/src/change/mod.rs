@@ -48,9 +48,16 @@ impl Change<'_> {
             return Ok(Forecast::OnlyAdds);
         }
         let pass = if plan.can_be_rehearsed() { Pass::Rehearsal } else { Pass::Look };
-        let effect = perform(&plan, pass, transaction, self.home)?;
+        let mut effect = perform(&plan, pass, transaction, self.home).map_err(|failure| self.veiled(failure))?;
         if effect.is_nothing() {
             return Ok(Forecast::NoEffect(self.done(&plan, &effect)));
+        }
+        if pass == Pass::Rehearsal
+            && effect.can_rehearse_undoing(&plan)
+            && !undo::rehearse(&mut effect.trail.draft, plan.is_observed(), transaction)
+                .map_err(|failure| self.veiled(failure))?
+        {
+            effect.trail.obstruct("the database's own rules wouldn't let these rows be put back");
         }
         let words = Words { plan: &plan, effect: &effect, database: self.database };
         Ok(Forecast::NeedsApproval(Preview {
@@ -74,7 +81,9 @@ impl Change<'_> {
         let plan = Plan::new(self.queries, &schema, &lens)?;
         let effect = match approved {
             Some(approved) => self.perform_as(approved, &plan, transaction)?,
-            None if plan.only_adds() => perform(&plan, Pass::Real, transaction, self.home)?,
+            None if plan.only_adds() => {
+                perform(&plan, Pass::Real, transaction, self.home).map_err(|failure| self.veiled(failure))?
+            }
             None => return Err(Failure::EffectChanged),
         };
         let done = self.done(&plan, &effect);
@@ -122,6 +131,21 @@ impl Change<'_> {
             )),
             _ => Ok(effect),
         }
+    }
+
+    /// Nobody is asked about a write that fails. If a caller could tell which of its changes had failed, or how, it
+    /// could end each list with a sure failure, and try value after value against a rule on a hidden column.
+    fn veiled(&self, failure: Failure) -> Failure {
+        const CODES: [&str; 5] =
+            ["constraint_failed", "invalid_value", "invalid_arguments", "query_failed", "database_forbidden"];
+        if self.shown.is_none() || !CODES.iter().any(|code| failure.has_code(code)) {
+            return failure;
+        }
+        Failure::new(
+            "constraint_failed",
+            "the database doesn't accept this: a value may not fit, be missing or be taken, or a row may be referred to. \
+             Keylend says no more, because part of the database is hidden from this connection. Nothing was changed.",
+        )
     }
 
     fn done(&self, plan: &Plan<'_>, effect: &Effect) -> Done {

@@ -20,7 +20,7 @@ use crate::schema::{Action, Knock, Link, Table, TableKind};
 use crate::statement::{Ran, Sink, Statement, Transaction};
 
 /// Beyond this, a preview does not really delete: reading has told it all, in a fraction of the time and memory.
-const MOST_DELETED_IN_REHEARSAL: u64 = 1000;
+pub(super) const MOST_DELETED_IN_REHEARSAL: u64 = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pass {
@@ -227,6 +227,9 @@ impl<'a> Performer<'a> {
             tally.added += added.len() as u64;
             if !self.is_reported(table) {
                 self.walk.trail.section(table, Knock::Added)?.1.count += added.len() as u64;
+                if are_exact && table.reacts_to(Knock::Added) {
+                    self.walk.record_made_by_triggers(table, &added)?;
+                }
                 added.into_iter().try_for_each(|row| self.walk.trail.record(table, None, Some(row)))?;
             }
         }

@@ -87,6 +87,12 @@ impl Draft {
         entry.serialize(&mut self.file)
     }
 
+    /// To read what has been added so far.
+    pub fn reopen(&mut self) -> io::Result<File> {
+        self.file.flush()?;
+        self.file.get_ref().reopen()
+    }
+
     pub fn finish(self) -> io::Result<NamedTempFile> {
         self.file.into_inner().map_err(io::IntoInnerError::into_error)
     }

@@ -60,7 +60,10 @@ pub(crate) fn hash_at(row: &[Cell<'_>], places: &[usize]) -> u128 {
 
 /// The same for no two rows of a database, except for twins in a table with no key.
 pub(crate) fn identity(table: &Table, row: &[Cell<'_>]) -> u128 {
-    let own = if table.storage.key.is_empty() { hash(row) } else { hash_at(row, &table.storage.key) };
+    let key = &table.storage.key;
+    // SQLite lets a primary key be null, any number of times.
+    let own =
+        if key.is_empty() || key.iter().any(|&place| at(row, place).is_null()) { hash(row) } else { hash_at(row, key) };
     own ^ table.storage.place as u128
 }
 
@@ -108,9 +111,9 @@ impl Trail {
         let is_own = self.written.as_ref().is_some_and(|written| written.contains(&identity));
         let (_, section) = self.section(table, knock)?;
         section.count += 1;
+        section.identities = section.identities.wrapping_add(identity);
         if !is_own {
             section.contents = section.contents.wrapping_add(hash(before));
-            section.identities = section.identities.wrapping_add(identity);
         }
         self.estimated += if knock == Knock::Deleted { size(before) } else { 2 * size(before) + growth };
         if self.estimated > LARGEST_UNDO {

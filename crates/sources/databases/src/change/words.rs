@@ -181,6 +181,10 @@ impl Words<'_> {
     fn undoing(&self) -> String {
         match &self.effect.trail.obstacle {
             Some(why) => format!("Keylend can't undo this: {why}."),
+            None if self.effect.reacting_to_undo(self.plan).next().is_some() => format!(
+                "You can put these rows back from History for {DAYS_KEPT} days, if the automatic rules (triggers) allow. \
+                 What else those do is not undone."
+            ),
             None if self.plan.can_be_rehearsed() || self.doubt().is_none() => {
                 format!("You can undo this from History for {DAYS_KEPT} days.")
             }

@@ -7,9 +7,9 @@ use sea_query::extension::postgres::PgExpr;
 use sea_query::{BinOper, Expr, ExprTrait, Func, LikeExpr};
 use serde_json::Value;
 
-use super::choices;
 use super::scope::Operand;
 use super::value::{bound, sole_text};
+use super::{choices, dates};
 
 const DEEPEST: usize = 32;
 const MOST_COMPARISONS: usize = 2000;
@@ -78,7 +78,12 @@ impl Reader<'_> {
 
     fn compare(&mut self, name: &str, subject: Operand, operator: &str, operand: &Value) -> Result<Expr, Failure> {
         let form = subject.form;
-        let column = if operator == "like" { subject.expr } else { subject.comparable() };
+        let is_dated = form.engine == Engine::Sqlite && operator != "like" && dates::are_compared(&subject, operand);
+        let column = match operator {
+            "like" => subject.expr,
+            _ if is_dated => dates::seconds(subject.expr),
+            _ => subject.comparable(),
+        };
         self.comparisons += 1;
         self.values += operand.as_array().map_or(1, Vec::len);
         if self.comparisons > MOST_COMPARISONS || self.values > MOST_VALUES {
@@ -91,6 +96,7 @@ impl Reader<'_> {
         let value = |operand: &Value| match sole_text(operand, "column") {
             Some(other) => (self.resolve)(other).map(Operand::comparable),
             None if operand.is_null() => takes("no null: use isNull"),
+            None if is_dated && let Some((seconds, _)) = dates::given(operand) => Ok(seconds.into()),
             None => bound(operand, form, name).map(|cell| form.compared(&cell)),
         };
         Ok(match (operator, operand) {

@@ -1,6 +1,7 @@
 //! Described queries: read from JSON, checked against the schema, and built into statements with bound values.
 
 mod condition;
+mod dates;
 mod fields;
 mod outputs;
 mod scope;

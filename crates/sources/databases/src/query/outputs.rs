@@ -5,8 +5,8 @@ use keylend_store::Engine;
 use sea_query::{Asterisk, Expr, ExprTrait};
 use serde_json::Value;
 
-use super::Fields;
 use super::scope::{Found, Operand, Scope};
+use super::{Fields, dates};
 use crate::form::{Form, Kind};
 
 pub(super) const MOST_COLUMNS: usize = 2000;
@@ -34,17 +34,17 @@ pub(super) fn columns(names: &[&str], scope: &Scope<'_>) -> Result<Vec<Output>, 
 pub(super) fn group(group: &Value, scope: &Scope<'_>) -> Result<Vec<Output>, Failure> {
     // In the words of SQLite, Postgres and MySQL. Each gives text that sorts in order of time.
     const PERIODS: &[(&str, [&str; 3])] = &[
-        ("year", ["strftime('%Y', ?)", "to_char($1, 'YYYY')", "DATE_FORMAT(?, '%Y')"]),
+        ("year", ["strftime('%Y', ?, 'unixepoch')", "to_char($1, 'YYYY')", "DATE_FORMAT(?, '%Y')"]),
         (
             "quarter",
             [
-                "strftime('%Y-Q', ?) || ((strftime('%m', ?) + 2) / 3)",
+                "strftime('%Y-Q', ?, 'unixepoch') || ((strftime('%m', ?, 'unixepoch') + 2) / 3)",
                 "to_char($1, 'YYYY-\"Q\"Q')",
                 "CONCAT(DATE_FORMAT(?, '%Y-Q'), QUARTER(?))",
             ],
         ),
-        ("month", ["strftime('%Y-%m', ?)", "to_char($1, 'YYYY-MM')", "DATE_FORMAT(?, '%Y-%m')"]),
-        ("day", ["strftime('%Y-%m-%d', ?)", "to_char($1, 'YYYY-MM-DD')", "DATE_FORMAT(?, '%Y-%m-%d')"]),
+        ("month", ["strftime('%Y-%m', ?, 'unixepoch')", "to_char($1, 'YYYY-MM')", "DATE_FORMAT(?, '%Y-%m')"]),
+        ("day", ["strftime('%Y-%m-%d', ?, 'unixepoch')", "to_char($1, 'YYYY-MM-DD')", "DATE_FORMAT(?, '%Y-%m-%d')"]),
     ];
     if let Some(name) = group.as_str() {
         return columns(&[name], scope);
@@ -53,16 +53,16 @@ pub(super) fn group(group: &Value, scope: &Scope<'_>) -> Result<Vec<Output>, Fai
     let (period, words) = (fields.text("by")?, fields.word("by", PERIODS)?);
     let ([sqlite, postgres, mysql], date) = (words.unwrap_or_default(), scope.find(fields.text("column")?)?);
     let form = date.column.form;
-    let is_number = ["INT", "REAL"].iter().any(|word| date.column.declared_type.to_ascii_uppercase().contains(word));
     let template = match (form.engine, form.kind) {
-        (Engine::Sqlite, _) if !is_number => sqlite,
+        (Engine::Sqlite, _) => sqlite,
         (Engine::Postgres, Kind::Local | Kind::Instant) => postgres,
         (Engine::Mysql, Kind::Local | Kind::Instant) => mysql,
         _ => return Err(fields.needs("column", "a column of dates")),
     };
-    let expr = Expr::cust_with_exprs(template, [date.expr(), date.expr()]);
+    let date = if form.engine == Engine::Sqlite { dates::seconds(date.expr()) } else { date.expr() };
+    let expr = Expr::cust_with_exprs(template, vec![date; 2]);
     let label = fields.optional_text("as")?.unwrap_or(period).to_owned();
-    Ok(vec![(label, Operand { expr, form: form.as_kind(Kind::Text), may_be_null: true })])
+    Ok(vec![(label, Operand { expr, form: form.as_kind(Kind::Text), may_be_null: true, is_text: true })])
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -113,7 +113,7 @@ pub(super) fn aggregate(aggregate: &Value, scope: &Scope<'_>, engine: Engine) ->
         (Max, _) => (ExprTrait::max(expr), kind),
     };
     let label = fields.optional_text("as")?.map_or(label, Into::into);
-    Ok((label, Operand { expr, form: Form { engine, kind }, may_be_null: true }))
+    Ok((label, Operand { expr, form: Form { engine, kind }, may_be_null: true, is_text: false }))
 }
 
 fn product(left: Operand, right: Operand) -> Operand {
@@ -125,5 +125,5 @@ fn product(left: Operand, right: Operand) -> Operand {
     };
     // Postgres multiplies whole numbers in their own width, which two modest ones overflow.
     let wide = if is_whole && left.form.engine == Engine::Postgres { left.expr.cast_as("numeric") } else { left.expr };
-    Operand { expr: wide.mul(right.expr), form: left.form.as_kind(kind), may_be_null: true }
+    Operand { expr: wide.mul(right.expr), form: left.form.as_kind(kind), may_be_null: true, is_text: false }
 }

@@ -30,6 +30,8 @@ pub(super) struct Operand {
     pub expr: Expr,
     pub form: Form,
     pub may_be_null: bool,
+    /// Its type says nothing of dates or numbers.
+    pub is_text: bool,
 }
 
 impl Operand {
@@ -65,7 +67,12 @@ impl Found<'_> {
     }
 
     pub fn operand(self) -> Operand {
-        Operand { expr: self.expr(), form: self.column.form, may_be_null: !self.column.not_null }
+        let declared = self.column.declared_type.as_bytes();
+        let is_text = declared.is_empty()
+            || declared
+                .windows(4)
+                .any(|word| [b"TEXT", b"CHAR", b"CLOB"].iter().any(|text| word.eq_ignore_ascii_case(*text)));
+        Operand { expr: self.expr(), form: self.column.form, may_be_null: !self.column.not_null, is_text }
     }
 
     pub fn qualified(self) -> String {

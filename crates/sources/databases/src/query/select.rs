@@ -118,13 +118,29 @@ impl<'a> Selection<'a> {
                 statement.order_by_expr(expr, direction);
             }
         }
-        if fields.flag("distinct")? {
+        let is_distinct = fields.flag("distinct")?;
+        if is_distinct {
             statement.distinct();
+        }
+        // Left to itself, an engine may give rows in the order of an index on a hidden column.
+        let is_narrowed = scope.0.iter().any(|named| named.table.storage.is_narrowed);
+        if is_narrowed {
+            let keys = visible_keys(&scope).filter(|_| !summarises && !is_distinct);
+            let shown = || {
+                if summarises { &groups } else { &columns }
+                    .iter()
+                    .map(|(_, operand)| sortable(operand.clone()))
+                    .collect()
+            };
+            for expr in keys.unwrap_or_else(shown) {
+                statement.order_by_expr(expr, Order::Asc);
+            }
         }
         let limit = page(fields, &mut statement)?;
         let (labels, operands): (_, Vec<Operand>) = columns.into_iter().chain(aggregates).unzip();
         let kinds = operands.iter().map(|operand| operand.form.kind).collect();
-        statement.exprs(operands.into_iter().map(answered));
+        // Postgres insists that distinct rows are sorted by the very things that they give.
+        statement.exprs(operands.into_iter().map(if is_distinct && is_narrowed { sortable } else { answered }));
         statement.add_group_by(groups.into_iter().map(|(_, operand)| operand.expr));
         Ok(Self { table, labels, kinds, statement: Statement::of(schema.engine, &statement), limit, summarises })
     }
@@ -144,6 +160,23 @@ fn page(fields: Fields<'_>, statement: &mut SelectStatement) -> Result<u64, Fail
         statement.offset(offset);
     }
     Ok(limit)
+}
+
+/// The columns that tell each row from every other, if the token sees them.
+fn visible_keys(scope: &Scope<'_>) -> Option<Vec<Expr>> {
+    let key = |named: &Named<'_>| -> Option<Vec<Expr>> {
+        let names = Some(&named.table.primary_key).filter(|names| !names.is_empty())?;
+        names.iter().map(|name| Some(named.column(name)?.expr())).collect()
+    };
+    Some(scope.0.iter().map(key).collect::<Option<Vec<_>>>()?.concat())
+}
+
+/// Not every type of Postgres's has an order of its own.
+fn sortable(operand: Operand) -> Expr {
+    match (operand.form.engine, operand.form.kind) {
+        (Engine::Postgres, Kind::Json | Kind::Other) => operand.expr.cast_as("text"),
+        _ => answered(operand),
+    }
 }
 
 fn answered(operand: Operand) -> Expr {

@@ -42,6 +42,8 @@ fn cell(value: &Value, form: Form) -> Read<Cell<'static>> {
         (Kind::Text | Kind::Other, Value::Bool(flag)) => Ok(Cell::text(flag.to_string())),
         (Kind::Local | Kind::Instant, Value::String(text)) => date(text, form).map(Cell::text),
         (Kind::Local | Kind::Instant, _) => Err("must be a date, such as \"2026-03-31\" or \"2026-03-31 14:30:00\""),
+        (Kind::Time, Value::String(text)) if is_time(text) => Ok(Cell::text(text)),
+        (Kind::Time, _) => Err("must be a time, such as \"14:30:00\""),
         (Kind::Bytes, Value::String(text)) => Ok(Cell::Bytes(text.clone().into_bytes().into())),
         (Kind::Bytes, _) => Err("must be {\"base64\": \"…\"} or a string"),
         (_, Value::Bool(flag)) => Ok(Cell::Integer((*flag).into())),
@@ -104,6 +106,10 @@ fn date(text: &str, form: Form) -> Read<String> {
         (_, Some(time)) => Ok(format!("{} {time}", pieces.date())),
         (_, None) => Ok(pieces.date().to_string()),
     }
+}
+
+fn is_time(text: &str) -> bool {
+    text.contains(':') && text.trim_start_matches('-').split([':', '.']).all(|part| part.parse::<u32>().is_ok())
 }
 
 /// Models often send a document as a string, and hardly ever mean a string that looks like one.

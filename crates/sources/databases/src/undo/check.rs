@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use keylend_gate::Failure;
 
 use super::past::{Fitted, Touched, label};
+use super::shelf::Stamped;
 use crate::cell::{Cell, at};
 use crate::change::sql::{Sql, all_of, among, batch_size};
 use crate::change::trail::{hash_at, identity};
@@ -34,6 +35,7 @@ struct Net<'a> {
 
 pub(super) fn since(
     steps: &[Vec<Touched<'_>>],
+    stamped: &Stamped,
     sql: Sql<'_>,
     transaction: &mut dyn Transaction,
 ) -> Result<Since, Failure> {
@@ -43,7 +45,7 @@ pub(super) fn since(
             tables.entry(of.table.storage.place).or_insert_with(|| Net { of, rows: HashMap::new(), order: Vec::new() });
         for (row, more) in [(before, -1), (after, 1)] {
             let Some(row) = row else { continue };
-            let contents = hash_at(row, &of.known);
+            let contents = hash_at(row, &of.compared);
             let counted = net.rows.entry(contents).or_insert_with(|| {
                 net.order.push(contents);
                 (0, row)
@@ -54,47 +56,54 @@ pub(super) fn since(
     let has_all_back = tables.values().flat_map(|net| net.rows.values()).any(|&(more, _)| more < 0);
     let mut since =
         Since { is_as_before: true, has_all_back, lookalikes: 0, obstacles: Vec::new(), survivors: HashSet::new() };
-    tables.values().try_for_each(|net| net.compare(sql, transaction, &mut since))?;
+    tables.values().try_for_each(|net| net.compare(stamped, sql, transaction, &mut since))?;
     Ok(since)
 }
 
 impl Net<'_> {
-    fn compare(&self, sql: Sql<'_>, transaction: &mut dyn Transaction, since: &mut Since) -> Result<(), Failure> {
-        let Fitted { table, known } = self.of;
+    fn compare(
+        &self,
+        stamped: &Stamped,
+        sql: Sql<'_>,
+        transaction: &mut dyn Transaction,
+        since: &mut Since,
+    ) -> Result<(), Failure> {
+        let Fitted { table, compared, .. } = self.of;
         let all = || self.order.iter().filter_map(|contents| Some((*contents, *self.rows.get(contents)?)));
         // A rowid is handed out again, so only a declared key says that a deleted row's place has been taken.
-        let declared =
-            if table.storage.rowid.is_some() { table.places(&table.primary_key) } else { table.storage.key.clone() };
+        let has_own_key = table.storage.key.iter().all(|&place| place < table.columns.len());
+        let declared = if has_own_key { table.storage.key.as_slice() } else { &[] };
+        let replaced = all().filter(|(_, (more, _))| *more < 0).map(|(_, (_, row))| hash_at(row, &table.storage.key));
+        let replaced: HashSet<u128> = replaced.collect();
         let (mut present, mut keys, mut taken) = (HashMap::new(), HashSet::new(), HashSet::new());
         let mut seen = |row: &[Cell<'_>]| {
-            let contents = hash_at(row, known);
+            let (contents, key) = (hash_at(row, compared), hash_at(row, &table.storage.key));
+            let contents =
+                stamped.get(&contents).filter(|_| !self.rows.contains_key(&contents)).copied().unwrap_or(contents);
             match self.rows.get(&contents) {
                 Some((0.., _)) => {}
                 _ if declared.iter().all(|&place| at(row, place).is_null()) => {}
-                _ => drop(taken.insert(hash_at(row, &declared))),
+                _ => drop(taken.insert(hash_at(row, declared))),
             }
-            if self.rows.contains_key(&contents) {
+            // Undoing would delete an added row, and with it whatever has been put in a column that it didn't have.
+            if self.rows.contains_key(&contents) && (replaced.contains(&key) || !self.of.holds_more(row)) {
                 let count = present.entry(contents).or_insert(0);
                 *count = if table.storage.key.is_empty() { *count + 1 } else { 1 };
             }
-            keys.insert(hash_at(row, &table.storage.key));
+            keys.insert(key);
             Ok(())
         };
         let rows: Vec<&[Cell<'_>]> = all().filter(|(_, (more, _))| *more != 0).map(|(_, (_, row))| row).collect();
         if table.storage.key.is_empty() {
             transaction.run(&sql.select(table, all_of([])), &mut seen)?;
-        }
-        let by_declared = Some(&declared).filter(|declared| **declared != table.storage.key);
-        for by in [&table.storage.key].into_iter().chain(by_declared).filter(|by| !by.is_empty()) {
-            for batch in rows.chunks(batch_size(by.len())) {
-                transaction.run(&sql.select(table, among(table, by, batch)), &mut seen)?;
+        } else {
+            for batch in rows.chunks(batch_size(table.storage.key.len())) {
+                transaction.run(&sql.select(table, among(table, &table.storage.key, batch)), &mut seen)?;
             }
         }
 
         let left: HashSet<u128> =
-            all().filter(|(_, (more, _))| *more > 0).map(|(_, (_, row))| hash_at(row, &declared)).collect();
-        let replaced = all().filter(|(_, (more, _))| *more < 0).map(|(_, (_, row))| hash_at(row, &table.storage.key));
-        let replaced: HashSet<u128> = replaced.collect();
+            all().filter(|(_, (more, _))| *more > 0).map(|(_, (_, row))| hash_at(row, declared)).collect();
         for (contents, (more, row)) in all() {
             let count = present.get(&contents).copied().unwrap_or(0);
             let is_as_before = if more > 0 { count < more } else { count >= -more };
@@ -114,7 +123,7 @@ impl Net<'_> {
                     since.survivors.insert(identity(table, row));
                     continue;
                 }
-                ..=-1 if taken.contains(&hash_at(row, &declared)) && !left.contains(&hash_at(row, &declared)) => {
+                ..=-1 if taken.contains(&hash_at(row, declared)) && !left.contains(&hash_at(row, declared)) => {
                     "exists again"
                 }
                 _ => continue,

@@ -5,7 +5,9 @@ mod order;
 mod past;
 mod revert;
 mod shelf;
+mod triggers;
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -14,8 +16,8 @@ use keylend_policy::text::{counted, reveal};
 use keylend_store::{Engine, Home, Receipt, SourceRecord};
 use past::Recorded;
 use revert::Reverter;
-use shelf::Held;
 pub use shelf::{DAYS_KEPT, UndoStanding, standing, sweep};
+use shelf::{Held, Stamped};
 use tokio_util::sync::CancellationToken;
 
 use crate::backends::Backends;
@@ -23,7 +25,7 @@ use crate::budget::Budget;
 use crate::cell::Cell;
 use crate::change::record::{Draft, Ending, Entry};
 use crate::change::sql::Sql;
-use crate::fault::unsaved;
+use crate::fault::{Fault, unsaved};
 use crate::statement::{Statement, Transaction};
 
 const LONGEST_UNDO: Duration = Duration::from_secs(10 * 60);
@@ -48,6 +50,8 @@ pub enum UndoError {
     LaidOutAnew(String),
     #[error("Undoing this might reach rows that Keylend isn't allowed to see, so nothing was undone.")]
     Unseen,
+    #[error("The database's automatic rules (triggers) are in the way, so nothing was undone. {}", reveal(.0))]
+    Triggers(String),
     #[error(transparent)]
     Failed(#[from] Failure),
 }
@@ -89,6 +93,32 @@ impl Reverse {
     }
 }
 
+/// Undoes a preview's own writes, and returns whether the database let it. It may not: an old row can break a
+/// rule that was made after it.
+pub(crate) fn rehearse(
+    draft: &mut Draft,
+    is_observed: bool,
+    transaction: &mut dyn Transaction,
+) -> Result<bool, Failure> {
+    let ending = Ending { source_id: String::new(), is_observed, transaction: None };
+    let file = draft.add(&Entry::End(ending)).and_then(|()| draft.reopen()).map_err(unsaved)?;
+    let schema = transaction.schema();
+    let sql = Sql { schema: &schema, is_for_update: false };
+    let undone = Recorded::read(&file).and_then(|recorded| {
+        recorded.fitted(&schema, |steps| {
+            Reverter { sql, transaction, is_observed, survivors: HashSet::new(), stamped: Vec::new() }
+                .revert_all(steps)?;
+            Ok(transaction.check_deferred()?)
+        })
+    });
+    match undone {
+        Err(UndoError::Failed(failure)) if !Fault::Rule.caused(&failure) && !Fault::BadValue.caused(&failure) => {
+            Err(failure)
+        }
+        undone => Ok(undone.is_ok()),
+    }
+}
+
 /// Postgres's number for a transaction, by which it later tells whether that was committed.
 fn number_of(transaction: &mut dyn Transaction) -> Result<Option<i64>, Failure> {
     if transaction.schema().engine != Engine::Postgres {
@@ -104,7 +134,7 @@ pub(crate) async fn settle(backends: &Backends, database: &SourceRecord, cancel:
         let settled = backends.transact(database, Budget::full(cancel), move |transaction| {
             match is_in_effect(&held, transaction) {
                 Ok(Some(true)) | Err(UndoError::LaidOutAnew(_)) => held.keep(),
-                Ok(Some(false)) if held.witness.is_some() => held.mark_undone(),
+                Ok(Some(false)) if held.witness.is_some() => held.mark_undone(&[]),
                 Ok(Some(false)) => held.discard(),
                 Ok(None) => {}
                 Err(error) => return Err(Failure::new("internal_error", error.to_string())),
@@ -129,7 +159,7 @@ fn is_in_effect(held: &Held, transaction: &mut dyn Transaction) -> Result<Option
         }
     }
     let sql = Sql { schema: &schema, is_for_update: true };
-    let since = recorded.fitted(&schema, |steps| Ok(check::since(steps, sql, transaction)?))?;
+    let since = recorded.fitted(&schema, |steps| Ok(check::since(steps, &Stamped::new(), sql, transaction)?))?;
     // In a table with no key, only their number tells that one of some twins has gone.
     let has_lost_a_twin = schema.engine == Engine::Mysql
         && since.obstacles.is_empty()
@@ -147,39 +177,39 @@ pub(crate) async fn undo(backends: &Backends, sources: &[SourceRecord], receipt:
     let recorded = Recorded::read(&held.file)?;
     let database = sources.iter().find(|source| source.id == recorded.ending.source_id).ok_or(UndoError::NoDatabase)?;
     let budget = Budget::of(LONGEST_UNDO, &CancellationToken::new());
-    backends.transact(database, budget, |transaction| Ok(reverse(held, recorded, transaction))).await?
+    let stamped = shelf::stamped(backends.home());
+    backends.transact(database, budget, move |transaction| Ok(reverse(held, recorded, &stamped, transaction))).await?
 }
 
-fn reverse(mut held: Held, recorded: Recorded, transaction: &mut dyn Transaction) -> Result<(), UndoError> {
+fn reverse(
+    mut held: Held,
+    recorded: Recorded,
+    stamped: &Stamped,
+    transaction: &mut dyn Transaction,
+) -> Result<(), UndoError> {
     let source_id = recorded.ending.source_id.clone();
     let (schema, is_observed) = (transaction.schema(), recorded.ending.is_observed);
     let sql = Sql { schema: &schema, is_for_update: true };
     recorded.fitted(&schema, |steps| {
-        transaction.execute(&Statement::fixed(match schema.engine {
-            Engine::Sqlite => "PRAGMA defer_foreign_keys = ON",
-            Engine::Postgres => "SET CONSTRAINTS ALL DEFERRED",
+        if schema.engine == Engine::Mysql {
             // The one zone in which every instant can be written. No AI app's call shares this connection.
-            Engine::Mysql => "SET time_zone = '+00:00'",
-        }))?;
-        let since = check::since(steps, sql, transaction)?;
+            transaction.execute(&Statement::fixed("SET time_zone = '+00:00'"))?;
+        }
+        let since = check::since(steps, stamped, sql, transaction)?;
         // Added rows that have gone may only have been changed, or may yet be brought back.
         if since.is_as_before && steps.iter().flatten().any(|touched| touched.before.is_some()) {
-            held.mark_undone();
+            held.mark_undone(&[]);
             return Ok(());
         }
         if !since.obstacles.is_empty() {
             return Err(UndoError::changed_since(since.obstacles));
         }
-        // What they did is in the record, and is taken back with the rest.
-        if is_observed {
-            transaction.silence_triggers()?;
-        }
-        let mut reverter = Reverter { sql, transaction, is_observed, survivors: since.survivors };
-        steps.iter().rev().try_for_each(|step| reverter.revert(step))?;
+        let reverter = Reverter { sql, transaction, is_observed, survivors: since.survivors, stamped: Vec::new() };
+        let stamped = reverter.revert_all(steps)?;
         held.begin_undoing(&source_id, number_of(transaction)?.unwrap_or(since.lookalikes)).map_err(unsaved)?;
         let committed = transaction.commit();
         match committed {
-            Ok(()) => held.mark_undone(),
+            Ok(()) => held.mark_undone(&stamped),
             Err(Failure::OutcomeUnknown(_)) => {}
             Err(_) => held.keep(),
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::past::Touched;
-use crate::cell::at;
+use crate::cell::{Cell, at};
 use crate::change::trail::hash;
 use crate::schema::{Link, Schema};
 
@@ -70,19 +70,25 @@ fn edges<'s>(rows: &[&Touched<'_>], schema: &'s Schema) -> HashMap<usize, Vec<Ed
     let mut dependants: HashMap<usize, Vec<Edge<'s>>> = HashMap::new();
     for link in schema.links.iter().filter(|link| tables.contains(&link.child) && tables.contains(&link.parent)) {
         let keys = |table: usize, side: fn(&(usize, usize)) -> usize| {
-            rows.iter().enumerate().filter(move |(_, row)| row.of.table.storage.place == table).filter_map(
-                move |(number, row)| {
-                    let cells = link.pairs.iter().map(|pair| at(row.row(), side(pair)));
-                    cells.clone().all(|cell| !cell.is_null()).then(|| (hash(cells), number))
-                },
-            )
+            let of_table = rows.iter().enumerate().filter(move |(_, row)| row.of.table.storage.place == table);
+            of_table.filter_map(move |(number, row)| {
+                let cells: Vec<_> = link.pairs.iter().map(|pair| at(row.row(), side(pair))).collect();
+                let folded: Vec<_> = cells.iter().map(|cell| folded(cell)).collect();
+                cells.iter().all(|cell| !cell.is_null()).then(|| (hash(cells), hash(&folded), number))
+            })
         };
-        let parents: HashMap<u128, usize> = keys(link.parent, |pair| pair.1).collect();
-        for (key, child) in keys(link.child, |pair| pair.0) {
-            if let Some(&parent) = parents.get(&key).filter(|&&parent| parent != child) {
+        let (exactly, loosely): (HashMap<_, _>, HashMap<_, _>) =
+            keys(link.parent, |pair| pair.1).map(|(exact, folded, row)| ((exact, row), (folded, row))).unzip();
+        for (exact, folded, child) in keys(link.child, |pair| pair.0) {
+            if let Some(&parent) = exactly.get(&exact).or(loosely.get(&folded)).filter(|&&parent| parent != child) {
                 dependants.entry(parent).or_default().push(Edge { child, link, is_met: false });
             }
         }
     }
     dependants
+}
+
+/// As a collation that ignores case and trailing spaces would have it.
+fn folded<'a>(cell: &Cell<'a>) -> Cell<'a> {
+    cell.as_str().map_or_else(|| cell.clone(), |text| Cell::text(text.trim_end().to_lowercase()))
 }

@@ -23,6 +23,8 @@ pub(super) struct Fitted<'a> {
     pub table: &'a Table,
     /// The places of the columns that were recorded and can be written. One that was added since is left alone.
     pub known: Vec<usize>,
+    /// The same, without a rowid that isn't the key, which a row may lose and still be the same.
+    pub compared: Vec<usize>,
 }
 
 pub(super) struct Touched<'a> {
@@ -83,12 +85,35 @@ fn fit<'a>(heading: &Heading, schema: &'a Schema) -> Result<(Fitted<'a>, Vec<usi
         let mut known: Vec<usize> =
             columns.iter().filter(|column| !column.generated).map(|column| column.place).collect();
         known.sort_unstable();
-        table.storage.key.iter().all(|place| places.contains(place)).then_some((Fitted { table, known }, places))
+        let key = &table.storage.key;
+        let compared =
+            known.iter().copied().filter(|place| *place < table.columns.len() || key.contains(place)).collect();
+        key.iter().all(|place| places.contains(place)).then_some((Fitted { table, known, compared }, places))
     };
     fitted().ok_or_else(|| UndoError::LaidOutAnew(heading.table.clone()))
 }
 
+impl Fitted<'_> {
+    /// Whether a column that has been added since holds anything but its default.
+    pub fn holds_more(&self, row: &[Cell<'_>]) -> bool {
+        let mut added =
+            self.table.columns.iter().filter(|column| !column.generated && !self.known.contains(&column.place));
+        added.any(|column| {
+            let default = column
+                .default
+                .as_deref()
+                .map(|default| default.split("::").next().unwrap_or(default).trim_matches('\''));
+            at(row, column.place).in_words(column.form.kind).is_some_and(|value| Some(value.as_str()) != default)
+        })
+    }
+}
+
 impl Touched<'_> {
+    /// Empty for a row that was added.
+    pub fn row_before(&self) -> &[Cell<'static>] {
+        self.before.as_deref().unwrap_or_default()
+    }
+
     /// The row as the statement left it, or else as it found it.
     pub fn row(&self) -> &[Cell<'static>] {
         self.after.as_deref().or(self.before.as_deref()).unwrap_or_default()

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use keylend_gate::Failure;
+use keylend_store::Engine;
 use sea_query::Expr;
 
 use super::UndoError;
@@ -22,10 +23,28 @@ pub(super) struct Reverter<'a> {
     pub is_observed: bool,
     /// Deleted rows that need no putting back.
     pub survivors: HashSet<u128>,
+    /// Rows that triggers have left with new stamps: the contents of each as it is, and as it was to be.
+    pub stamped: Vec<(u128, u128)>,
 }
 
 impl Reverter<'_> {
-    pub fn revert(&mut self, step: &[Touched<'_>]) -> Result<(), UndoError> {
+    /// Returns the rows that were left stamped.
+    pub fn revert_all(mut self, steps: &[Vec<Touched<'_>>]) -> Result<Vec<(u128, u128)>, UndoError> {
+        let deferring = match self.sql.schema.engine {
+            Engine::Sqlite => Some("PRAGMA defer_foreign_keys = ON"),
+            Engine::Postgres => Some("SET CONSTRAINTS ALL DEFERRED"),
+            Engine::Mysql => None,
+        };
+        deferring.map(|sql| self.transaction.execute(&Statement::fixed(sql))).transpose()?;
+        // What they did is in the record, and is taken back with the rest.
+        if self.is_observed {
+            self.transaction.silence_triggers()?;
+        }
+        steps.iter().rev().try_for_each(|step| self.revert(step))?;
+        Ok(self.stamped)
+    }
+
+    fn revert(&mut self, step: &[Touched<'_>]) -> Result<(), UndoError> {
         self.refuse_new_dependants(step)?;
         let ordered = |wanted: fn(&Touched<'_>) -> bool| {
             parents_first(step.iter().filter(|row| wanted(row)).collect(), self.sql.schema)
@@ -35,15 +54,17 @@ impl Reverter<'_> {
         for alike in added.chunk_by(is_alike).rev() {
             let rows: Vec<_> = alike.iter().map(|row| row.touched.row()).collect();
             let Some(of) = alike.first().map(|row| row.touched.of) else { continue };
-            self.write_each(of, &rows, |sql, filter| sql.delete(of.table, filter))?;
+            self.take_away(of, &rows)?;
         }
         let mut unfinished = Vec::new();
         for alike in deleted.chunk_by(is_alike) {
             unfinished.extend(self.put_back(alike)?);
+            self.clear_new_dependants(&alike.iter().map(|row| row.touched).collect::<Vec<_>>(), step)?;
         }
         let changed: Vec<_> =
             unfinished.iter().chain(step).filter(|row| row.before.is_some() && row.after.is_some()).collect();
-        Ok(changed.chunk_by(|a, b| a.of.table.name == b.of.table.name).try_for_each(|alike| self.change_back(alike))?)
+        changed.chunk_by(|a, b| a.of.table.name == b.of.table.name).try_for_each(|alike| self.change_back(alike))?;
+        self.correct(step)
     }
 
     /// Taking away a row, or the key that it was given, would reach the rows that have come to refer to it.
@@ -96,7 +117,7 @@ impl Reverter<'_> {
             }
         }
         let renumbered = self.give_up_taken_rowids(of.table, &mut rows)?;
-        if renumbered && !unfinished.is_empty() {
+        if renumbered && of.table.primary_key.is_empty() && !unfinished.is_empty() {
             return Err(Fault::Duplicate.into());
         }
         let columns: Vec<&Column> = of.known.iter().filter_map(|&place| of.table.stored_at(place)).collect();
@@ -118,11 +139,11 @@ impl Reverter<'_> {
         for batch in rows.chunks(batch_size(1)) {
             let batch: Vec<_> = batch.iter().map(Vec::as_slice).collect();
             self.transaction.run(&self.sql.select(table, among(table, &[rowid.place], &batch)), &mut |row| {
-                taken.insert(identity(table, row));
+                taken.insert(hash_at(row, &[rowid.place]));
                 Ok(())
             })?;
         }
-        for row in rows.iter_mut().filter(|row| taken.contains(&identity(table, row))) {
+        for row in rows.iter_mut().filter(|row| taken.contains(&hash_at(row, &[rowid.place]))) {
             row.get_mut(rowid.place).into_iter().for_each(|cell| *cell = Cell::Null);
         }
         // Last, so that the new numbers are not those of the others.
@@ -131,15 +152,15 @@ impl Reverter<'_> {
     }
 
     /// Rows that are to get the same values get them together.
-    fn change_back(&mut self, alike: &[&Touched<'_>]) -> Result<(), Failure> {
+    pub(super) fn change_back(&mut self, alike: &[&Touched<'_>]) -> Result<(), Failure> {
         let Some(of) = alike.first().map(|touched| touched.of) else { return Ok(()) };
         let (mut groups, mut numbers) = (Vec::new(), HashMap::new());
         for touched in alike {
-            let (before, after) = (touched.before.as_deref().unwrap_or_default(), touched.row());
+            let (before, after) = (touched.row_before(), touched.row());
             let is_set =
                 |column: &&Column| column.updates_itself || at(before, column.place) != at(after, column.place);
             let columns: Vec<&Column> =
-                of.known.iter().filter_map(|&place| of.table.stored_at(place)).filter(is_set).collect();
+                of.compared.iter().filter_map(|&place| of.table.stored_at(place)).filter(is_set).collect();
             let places: Vec<usize> = columns.iter().map(|column| column.place).collect();
             let number = *numbers.entry((hash_at(before, &places), places)).or_insert_with(|| {
                 groups.push((columns, before, Vec::new()));
@@ -155,9 +176,9 @@ impl Reverter<'_> {
     }
 
     /// A row that is not found has been put right by a cascade already.
-    fn write_each(
+    pub(super) fn write_each(
         &mut self,
-        Fitted { table, known }: &Fitted<'_>,
+        Fitted { table, known, .. }: &Fitted<'_>,
         rows: &[&[Cell<'_>]],
         write: impl Fn(Sql<'_>, Expr) -> Statement,
     ) -> Result<(), Failure> {

@@ -4,8 +4,9 @@
 //! pending and unlocked was left by a process that died, and the database itself then tells whether it counts.
 //! It is pending again while its undoing is committed, with a witness at the end of its name.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -20,7 +21,7 @@ pub const DAYS_KEPT: i64 = 30;
 const PREVIEW_KEPT: Duration = Duration::from_secs(60 * 60);
 const PENDING: &str = "pending";
 const KEPT: &str = "kept";
-/// Empty files, which only say so.
+/// Files that hold no rows, and only the hashes of those that were [`Stamped`].
 const UNDONE: &str = "undone";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -81,6 +82,15 @@ pub fn sweep(home: &Home, now: Timestamp) {
     }
 }
 
+/// An undo can't stop a trigger from stamping a row with the time. This leads from the hash of such a row to that of
+/// the row which it stands for, so that the change before can be undone in its turn.
+pub(super) type Stamped = HashMap<u128, u128>;
+
+pub(super) fn stamped(home: &Home) -> Stamped {
+    let read = |(_, path)| borsh::from_slice::<Vec<(u128, u128)>>(&fs::read(path).ok()?).ok();
+    files_in(home.undo().join(UNDONE)).filter_map(read).flatten().collect()
+}
+
 impl Held {
     /// Returns once it would survive a loss of power.
     pub fn pending(home: &Home, draft: NamedTempFile, source_id: &str, receipt: Receipt) -> io::Result<Self> {
@@ -134,9 +144,9 @@ impl Held {
         self.move_to(KEPT);
     }
 
-    pub fn mark_undone(self) {
-        if self.move_to(UNDONE) {
-            let _ = self.file.set_len(0);
+    pub fn mark_undone(mut self, stamped: &[(u128, u128)]) {
+        if self.move_to(UNDONE) && self.file.set_len(0).is_ok() && self.file.rewind().is_ok() {
+            let _ = borsh::to_vec(stamped).and_then(|bytes| self.file.write_all(&bytes));
         }
     }
 

@@ -8,6 +8,7 @@ on_each_engine!(
     hidden_is_absent_from_the_schema,
     a_hidden_name_is_no_different_from_one_that_never_was,
     an_error_never_quotes_what_is_hidden,
+    a_hidden_column_shows_neither_in_the_order_of_rows_nor_in_how_a_list_fails,
     a_cascade_into_a_hidden_table_is_told_to_the_owner_alone,
 );
 
@@ -83,6 +84,23 @@ async fn an_error_never_quotes_what_is_hidden(engine: Engine) {
             "{error}"
         );
     }
+}
+
+async fn a_hidden_column_shows_neither_in_the_order_of_rows_nor_in_how_a_list_fails(engine: Engine) {
+    let sql = "CREATE TABLE t (id INTEGER PRIMARY KEY, bonus INTEGER, extra JSON, salary INTEGER, CHECK (bonus <= salary));
+        CREATE INDEX by_salary ON t (salary); INSERT INTO t (id, bonus, salary) VALUES (2, 0, 100), (3, 0, 500), (1, 0, 900)";
+    let rig = Rig::new(engine, sql).await;
+    for shown in [json!(["id"]), json!(["id", "bonus", "extra"])] {
+        rig.show_only(json!({"t": shown}));
+        for more in [json!({"columns": ["id"]}), json!({"distinct": true}), json!({"groupBy": ["id"]})] {
+            let mut select = more;
+            select["from"] = "t".into();
+            let rows = rig.rows(select).await;
+            assert_eq!(json!([rows[0][0], rows[1][0], rows[2][0]]), json!([1, 2, 3]));
+        }
+    }
+    let probe = |bonus| json!([{"update": {"table": "t", "set": {"bonus": bonus}, "where": {"id": 3}}}, {"insert": {"into": "t", "rows": [{"id": 1}]}}]);
+    assert_eq!(rig.apply(probe(500)).await.unwrap_err(), rig.apply(probe(501)).await.unwrap_err());
 }
 
 async fn a_cascade_into_a_hidden_table_is_told_to_the_owner_alone(engine: Engine) {

@@ -27,5 +27,6 @@ mod random_changes;
 mod random_queries;
 mod reading;
 mod rig;
+mod triggers;
 mod undoing;
 mod values;

@@ -46,10 +46,35 @@ async fn dates_are_grouped_by_period(engine: Engine) {
         });
         assert_eq!(rig.rows(select).await, expected);
     }
-    assert_fails(
-        rig.query(json!({"select": {"from": "orders", "groupBy": [{"column": "id", "by": "day"}]}})).await,
-        "dates",
-    );
+    let before_noon = json!({"from": "orders", "columns": ["id"], "where": {"placed": {"lt": "2026-09-30T12:00:00Z"}}});
+    assert_eq!(rig.rows(before_noon).await, json!([[1]]));
+}
+
+#[tokio::test]
+async fn sqlite_dates_are_compared_as_moments_however_they_are_stored() {
+    for (declared, stored) in [
+        ("datetime(6)", "'2026-03-01 10:00:00.000400'"),
+        ("TEXT", "'2026-03-01T12:00:00+02:00'"),
+        ("DATETIME", "1772359200000"),
+        ("INTEGER", "1772359200"),
+        ("REAL", "julianday('2026-03-01 10:00')"),
+    ] {
+        let rig =
+            Rig::new(Engine::Sqlite, &format!("CREATE TABLE t (at {declared}); INSERT INTO t VALUES ({stored})")).await;
+        for (test, count) in [
+            (json!({"lt": "2026-03-01T00:00:00Z"}), 0),
+            (json!({"between": ["2026-03-01", "2026-03-02"]}), 1),
+            (json!({"in": ["2026-03-01T11:00:00+01:00"]}), 1),
+            (json!({"lt": "2020-01-01"}), 0),
+        ] {
+            let select = json!({"from": "t", "where": {"at": test}, "aggregates": [{"fn": "count"}]});
+            assert_eq!(rig.rows(select).await, json!([[count]]), "{stored} {test}");
+        }
+        assert_eq!(
+            rig.rows(json!({"from": "t", "groupBy": [{"column": "at", "by": "month"}]})).await,
+            json!([["2026-03"]])
+        );
+    }
 }
 
 async fn any_legal_name_works(engine: Engine) {

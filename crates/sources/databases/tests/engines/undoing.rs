@@ -25,6 +25,11 @@ async fn rows_that_have_changed_since_are_named_and_left(engine: Engine) {
         (&update, "DELETE FROM orders WHERE id = 4", "“orders” with id 4 has been deleted."),
         (&insert, "UPDATE customers SET city = 'Rome' WHERE id = 7", "“customers” with id 7 has been changed."),
         (&insert, "INSERT INTO orders (id, customer_id) VALUES (50, 7)", "“orders” with id 50 now depends on"),
+        (
+            &insert,
+            "ALTER TABLE customers ADD note TEXT; UPDATE customers SET note = 'x'",
+            "with id 7 has been changed.",
+        ),
         (&delete_ana(), "INSERT INTO items (id) VALUES (2)", "“items” with id 2 exists again."),
         (&delete_ana(), "UPDATE customers SET name = 'Ana' WHERE id = 3", "another row already has that value"),
         (&delete_ana(), "ALTER TABLE items DROP COLUMN price", "“items” has been removed or has lost a column"),
@@ -169,4 +174,45 @@ async fn rows_that_a_trigger_spared_are_not_in_the_way() {
     assert_eq!(rig.query(delete).await, Ok(json!({"deleted": 1})));
     rig.undo(rig.receipt()).await.unwrap();
     assert_eq!(rig.shop(), before);
+}
+
+#[tokio::test]
+async fn an_old_row_that_could_not_be_put_back_is_owned_up_to() {
+    let orphan = "INSERT INTO items (id, order_id) VALUES (9, 99)";
+    for (engine, old_row) in [
+        (Engine::Sqlite, format!("PRAGMA foreign_keys = OFF; {orphan}")),
+        (Engine::Mysql, format!("SET foreign_key_checks = 0; {orphan}")),
+        (Engine::Postgres, "INSERT INTO items (id) VALUES (9); ALTER TABLE items ADD CHECK (id < 9) NOT VALID".into()),
+    ] {
+        let rig = Rig::new(engine, &format!("{SHOP} {old_row}")).await;
+        rig.query(json!({"delete": {"from": "items", "where": {"id": 9}}})).await.unwrap();
+        assert!(rig.prompt().notes[0].starts_with("Keylend can't undo this: the database's own rules"));
+    }
+}
+
+#[tokio::test]
+async fn a_sqlite_row_is_known_by_its_own_key_and_not_its_rowid() {
+    let rig =
+        Rig::new(Engine::Sqlite, "CREATE TABLE t (id TEXT PRIMARY KEY, n); INSERT INTO t VALUES ('a', 1), ('b', 1)")
+            .await;
+    rig.query(json!({"update": {"table": "t", "set": {"n": 2}, "where": {"id": "b"}}})).await.unwrap();
+    let first = rig.receipt();
+    rig.query(json!({"delete": {"from": "t", "where": {"id": "b"}}})).await.unwrap();
+    rig.direct.sql("INSERT INTO t VALUES ('c', 1)");
+    assert_eq!((rig.undo(rig.receipt()).await, rig.undo(first).await), (Ok(()), Ok(())));
+    assert_eq!(rig.rows(json!({"from": "t", "order": ["id"]})).await, json!([["a", 1], ["b", 1], ["c", 1]]));
+}
+
+#[tokio::test]
+async fn keys_that_differ_only_in_case_still_come_back_parents_first() {
+    let table = "t (id VARCHAR(9) PRIMARY KEY, up VARCHAR(9), FOREIGN KEY (up) REFERENCES t (id) ON DELETE CASCADE)";
+    let rig = Rig::new(
+        Engine::Mysql,
+        &format!("CREATE TABLE {table}; INSERT INTO t VALUES ('Z', NULL), ('B', 'z'), ('A', 'b')"),
+    )
+    .await;
+    let before = rig.dump(&["t"]);
+    rig.query(json!({"delete": {"from": "t"}})).await.unwrap();
+    rig.undo(rig.receipt()).await.unwrap();
+    assert_eq!(rig.dump(&["t"]), before);
 }

@@ -153,6 +153,7 @@ fn column(facts: &Row, checks: &[&str]) -> Column {
         "double" => Kind::Real,
         "float" => Kind::Float,
         "date" | "datetime" => Kind::Local,
+        "time" => Kind::Time,
         "timestamp" => Kind::Instant,
         "char" | "varchar" | "enum" | "set" => Kind::Text,
         other if other.ends_with("text") => Kind::Text,
