@@ -24,7 +24,9 @@ pub struct Arguments {
     pub command: Command,
 }
 
+// Deferred, so that starting the server does not first build every other command.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Run the MCP server on standard input and output, or manage its tokens
     ///
@@ -119,6 +121,7 @@ pub struct Server {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum McpCommand {
     /// Create, list, edit, renew and revoke tokens. With PRORM_TOKEN, those of that account
     Clients {

@@ -5,6 +5,7 @@ mod child;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 use borrowing::Borrower;
@@ -81,8 +82,7 @@ impl Runtime {
         desktop_program: PathBuf,
         only_lists: bool,
     ) -> Result<Self, StartError> {
-        let state = Arc::new(State::open(home)?);
-        let recorder = Arc::new(Recorder::start(home)?);
+        let (state, recorder) = open_side_by_side(home)?;
         let stands_alone = matches!(identity, Identity::Prorm(..));
         let child = |terms, reach| child::issue(&state, recorder.presence(), terms, reach, Timestamp::now());
         let (token, terms, account) = match identity {
@@ -193,6 +193,16 @@ impl Runtime {
         self.servers.stop().await;
         self.recorder.close();
     }
+}
+
+/// Opening the two files is most of the time that it takes to start.
+fn open_side_by_side(home: &Home) -> Result<(Arc<State>, Arc<Recorder>), StoreError> {
+    thread::scope(|scope| {
+        let starting = thread::Builder::new().spawn_scoped(scope, || Recorder::start(home));
+        let state = State::open(home)?;
+        let recorder = starting.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| Recorder::start(home))?;
+        Ok((Arc::new(state), Arc::new(recorder)))
+    })
 }
 
 /// A child's id is no secret, so it must not work for any process but its own.
