@@ -32,14 +32,15 @@ pub struct Permitted<R> {
     pub(crate) view: Arc<View>,
     pub(crate) cancel: CancellationToken,
     pub(crate) must_ask: bool,
+    pub(crate) arrived: Instant,
     pub(crate) requester: Option<Arc<dyn Requester>>,
 }
 
 impl<R> Clone for Permitted<R> {
     fn clone(&self) -> Self {
-        let Self { request, view, cancel, must_ask, requester } = self;
+        let Self { request, view, cancel, must_ask, arrived, requester } = self;
         let (request, view, cancel) = (request.clone(), view.clone(), cancel.clone());
-        Self { request, view, cancel, must_ask: *must_ask, requester: requester.clone() }
+        Self { request, view, cancel, must_ask: *must_ask, arrived: *arrived, requester: requester.clone() }
     }
 }
 
@@ -56,6 +57,11 @@ impl<R> Permitted<R> {
     /// The source has already answered [`Failure::ApprovalRequired`](crate::Failure::ApprovalRequired) to this call.
     pub fn must_ask(&self) -> bool {
         self.must_ask
+    }
+
+    /// An answer has to hold every change that was made before this.
+    pub fn arrived(&self) -> Instant {
+        self.arrived
     }
 
     pub fn cancel(&self) -> &CancellationToken {

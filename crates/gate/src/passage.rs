@@ -33,6 +33,7 @@ pub(crate) struct Passage<'a, S: Source> {
     subject: Arc<Subject>,
     view: Arc<View>,
     cancel: CancellationToken,
+    arrived: std::time::Instant,
     deadline: Instant,
     must_ask: bool,
     requester: Option<Arc<dyn Requester>>,
@@ -54,8 +55,8 @@ impl<'a, S: Source> Passage<'a, S> {
         };
         let subject = Arc::new(Subject { token_id: view.token.id.clone(), tool: tool.clone(), arguments });
         let deadline = Instant::now() + LONGEST_WAIT;
-        let Call { cancel, requester, .. } = call;
-        let mut passage = Self { gate, source, subject, view, cancel, deadline, must_ask: false, requester };
+        let Call { cancel, requester, arrived, .. } = call;
+        let mut passage = Self { gate, source, subject, view, cancel, arrived, deadline, must_ask: false, requester };
 
         match (passage.narrow(&mut journal), ticket) {
             (Err(failure), _) => fail(journal, failure).await,
@@ -197,6 +198,7 @@ impl<'a, S: Source> Passage<'a, S> {
             view: self.view.clone(),
             cancel: self.cancel.clone(),
             must_ask: self.must_ask,
+            arrived: self.arrived,
             requester: self.requester.clone().map(escorted),
         }
     }

@@ -34,8 +34,9 @@ pub(crate) async fn select(
         return Box::pin(Budget::full(cancel).allow(from_server(&server, call))).await;
     }
     let path = backends.path(database);
-    if let Some(done) =
-        backends.files.read_at_once(&path, cancel, |session, schema| from_file(call, session, schema, Pace::Brief))?
+    if let Some(done) = backends
+        .files
+        .read_at_once(&path, call.arrived(), cancel, |session, schema| from_file(call, session, schema, Pace::Brief))?
     {
         return Ok(done);
     }

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Instant;
 
 use keylend_gate::Failure;
 use keylend_store::{APPLICATION_ID, Engine, FileStamp};
@@ -23,6 +24,8 @@ pub(crate) struct Session {
     pub(super) stamp: FileStamp,
     /// With the version that it was read at.
     schema: Option<(i64, Arc<Schema>)>,
+    /// When a read that was left open began.
+    open_since: Option<Instant>,
 }
 
 impl Session {
@@ -54,7 +57,7 @@ impl Session {
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
             Ok(connection)
         };
-        Ok(Self { connection: connect().map_err(failure)?, stamp, schema: None })
+        Ok(Self { connection: connect().map_err(failure)?, stamp, schema: None, open_since: None })
     }
 
     /// Gives `look` one consistent moment of the database.
@@ -63,16 +66,46 @@ impl Session {
         budget: &Budget,
         look: impl FnOnce(&Self, &Arc<Schema>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let seen = self.begin("BEGIN", budget).and_then(|schema| look(self, &schema));
+        let seen = self.read_and_stay(Instant::now(), budget, look);
         self.roll_back();
-        seen.map_err(|failure| budget.explain(failure))
+        seen
+    }
+
+    /// The same, of a moment after `asked_at`, and leaves that open for the next call until [`Self::roll_back`].
+    pub(super) fn read_and_stay<T>(
+        &mut self,
+        asked_at: Instant,
+        budget: &Budget,
+        look: impl FnOnce(&Self, &Arc<Schema>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let schema = match &self.schema {
+            Some((_, schema)) if self.is_open_after(asked_at) => self.keep_to(budget).map(|()| schema.clone()),
+            _ => {
+                self.roll_back();
+                self.open_since = Some(Instant::now());
+                self.begin("BEGIN", budget)
+            }
+        };
+        let seen = schema.and_then(|schema| look(self, &schema));
+        seen.inspect_err(|_| self.roll_back()).map_err(|failure| budget.explain(failure))
+    }
+
+    pub(super) fn is_open_after(&self, moment: Instant) -> bool {
+        self.open_since > Some(moment)
+    }
+
+    /// In a transaction that could not be ended.
+    pub(super) fn is_stuck(&self) -> bool {
+        self.open_since.is_none() && !self.connection.is_autocommit()
+    }
+
+    fn keep_to(&self, budget: &Budget) -> Result<(), Failure> {
+        let watched = budget.clone();
+        self.connection.progress_handler(INSTRUCTIONS_BETWEEN_CHECKS, Some(move || watched.is_spent())).map_err(failure)
     }
 
     pub(super) fn begin(&mut self, begin: &str, budget: &Budget) -> Result<Arc<Schema>, Failure> {
-        let watched = budget.clone();
-        self.connection
-            .progress_handler(INSTRUCTIONS_BETWEEN_CHECKS, Some(move || watched.is_spent()))
-            .map_err(failure)?;
+        self.keep_to(budget)?;
         self.connection.busy_timeout(budget.lock_wait).map_err(failure)?;
         self.execute(begin)?;
         let version = self.number("PRAGMA schema_version")?;
@@ -124,6 +157,7 @@ impl Session {
     }
 
     pub(super) fn roll_back(&mut self) {
+        self.open_since = None;
         if !self.connection.is_autocommit() {
             // If this fails the session is not reused, and closing it rolls back.
             let _ = self.end("ROLLBACK");

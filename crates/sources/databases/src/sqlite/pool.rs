@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use keylend_gate::Failure;
 use keylend_store::FileStamp;
@@ -39,12 +39,22 @@ impl Pool {
     pub fn read_at_once<T>(
         &self,
         path: &Path,
+        asked_at: Instant,
         cancel: &CancellationToken,
         look: impl FnOnce(&Session, &Arc<Schema>) -> Result<Option<T>, Failure>,
     ) -> Result<Option<T>, Failure> {
-        let Some((path, mut session)) = self.take(path) else { return Ok(None) };
-        let seen = session.read(&Budget::brief(INLINE, cancel), look);
+        let Some((path, mut session)) = self.take(path, asked_at) else { return Ok(None) };
+        // Calls that arrive together share one transaction, whose locks cost more than most reads do.
+        let is_first = !session.is_open_after(asked_at);
+        let seen = session.read_and_stay(asked_at, &Budget::brief(INLINE, cancel), look);
         self.put_back(path, session);
+        if is_first {
+            // It runs once the calls that are already waiting have.
+            let idle = self.idle.clone();
+            tokio::spawn(
+                async move { idle.lock().iter_mut().flat_map(HashMap::values_mut).for_each(Session::roll_back) },
+            );
+        }
         seen.or_else(|failure| {
             if Fault::Timeout.caused(&failure) || Fault::Busy.caused(&failure) { Ok(None) } else { Err(failure) }
         })
@@ -57,7 +67,7 @@ impl Pool {
         look: impl FnOnce(&Session, &Arc<Schema>) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
         let _turn = self.threads.acquire().await;
-        let kept = self.take(&path);
+        let kept = self.take(&path, Instant::now());
         let read = tokio::task::spawn_blocking(move || {
             let mut session = kept.map_or_else(|| Session::read_only(&path), |(_, session)| Ok(session))?;
             let seen = session.read(&Budget::full(&cancel), |session, schema| {
@@ -74,17 +84,17 @@ impl Pool {
     }
 
     pub fn close(&self, path: &Path) {
-        self.take(path);
+        drop(self.idle.lock().as_mut().and_then(|idle| idle.remove(path)));
     }
 
-    fn take(&self, path: &Path) -> Option<(PathBuf, Session)> {
+    fn take(&self, path: &Path, asked_at: Instant) -> Option<(PathBuf, Session)> {
         let kept = self.idle.lock().as_mut()?.remove_entry(path)?;
         // A file that was replaced would otherwise go on being read through its old descriptor.
-        (FileStamp::of(path).ok() == Some(kept.1.stamp)).then_some(kept)
+        (kept.1.is_open_after(asked_at) || FileStamp::of(path).ok() == Some(kept.1.stamp)).then_some(kept)
     }
 
     fn put_back(&self, path: PathBuf, session: Session) {
-        if !session.connection.is_autocommit() {
+        if session.is_stuck() {
             return;
         }
         let close_later = || {

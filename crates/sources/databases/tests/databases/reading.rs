@@ -134,3 +134,14 @@ async fn a_description_gives_keys_and_checks_and_survives_a_broken_view() {
         assert_fails(rig.query(json!({"select": {"from": hidden}})).await, "unknown_table");
     }
 }
+
+#[tokio::test]
+async fn reads_that_share_a_moment_leave_no_lock_and_no_later_read_is_stale() {
+    let rig = Rig::new("CREATE TABLE t (n); INSERT INTO t VALUES (0)");
+    let read = || rig.rows(json!({"from": "t"}));
+    for n in 0..5 {
+        assert_eq!(tokio::join!(read(), read(), read()), (json!([[n]]), json!([[n]]), json!([[n]])));
+        tokio::task::yield_now().await;
+        rig.sql("PRAGMA busy_timeout = 0; UPDATE t SET n = n + 1");
+    }
+}
