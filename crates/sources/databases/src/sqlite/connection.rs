@@ -78,8 +78,8 @@ impl Session {
         budget: &Budget,
         look: impl FnOnce(&Self, &Arc<Schema>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let schema = match &self.schema {
-            Some((_, schema)) if self.is_open_after(asked_at) => self.keep_to(budget).map(|()| schema.clone()),
+        let schema = match self.schema.clone() {
+            Some((_, schema)) if self.is_open_after(asked_at) => self.keep_to(budget).map(|()| schema),
             _ => {
                 self.roll_back();
                 self.open_since = Some(Instant::now());
@@ -99,7 +99,7 @@ impl Session {
         self.open_since.is_none() && !self.connection.is_autocommit()
     }
 
-    fn keep_to(&self, budget: &Budget) -> Result<(), Failure> {
+    fn keep_to(&mut self, budget: &Budget) -> Result<(), Failure> {
         let watched = budget.clone();
         self.connection.progress_handler(INSTRUCTIONS_BETWEEN_CHECKS, Some(move || watched.is_spent())).map_err(failure)
     }

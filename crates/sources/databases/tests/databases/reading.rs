@@ -141,7 +141,6 @@ async fn reads_that_share_a_moment_leave_no_lock_and_no_later_read_is_stale() {
     let read = || rig.rows(json!({"from": "t"}));
     for n in 0..5 {
         assert_eq!(tokio::join!(read(), read(), read()), (json!([[n]]), json!([[n]]), json!([[n]])));
-        tokio::task::yield_now().await;
         rig.sql("PRAGMA busy_timeout = 0; UPDATE t SET n = n + 1");
     }
 }
