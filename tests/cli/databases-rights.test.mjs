@@ -2,18 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  ANA,
-  DELETE,
-  INSERT,
-  READ,
-  refused,
-  SERVERS,
-  sharedServers,
-  Shop,
-  TABLES,
-  UPDATE,
-} from "../support/databases/shop.mjs";
+import { ANA, DELETE, INSERT, READ, SERVERS, sharedServers, Shop, TABLES, UPDATE } from "../support/databases/shop.mjs";
 
 const shared = sharedServers();
 const DML = "SELECT, INSERT, UPDATE, DELETE";
@@ -99,15 +88,15 @@ test("postgres: row-level security is reckoned with", async (t) => {
   assert.match(await tryOut(shop, { delete: { from: "customers", where: { id: 1 } } }), /can't see.*can't undo/);
 });
 
-test("postgres: an undo that a policy forbids says so, and changes nothing", async (t) => {
+test("postgres: an undo that a policy would forbid is never offered", async (t) => {
   const more = `ALTER TABLE orders ENABLE ROW LEVEL SECURITY;
     CREATE POLICY seen ON orders FOR SELECT USING (true); CREATE POLICY gone ON orders FOR DELETE USING (true);
     CREATE POLICY added ON orders FOR INSERT WITH CHECK (total > 100);`;
   const shop = await limited(t, "postgres", { "*": DML }, { more });
+  const before = shop.dump();
   await (await shop.agent()).query({ delete: { from: "orders", where: { id: 1 } } });
-  const changed = shop.dump();
-  refused(await shop.undo((await shop.undoable())[0]), /isn't allowed.*row-level security/);
-  assert.equal(shop.dump(), changed);
+  assert.notEqual(shop.dump(), before);
+  assert.deepEqual(await shop.undoable(), []);
 });
 
 test("postgres: rows go back to their own partitions", async (t) => {

@@ -110,7 +110,7 @@ impl Change<'_> {
                 [true, false].into_iter().find(|&can| effect.digest(plan, &self.database.id, can) == approved);
             promised.ok_or(Failure::EffectChanged)
         };
-        let (effect, was_promised) = if plan.can_be_rehearsed() {
+        let (mut effect, was_promised) = if plan.can_be_rehearsed() {
             let effect = perform(plan, Pass::Real, transaction, self.home)?;
             let was_promised = promise(&effect)?;
             (effect, was_promised)
@@ -124,6 +124,10 @@ impl Change<'_> {
                 true => return Err(Failure::EffectChanged),
             }
         };
+        if !was_promised {
+            // Only the preview tries the undoing.
+            effect.trail.obstruct("the owner was told so");
+        }
         match &effect.trail.obstacle {
             Some(why) if was_promised => Err(Failure::new(
                 "undo_unavailable",

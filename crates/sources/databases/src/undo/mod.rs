@@ -111,10 +111,11 @@ pub(crate) fn rehearse(
             Ok(transaction.check_deferred()?)
         })
     });
-    match undone {
-        Err(UndoError::Failed(failure)) if !Fault::Rule.caused(&failure) && !Fault::BadValue.caused(&failure) => {
-            Err(failure)
-        }
+    let is_refusal = |failure| {
+        [Fault::Rule, Fault::BadValue, Fault::Forbidden, Fault::Other].iter().any(|fault| fault.caused(failure))
+    };
+    match &undone {
+        Err(UndoError::Failed(failure)) if !is_refusal(failure) => Err(failure.clone()),
         undone => Ok(undone.is_ok()),
     }
 }
