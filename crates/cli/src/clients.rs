@@ -4,6 +4,7 @@ use std::io::{IsTerminal, Write, stderr, stdin};
 
 use jiff::Timestamp;
 use keylend_owner::{AccessView, Holder, Owner, Removed, Terms};
+use keylend_policy::text::capitalised;
 use keylend_policy::{Capabilities, Standing, Token};
 use serde_json::{Value, json};
 
@@ -148,11 +149,17 @@ fn revoke(owner: &Owner, id: &str, yes: bool, output: Output) -> Result {
 }
 
 pub fn confirm_revoking(what: &str, yes: bool) -> Result<()> {
-    if yes || confirmed(&format!("Revoke {what}? This can't be undone. [y/N] "))? {
+    confirm_for_good(("revoke", "revoked"), what, yes)
+}
+
+/// For what can't be undone. The verb is given as it is asked, and as it is once done.
+pub fn confirm_for_good((verb, done): (&str, &str), what: &str, yes: bool) -> Result<()> {
+    if yes || confirmed(&format!("{} {what}? This can't be undone. [y/N] ", capitalised(verb)))? {
         return Ok(());
     }
-    let hint = if stdin().is_terminal() { "" } else { " To revoke without being asked, add --yes." };
-    Err(format!("Nothing was revoked.{hint}").into())
+    let hint =
+        if stdin().is_terminal() { String::new() } else { format!(" To {verb} without being asked, add --yes.") };
+    Err(format!("Nothing was {done}.{hint}").into())
 }
 
 pub fn confirmed(question: &str) -> Result<bool> {

@@ -1,7 +1,5 @@
 //! `keylend source pause`, `resume`, `rename`, `describe`, `backup`, `backups`, `restore`, `delete-backup` and `bin`
 
-use std::io::{IsTerminal, stdin};
-
 use clap::Subcommand;
 use keylend_owner::{BackupReason, BackupView, BinItem, Owner, Problem};
 use keylend_policy::text::{counted, grouped, reveal};
@@ -143,11 +141,7 @@ fn meant<'a>(items: &'a [BinItem], word: &str) -> Result<&'a BinItem> {
 }
 
 fn confirm_erasing(what: &str, yes: bool) -> Result<()> {
-    if yes || clients::confirmed(&format!("Erase {what}? This can't be undone. [y/N] "))? {
-        return Ok(());
-    }
-    let hint = if stdin().is_terminal() { "" } else { " To erase without being asked, add --yes." };
-    Err(format!("Nothing was erased.{hint}").into())
+    clients::confirm_for_good(("erase", "erased"), what, yes)
 }
 
 fn backup_row(backup: &BackupView) -> [String; 4] {

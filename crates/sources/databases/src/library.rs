@@ -16,8 +16,9 @@ use keylend_store::{FileStamp, Home, Origin, Records, SourceKind, SourceRecord, 
 use rusqlite::Connection;
 use tokio_util::sync::CancellationToken;
 
+use crate::budget::Budget;
 use crate::layout::Layout;
-use crate::sqlite::{Budget, Session, failure};
+use crate::sqlite::{Session, failure};
 use crate::{files, sample};
 
 const FOLDER: &str = "databases";

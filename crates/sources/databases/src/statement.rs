@@ -94,11 +94,6 @@ impl dyn Transaction + '_ {
 
     /// The first cell of the last row.
     pub fn value(&mut self, statement: &Statement) -> Result<Option<Cell<'static>>, Failure> {
-        let mut value = None;
-        self.run(statement, &mut |row| {
-            value = row.first().cloned().map(Cell::into_owned);
-            Ok(())
-        })?;
-        Ok(value)
+        Ok(self.rows(statement)?.pop().and_then(|row| row.into_iter().next()))
     }
 }

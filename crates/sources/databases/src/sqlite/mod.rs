@@ -11,5 +11,3 @@ pub(crate) use connection::Session;
 pub(crate) use errors::failure;
 pub(crate) use pool::Pool;
 pub(crate) use writer::Writer;
-
-pub(crate) use crate::budget::Budget;

@@ -11,7 +11,8 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use super::{Budget, Session, failure};
+use super::{Session, failure};
+use crate::budget::Budget;
 use crate::fault::Fault;
 use crate::schema::Schema;
 

@@ -77,6 +77,9 @@ impl Reverter<'_> {
         }
         for rows in by_table.values() {
             let bent = self.bent(rows)?;
+            if bent.is_empty() {
+                continue;
+            }
             // A changed row has just been given its old stamps, and would only refuse them again.
             let worth_trying =
                 bent.iter().filter(|(touched, now)| touched.after.is_none() || !is_only_stamped(touched, now, now));
