@@ -122,9 +122,7 @@ for (const engine of SERVERS) {
     test(`${engine}: killed while a change's ${held} is on its way`, async (t) => {
       const shop = await proxied(t);
       const before = shop.dump();
-      // MySQL keeps no word of a transaction, so there a row's older twin is taken for the row that was not added.
-      const twins = engine === "mariadb" && held === "commit" ? [MAKE_TWIN] : [MAKE_TWIN, ADD_TWIN];
-      for (const query of [DELETE, UPDATE, INSERT, ...twins]) {
+      for (const query of [DELETE, UPDATE, INSERT, MAKE_TWIN, ADD_TWIN]) {
         await killAt(shop, held, query);
         await cut(shop);
         assert.equal(await shop.settledTo(before), fate, JSON.stringify(query));

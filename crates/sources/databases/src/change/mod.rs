@@ -26,6 +26,7 @@ use words::Words;
 use crate::fault::unsaved;
 use crate::lens::Lens;
 use crate::query::Query;
+use crate::schema::Knock;
 use crate::statement::Transaction;
 use crate::undo;
 
@@ -90,7 +91,12 @@ impl Change<'_> {
         match effect.trail.obstacle {
             Some(_) => transaction.commit()?,
             None => {
-                let reverse = undo::Reverse { draft: effect.trail.draft, is_observed: plan.is_observed() };
+                let may_have_twins = effect.trail.sections.iter().any(|section| {
+                    let is_keyless = schema.at(section.place).is_ok_and(|table| table.storage.key.is_empty());
+                    is_keyless && section.heading.knock == Knock::Added
+                });
+                let reverse =
+                    undo::Reverse { draft: effect.trail.draft, is_observed: plan.is_observed(), may_have_twins };
                 reverse.commit_with(transaction, self.home, &self.database.id, receipt)?;
             }
         }

@@ -52,8 +52,8 @@ pub(crate) struct Ending {
     pub source_id: String,
     /// It holds what triggers did too, in the order in which each row was touched.
     pub is_observed: bool,
-    /// Postgres's number for the transaction, by which it tells whether that was committed.
-    pub transaction: Option<i64>,
+    /// The number by which the database later tells whether the change was committed.
+    pub witness: Option<i64>,
 }
 
 impl Heading {

@@ -16,8 +16,6 @@ pub(super) struct Since {
     pub is_as_before: bool,
     /// It did away with rows, and they are all there. Those that it made may be too, as the twins of older ones.
     pub has_all_back: bool,
-    /// How many rows are like one that it made.
-    pub lookalikes: i64,
     /// A sentence for each row that is in the way of reversing it.
     pub obstacles: Vec<String>,
     /// The identities of deleted rows that are there just as they were, as when a trigger spared them.
@@ -33,12 +31,7 @@ struct Net<'a> {
     order: Vec<u128>,
 }
 
-pub(super) fn since(
-    steps: &[Vec<Touched<'_>>],
-    stamped: &Stamped,
-    sql: Sql<'_>,
-    transaction: &mut dyn Transaction,
-) -> Result<Since, Failure> {
+fn net<'a>(steps: &'a [Vec<Touched<'a>>]) -> BTreeMap<usize, Net<'a>> {
     let mut tables: BTreeMap<usize, Net<'_>> = BTreeMap::new();
     for Touched { of, before, after } in steps.iter().flatten() {
         let net =
@@ -53,9 +46,37 @@ pub(super) fn since(
             counted.0 += more;
         }
     }
+    tables
+}
+
+/// How many rows are just like one that the change added to a table with no key, where only their number tells whether
+/// it is there.
+pub(super) fn twins(
+    steps: &[Vec<Touched<'_>>],
+    sql: Sql<'_>,
+    transaction: &mut dyn Transaction,
+) -> Result<Option<i64>, Failure> {
+    let added = net(steps).into_values().filter(|net| net.of.table.storage.key.is_empty()).find_map(|net| {
+        let (_, row) = net.order.iter().filter_map(|contents| net.rows.get(contents)).find(|(more, _)| *more > 0)?;
+        Some(sql.select(net.of.table, among(net.of.table, &net.of.known, &[row])))
+    });
+    let (Some(select), mut count) = (added, 0) else { return Ok(None) };
+    transaction.run(&select, &mut |_| {
+        count += 1;
+        Ok(())
+    })?;
+    Ok(Some(count))
+}
+
+pub(super) fn since(
+    steps: &[Vec<Touched<'_>>],
+    stamped: &Stamped,
+    sql: Sql<'_>,
+    transaction: &mut dyn Transaction,
+) -> Result<Since, Failure> {
+    let tables = net(steps);
     let has_all_back = tables.values().flat_map(|net| net.rows.values()).any(|&(more, _)| more < 0);
-    let mut since =
-        Since { is_as_before: true, has_all_back, lookalikes: 0, obstacles: Vec::new(), survivors: HashSet::new() };
+    let mut since = Since { is_as_before: true, has_all_back, obstacles: Vec::new(), survivors: HashSet::new() };
     tables.values().try_for_each(|net| net.compare(stamped, sql, transaction, &mut since))?;
     Ok(since)
 }
@@ -109,7 +130,6 @@ impl Net<'_> {
             let is_as_before = if more > 0 { count < more } else { count >= -more };
             since.is_as_before &= is_as_before;
             since.has_all_back &= is_as_before || (more > 0 && table.storage.key.is_empty());
-            since.lookalikes += if more > 0 { count } else { 0 };
             let trouble = match more {
                 1.. if count >= more => continue,
                 1.. if table.storage.key.is_empty() => "has been changed or deleted",

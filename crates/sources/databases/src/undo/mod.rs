@@ -7,14 +7,13 @@ mod revert;
 mod shelf;
 mod triggers;
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use keylend_gate::Failure;
 use keylend_policy::text::{counted, reveal};
 use keylend_store::{Engine, Home, Receipt, SourceRecord};
-use past::Recorded;
+use past::{Recorded, Touched};
 use revert::Reverter;
 pub use shelf::{DAYS_KEPT, UndoStanding, standing, sweep};
 use shelf::{Held, Stamped};
@@ -64,10 +63,21 @@ impl UndoError {
     }
 }
 
+impl From<UndoError> for Failure {
+    fn from(error: UndoError) -> Self {
+        match error {
+            UndoError::Failed(failure) => failure,
+            error => Self::new("internal_error", error.to_string()),
+        }
+    }
+}
+
 /// The record of a change that has been made, and not yet committed.
 pub(crate) struct Reverse {
     pub draft: Draft,
     pub is_observed: bool,
+    /// It added rows to a table with no key.
+    pub may_have_twins: bool,
 }
 
 impl Reverse {
@@ -79,8 +89,14 @@ impl Reverse {
         source_id: &str,
         receipt: Receipt,
     ) -> Result<(), Failure> {
-        let number = number_of(transaction)?;
-        let ending = Ending { source_id: source_id.into(), is_observed: self.is_observed, transaction: number };
+        let schema = transaction.schema();
+        let witness = if self.may_have_twins && schema.engine == Engine::Mysql {
+            let recorded = Recorded::read_draft(&mut self.draft, self.is_observed);
+            recorded.and_then(|recorded| recorded.fitted(&schema, |steps| Ok(witness(steps, transaction)?)))?
+        } else {
+            witness(&[], transaction)?
+        };
+        let ending = Ending { source_id: source_id.into(), is_observed: self.is_observed, witness };
         let file = self.draft.add(&Entry::End(ending)).and_then(|()| self.draft.finish());
         let held = file.and_then(|file| Held::pending(home, file, source_id, receipt)).map_err(unsaved)?;
         let committed = transaction.commit();
@@ -100,14 +116,11 @@ pub(crate) fn rehearse(
     is_observed: bool,
     transaction: &mut dyn Transaction,
 ) -> Result<bool, Failure> {
-    let ending = Ending { source_id: String::new(), is_observed, transaction: None };
-    let file = draft.add(&Entry::End(ending)).and_then(|()| draft.reopen()).map_err(unsaved)?;
     let schema = transaction.schema();
     let sql = Sql { schema: &schema, is_for_update: false };
-    let undone = Recorded::read(&file).and_then(|recorded| {
+    let undone = Recorded::read_draft(draft, is_observed).and_then(|recorded| {
         recorded.fitted(&schema, |steps| {
-            Reverter { sql, transaction, is_observed, survivors: HashSet::new(), stamped: Vec::new() }
-                .revert_all(steps)?;
+            Reverter::new(sql, transaction, is_observed).revert_all(steps)?;
             Ok(transaction.check_deferred()?)
         })
     });
@@ -120,13 +133,18 @@ pub(crate) fn rehearse(
     }
 }
 
-/// Postgres's number for a transaction, by which it later tells whether that was committed.
-fn number_of(transaction: &mut dyn Transaction) -> Result<Option<i64>, Failure> {
-    if transaction.schema().engine != Engine::Postgres {
-        return Ok(None);
+/// The number by which the database later tells whether this transaction was committed. Postgres has one for each.
+/// MySQL keeps no word of them, so there the rows tell, and twins by their count.
+fn witness(steps: &[Vec<Touched<'_>>], transaction: &mut dyn Transaction) -> Result<Option<i64>, Failure> {
+    let schema = transaction.schema();
+    match schema.engine {
+        Engine::Postgres => Ok(match transaction.value(&Statement::fixed("SELECT txid_current()"))? {
+            Some(Cell::Integer(number)) => Some(number),
+            _ => None,
+        }),
+        Engine::Mysql => check::twins(steps, Sql { schema: &schema, is_for_update: false }, transaction),
+        Engine::Sqlite => Ok(None),
     }
-    let number = transaction.value(&Statement::fixed("SELECT txid_current()"))?;
-    Ok(if let Some(Cell::Integer(number)) = number { Some(number) } else { None })
 }
 
 /// Finds out whether the changes that a killed process was committing were made, and keeps or drops their reverses.
@@ -138,7 +156,7 @@ pub(crate) async fn settle(backends: &Backends, database: &SourceRecord, cancel:
                 Ok(Some(false)) if held.witness.is_some() => held.mark_undone(&[]),
                 Ok(Some(false)) => held.discard(),
                 Ok(None) => {}
-                Err(error) => return Err(Failure::new("internal_error", error.to_string())),
+                Err(error) => return Err(error.into()),
             }
             Ok(())
         });
@@ -151,7 +169,8 @@ pub(crate) async fn settle(backends: &Backends, database: &SourceRecord, cancel:
 /// Whether the change was committed, and its undoing was not. `None` while the server is still at it.
 fn is_in_effect(held: &Held, transaction: &mut dyn Transaction) -> Result<Option<bool>, UndoError> {
     let (recorded, schema) = (Recorded::read(&held.file)?, transaction.schema());
-    if let Some(number) = recorded.ending.transaction.map(|own| held.witness.unwrap_or(own)) {
+    let witness = held.witness.or(recorded.ending.witness);
+    if let (Engine::Postgres, Some(number)) = (schema.engine, witness) {
         let status = Statement { values: vec![number.into()], ..Statement::fixed("SELECT txid_status($1)") };
         match transaction.value(&status)?.as_ref().and_then(Cell::as_str) {
             Some("in progress") => return Ok(None),
@@ -160,12 +179,13 @@ fn is_in_effect(held: &Held, transaction: &mut dyn Transaction) -> Result<Option
         }
     }
     let sql = Sql { schema: &schema, is_for_update: true };
-    let since = recorded.fitted(&schema, |steps| Ok(check::since(steps, &Stamped::new(), sql, transaction)?))?;
-    // In a table with no key, only their number tells that one of some twins has gone.
-    let has_lost_a_twin = schema.engine == Engine::Mysql
-        && since.obstacles.is_empty()
-        && held.witness.is_some_and(|lookalikes| since.lookalikes < lookalikes);
-    Ok(Some(!(since.is_as_before || since.has_all_back || has_lost_a_twin)))
+    recorded.fitted(&schema, |steps| {
+        let since = check::since(steps, &Stamped::new(), sql, transaction)?;
+        let has_lost_a_twin = schema.engine == Engine::Mysql
+            && (since.obstacles.is_empty() || held.witness.is_none())
+            && check::twins(steps, sql, transaction)?.zip(witness).is_some_and(|(now, then)| now < then);
+        Ok(Some(!(since.is_as_before || since.has_all_back || has_lost_a_twin)))
+    })
 }
 
 /// Puts every row of a change back as it was, or none.
@@ -205,9 +225,10 @@ fn reverse(
         if !since.obstacles.is_empty() {
             return Err(UndoError::changed_since(since.obstacles));
         }
-        let reverter = Reverter { sql, transaction, is_observed, survivors: since.survivors, stamped: Vec::new() };
+        let witness = witness(steps, transaction)?.unwrap_or_default();
+        let reverter = Reverter { survivors: since.survivors, ..Reverter::new(sql, transaction, is_observed) };
         let stamped = reverter.revert_all(steps)?;
-        held.begin_undoing(&source_id, number_of(transaction)?.unwrap_or(since.lookalikes)).map_err(unsaved)?;
+        held.begin_undoing(&source_id, witness).map_err(unsaved)?;
         let committed = transaction.commit();
         match committed {
             Ok(()) => held.mark_undone(&stamped),

@@ -7,7 +7,7 @@ use keylend_policy::text::{listed, shorten};
 
 use super::UndoError;
 use crate::cell::{Cell, Row, at};
-use crate::change::record::{Change, Ending, Entry, Heading, entries};
+use crate::change::record::{Change, Draft, Ending, Entry, Heading, entries};
 use crate::fault::unsaved;
 use crate::schema::{Column, Schema, Table, TableKind};
 
@@ -35,6 +35,16 @@ pub(super) struct Touched<'a> {
 
 impl Recorded {
     pub fn read(file: &File) -> Result<Self, UndoError> {
+        Self::read_to(file, None)
+    }
+
+    /// One that is still being written, and so has no ending of its own.
+    pub fn read_draft(draft: &mut Draft, is_observed: bool) -> Result<Self, UndoError> {
+        let ending = Ending { source_id: String::new(), is_observed, witness: None };
+        Self::read_to(&draft.reopen().map_err(unsaved)?, Some(ending))
+    }
+
+    fn read_to(file: &File, ending: Option<Ending>) -> Result<Self, UndoError> {
         let (mut headings, mut steps) = (Vec::new(), vec![Vec::new()]);
         for entry in entries(file).map_err(unsaved)? {
             match entry.map_err(unsaved)? {
@@ -46,7 +56,7 @@ impl Recorded {
                 Entry::End(ending) => return Ok(Self { headings, steps, ending }),
             }
         }
-        Err(unsaved(io::ErrorKind::UnexpectedEof.into()).into())
+        Ok(Self { headings, steps, ending: ending.ok_or_else(|| unsaved(io::ErrorKind::UnexpectedEof.into()))? })
     }
 
     /// Gives `work` each statement's rows, in order.

@@ -27,7 +27,11 @@ pub(super) struct Reverter<'a> {
     pub stamped: Vec<(u128, u128)>,
 }
 
-impl Reverter<'_> {
+impl<'a> Reverter<'a> {
+    pub fn new(sql: Sql<'a>, transaction: &'a mut dyn Transaction, is_observed: bool) -> Self {
+        Self { sql, transaction, is_observed, survivors: HashSet::new(), stamped: Vec::new() }
+    }
+
     /// Returns the rows that were left stamped.
     pub fn revert_all(mut self, steps: &[Vec<Touched<'_>>]) -> Result<Vec<(u128, u128)>, UndoError> {
         let deferring = match self.sql.schema.engine {
