@@ -180,10 +180,12 @@ for (const [what, spoil, cause] of [
   });
 }
 
-test("access can be removed while History is damaged", (t) => {
+test("access can be removed while History is damaged", async (t) => {
   const scratch = Scratch.for(t);
   const { id } = scratch.token();
   writeFileSync(join(scratch.state, "activity.db"), "not a database ".repeat(500));
-  assert.match(scratch.run(`mcp --client ${id}`).stderr, /activity\.db.*damaged/);
+  const server = await scratch.serve(`mcp --client ${id}`);
+  assert.match(await server.call("keylend_whoami", {}), /^state_unreadable:/);
+  assert.match(scratch.run("activity").stderr, /activity\.db.*damaged/);
   assert.equal(scratch.json(`mcp clients revoke ${id} --yes`).client.state, "revoked");
 });

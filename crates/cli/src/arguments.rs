@@ -1,5 +1,6 @@
 //! The command line. Scripts depend on these spellings.
 
+use std::env;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
@@ -22,6 +23,22 @@ pub struct Arguments {
     pub json: bool,
     #[command(subcommand)]
     pub command: Command,
+}
+
+impl Arguments {
+    /// The command in an AI app's settings is taken as it stands, since building the parser is a tenth of a start.
+    pub fn read() -> Self {
+        match env::args_os().skip(1).collect::<Vec<_>>().as_slice() {
+            [mcp, flag, id]
+                if (mcp == "mcp" && flag == "--client")
+                    && let Some(id) = id.to_str().filter(|id| id.starts_with(char::is_alphanumeric)) =>
+            {
+                let server = Server { client: Some(id.into()), ..Server::default() };
+                Self { home: None, json: false, command: Command::Mcp { server, command: None } }
+            }
+            _ => Self::parse(),
+        }
+    }
 }
 
 // Deferred, so that starting the server does not first build every other command.
@@ -101,7 +118,7 @@ pub enum Command {
     },
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Server {
     /// Run as the token with this id
     #[arg(long, value_name = "ID", conflicts_with_all = ["caps", "full"])]

@@ -21,7 +21,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command, McpCommand};
-use clap::Parser;
 use keylend_owner::Owner;
 use keylend_store::Home;
 use output::Output;
@@ -29,7 +28,7 @@ use output::Output;
 type Result<T = ExitCode> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::read();
     let output = Output { json: arguments.json };
     run(arguments, output).unwrap_or_else(|error| output.failure(&*error))
 }

@@ -5,7 +5,6 @@ mod child;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
 
 use borrowing::Borrower;
@@ -23,6 +22,8 @@ use keylend_store::{Home, Recorder, State, StoreError};
 
 /// The calendar is checked often, because a timer stands still while the computer sleeps.
 const UPKEEP: Duration = Duration::from_secs(15);
+/// An AI app's first requests come before any upkeep.
+const HANDSHAKE: Duration = Duration::from_millis(20);
 
 /// What a process runs as.
 pub enum Identity {
@@ -82,9 +83,9 @@ impl Runtime {
         desktop_program: PathBuf,
         only_lists: bool,
     ) -> Result<Self, StartError> {
-        let (state, recorder) = open_side_by_side(home)?;
+        let (state, recorder) = (Arc::new(State::open(home)?), Arc::new(Recorder::new(home)));
         let stands_alone = matches!(identity, Identity::Prorm(..));
-        let child = |terms, reach| child::issue(&state, recorder.presence(), terms, reach, Timestamp::now());
+        let child = |terms, reach| child::issue(&state, recorder.presence()?, terms, reach, Timestamp::now());
         let (token, terms, account) = match identity {
             Identity::Client(id) => (by_id(&state, &id)?, None, None),
             Identity::Secret(secret) => {
@@ -157,6 +158,7 @@ impl Runtime {
     /// It never finishes: run it beside the server.
     pub async fn keep_up(&self) {
         let mut last_fault = None;
+        tokio::time::sleep(HANDSHAKE).await;
         loop {
             let fault = self.upkeep().await.err();
             // Asking again would put the keychain's own prompt up again and again.
@@ -193,16 +195,6 @@ impl Runtime {
         self.servers.stop().await;
         self.recorder.close();
     }
-}
-
-/// Opening the two files is most of the time that it takes to start.
-fn open_side_by_side(home: &Home) -> Result<(Arc<State>, Arc<Recorder>), StoreError> {
-    thread::scope(|scope| {
-        let starting = thread::Builder::new().spawn_scoped(scope, || Recorder::start(home));
-        let state = State::open(home)?;
-        let recorder = starting.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| Recorder::start(home))?;
-        Ok((Arc::new(state), Arc::new(recorder)))
-    })
 }
 
 /// A child's id is no secret, so it must not work for any process but its own.

@@ -101,8 +101,12 @@ pub struct Activity {
 
 impl Activity {
     pub fn open(home: &Home) -> Result<Self, StoreError> {
-        let database = Database::open(home.activity_file(), MIGRATIONS, Log::Gathers)?;
-        Ok(Self { home: home.clone(), database: Mutex::new(database) })
+        let activity = Self::unopened(home);
+        activity.revision().map(|_| activity)
+    }
+
+    pub(crate) fn unopened(home: &Home) -> Self {
+        Self { home: home.clone(), database: Mutex::new(Database::at(home.activity_file(), MIGRATIONS, Log::Gathers)) }
     }
 
     pub fn revision(&self) -> Result<u64, StoreError> {

@@ -50,10 +50,9 @@ pub(crate) enum Survives {
 }
 
 impl Database {
-    pub fn open(path: PathBuf, migrations: &'static [&'static str], log: Log) -> Result<Self, StoreError> {
-        let mut database = Self { path, migrations, log, open: None, revision: 0 };
-        database.revision()?;
-        Ok(database)
+    /// The file is opened when it is first used.
+    pub const fn at(path: PathBuf, migrations: &'static [&'static str], log: Log) -> Self {
+        Self { path, migrations, log, open: None, revision: 0 }
     }
 
     /// Rises whenever the contents may have changed, in any process.
@@ -166,14 +165,13 @@ impl Database {
     }
 
     fn known_format(&self, connection: &Connection) -> Result<usize, Fault> {
-        let (found, application, objects): (u32, i32, u32) = connection.query_row(
-            "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
-             FROM pragma_user_version, pragma_application_id",
-            [],
-            |row| row.try_into(),
-        )?;
+        let number = |sql| connection.prepare_cached(sql)?.query_row([], |row| row.get::<_, i64>(0));
+        // One moment, or a file that another process is making could be taken for somebody else's.
+        let _moment = connection.is_autocommit().then(|| connection.unchecked_transaction()).transpose()?;
+        let found = u32::try_from(number("PRAGMA user_version")?).unwrap_or(u32::MAX);
+        let is_ours = number("PRAGMA application_id")? == i64::from(APPLICATION_ID);
         let known = self.migrations.len() as u32;
-        if application != APPLICATION_ID && (found, objects) != (0, 0) {
+        if !is_ours && (found, number("SELECT count(*) FROM sqlite_schema")?) != (0, 0) {
             Err(Fault::Damaged("it is not one of Keylend's files".into()))
         } else if found > known {
             Err(Fault::Newer { found, known })

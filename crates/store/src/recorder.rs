@@ -2,7 +2,7 @@
 //! change is written before it runs.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -24,9 +24,11 @@ pub enum Sighting {
     Use,
 }
 
+/// Its file, its mark and its thread are each made at first need, which keeps them out of a server's start.
 pub struct Recorder {
     shared: Arc<Shared>,
-    presence: Presence,
+    opened: OnceLock<()>,
+    presence: OnceLock<Presence>,
     writer: Mutex<Option<JoinHandle<()>>>,
 }
 
@@ -48,45 +50,65 @@ struct Queue {
 }
 
 impl Recorder {
-    pub fn start(home: &Home) -> Result<Self, StoreError> {
+    pub fn new(home: &Home) -> Self {
         let shared = Arc::new(Shared {
             home: home.clone(),
-            activity: Activity::open(home)?,
+            activity: Activity::unopened(home),
             queue: Mutex::default(),
             work: Condvar::new(),
             turn: Mutex::default(),
         });
-        let presence = Presence::announce(home)?;
-        let background = shared.clone();
-        let writer = thread::Builder::new().name("history".into()).spawn(move || background.keep_writing());
-        let writer = writer.map_err(|error| Fault::from(error).at(&home.activity_file()))?;
-        Ok(Self { shared, presence, writer: Mutex::new(Some(writer)) })
+        Self { shared, opened: OnceLock::new(), presence: OnceLock::new(), writer: Mutex::default() }
     }
 
     /// Stands for this process for as long as the recorder lives.
-    pub fn presence(&self) -> &Presence {
-        &self.presence
+    pub fn presence(&self) -> Result<&Presence, StoreError> {
+        match self.presence.get() {
+            Some(presence) => Ok(presence),
+            None => Presence::announce(&self.shared.home).map(|presence| self.presence.get_or_init(|| presence)),
+        }
     }
 
     /// Fails while history can't be written, so that a gate can refuse what it could not record.
     pub fn health(&self) -> Result<(), StoreError> {
+        if self.opened.get().is_none() {
+            self.shared.activity.revision()?;
+            self.start_writer()?;
+            let _ = self.opened.set(());
+        }
         self.shared.queue.lock().failure.clone().map_or(Ok(()), Err)
     }
 
     pub fn note(&self, entry: Entry) {
         self.shared.queue.lock().entries.push(entry);
-        self.shared.work.notify_one();
+        self.wake_writer();
     }
 
     pub fn sight(&self, token_id: &str, sighting: Sighting, at: Timestamp) {
         self.shared.queue.lock().sightings.insert((token_id.to_owned(), sighting), at);
+        self.wake_writer();
+    }
+
+    fn wake_writer(&self) {
+        // Without a writer, `health` lets no call run.
+        let _ = self.start_writer();
         self.shared.work.notify_one();
+    }
+
+    fn start_writer(&self) -> Result<(), StoreError> {
+        let mut writer = self.writer.lock();
+        if writer.is_none() {
+            let shared = self.shared.clone();
+            let started = thread::Builder::new().name("history".into()).spawn(move || shared.keep_writing());
+            *writer = Some(started.map_err(|error| Fault::from(error).at(&self.shared.home.activity_file()))?);
+        }
+        Ok(())
     }
 
     /// Blocks until the entry is on disk. With `id`, it replaces that entry.
     pub fn save(&self, id: Option<EntryId>, entry: &Entry) -> Result<EntryId, StoreError> {
         self.shared.write_entries()?;
-        self.shared.activity.save(id, entry, &self.presence)
+        self.shared.activity.save(id, entry, self.presence()?)
     }
 
     /// Writes what is still queued, and stops.

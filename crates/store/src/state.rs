@@ -39,7 +39,8 @@ pub struct View {
 
 impl State {
     pub fn open(home: &Home) -> Result<Self, StoreError> {
-        let database = Database::open(home.state_file(), MIGRATIONS, Log::KeptEmpty)?;
+        let mut database = Database::at(home.state_file(), MIGRATIONS, Log::KeptEmpty);
+        database.revision()?;
         Ok(Self {
             home: home.clone(),
             cache: Mutex::new(Cache { database, revision: 0, checked_at: None, views: HashMap::new() }),

@@ -67,7 +67,7 @@ impl Rig {
     fn in_folder(folder: Arc<TempDir>) -> Self {
         let home = Home::locate(Some(folder.path().into())).unwrap();
         let books = Arc::new(Mutex::new(Books { orders: 41, ..Books::default() }));
-        let (window, recorder) = (Window::open(), Arc::new(Recorder::start(&home).unwrap()));
+        let (window, recorder) = (Window::open(), Arc::new(Recorder::new(&home)));
         let (started, skew) = (Instant::now(), Arc::new(Mutex::new(SignedDuration::ZERO)));
         let clock: Clock = Arc::new({
             let skew = skew.clone();

@@ -56,7 +56,7 @@ fn long_text_is_cut_and_says_so() {
 fn what_a_killed_process_left_shows_as_withdrawn_or_unknown() {
     let scratch = Scratch::new();
     let outcomes = || scratch.history().into_iter().map(|entry| entry.outcome).collect::<Vec<_>>();
-    let [killed, alive] = [(); 2].map(|()| Recorder::start(&scratch.home).unwrap());
+    let [killed, alive] = [(); 2].map(|()| Recorder::new(&scratch.home));
     let saved = [Outcome::Waiting, Outcome::Running, Outcome::Approved, Outcome::Running];
     for (recorder, outcome) in [&killed, &killed, &killed, &alive].into_iter().zip(saved) {
         recorder.save(None, &entry("orders", outcome)).unwrap();
@@ -64,7 +64,7 @@ fn what_a_killed_process_left_shows_as_withdrawn_or_unknown() {
     assert_eq!(outcomes(), saved);
 
     // A killed process leaves its file behind, unlocked.
-    let left = scratch.home.path().join("running").join(killed.presence().id());
+    let left = scratch.home.path().join("running").join(killed.presence().unwrap().id());
     drop(killed);
     fs::write(left, "").unwrap();
     assert_eq!(outcomes(), [Outcome::Withdrawn, Outcome::Unknown, Outcome::Approved, Outcome::Running]);
@@ -74,10 +74,10 @@ fn what_a_killed_process_left_shows_as_withdrawn_or_unknown() {
 #[test]
 fn a_process_that_settles_and_exits_during_a_read_is_not_taken_for_killed() {
     let scratch = Scratch::new();
-    let recorders = [(); 2].map(|()| Recorder::start(&scratch.home).unwrap());
+    let recorders = [(); 2].map(|()| Recorder::new(&scratch.home));
     // Opening a named pipe waits for its other end, which holds the reader at each process that it looks for.
     let [(id, older), (_, newer)] = recorders.each_ref().map(|recorder| {
-        let mark = scratch.home.path().join("running").join(recorder.presence().id());
+        let mark = scratch.home.path().join("running").join(recorder.presence().unwrap().id());
         fs::remove_file(&mark).unwrap();
         assert!(std::process::Command::new("mkfifo").arg(&mark).status().unwrap().success());
         (recorder.save(None, &entry("orders", Outcome::Running)).unwrap(), mark)

@@ -5,7 +5,8 @@ use crate::{Scratch, day, entry, save, seen, token};
 
 fn started() -> (Scratch, Recorder) {
     let scratch = Scratch::new();
-    let recorder = Recorder::start(&scratch.home).unwrap();
+    let recorder = Recorder::new(&scratch.home);
+    recorder.health().unwrap();
     (scratch, recorder)
 }
 

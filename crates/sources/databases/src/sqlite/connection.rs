@@ -136,7 +136,7 @@ impl Session {
             prepared.raw_bind_parameter(place, value).map_err(failure)?;
         }
         let width = prepared.column_count();
-        let mut rows = prepared.raw_query();
+        let (mut rows, mut spare) = (prepared.raw_query(), Vec::<Cell<'_>>::with_capacity(width));
         while let Some(row) = rows.next().map_err(failure)? {
             let cell = |place| match row.get_ref(place) {
                 Ok(ValueRef::Null) | Err(_) => Cell::Null,
@@ -145,7 +145,10 @@ impl Session {
                 Ok(ValueRef::Text(text)) => Cell::Text(text.into()),
                 Ok(ValueRef::Blob(bytes)) => Cell::Bytes(bytes.into()),
             };
-            each(&(0..width).map(cell).collect::<Vec<_>>())?;
+            let mut cells = emptied(spare);
+            cells.extend((0..width).map(cell));
+            each(&cells)?;
+            spare = emptied(cells);
         }
         Ok(())
     }
@@ -171,4 +174,10 @@ impl Session {
     fn number(&self, sql: &str) -> Result<i64, Failure> {
         self.connection.prepare_cached(sql).and_then(|mut query| query.query_row([], |row| row.get(0))).map_err(failure)
     }
+}
+
+/// Keeps the allocation for cells that borrow from another row.
+fn emptied<'a>(mut cells: Vec<Cell<'_>>) -> Vec<Cell<'a>> {
+    cells.clear();
+    cells.into_iter().map(|_| Cell::Null).collect()
 }

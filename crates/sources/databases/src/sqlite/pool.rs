@@ -36,7 +36,7 @@ impl Pool {
         Self { idle: Arc::default(), threads: Semaphore::new(MOST_AT_ONCE) }
     }
 
-    /// Tries `look` here and now, if a session is open. `None` means that it needs [`Self::read`].
+    /// Tries `look` here and now. `None` means that it needs [`Self::read`].
     pub fn read_at_once<T>(
         &self,
         path: &Path,
@@ -44,7 +44,10 @@ impl Pool {
         cancel: &CancellationToken,
         look: impl FnOnce(&Session, &Arc<Schema>) -> Result<Option<T>, Failure>,
     ) -> Result<Option<T>, Failure> {
-        let Some((path, mut session)) = self.take(path, asked_at) else { return Ok(None) };
+        let (path, mut session) = match self.take(path, asked_at) {
+            Some(kept) => kept,
+            None => (path.to_owned(), Session::read_only(path)?),
+        };
         // Calls that arrive together share one transaction, whose locks cost more than most reads do.
         let is_first = !session.is_open_after(asked_at);
         let seen = session.read_and_stay(asked_at, &Budget::brief(INLINE, cancel), look);

@@ -41,7 +41,7 @@ impl Rig {
         state
             .write(|records| records.save_token(&Token { capabilities: Capabilities::DELEGABLE, sources, ..token }))
             .unwrap();
-        let (person, recorder) = (Person::who_answers(Decision::Decline), Arc::new(Recorder::start(&home).unwrap()));
+        let (person, recorder) = (Person::who_answers(Decision::Decline), Arc::new(Recorder::new(&home)));
         let routes = Routes::default().with(Databases::new(state.clone()));
         let gate = Gate::new(state.clone(), recorder, routes, person.clone(), Arc::new(Timestamp::now)).unwrap();
         Self { state, file, gate, person, folder }

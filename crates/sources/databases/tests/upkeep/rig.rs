@@ -44,7 +44,7 @@ impl Rig {
         let token = Token::new("t".into(), "Claude".into(), TokenKind::Pasted, Lifetime::DAY, Timestamp::now());
         let token = Token { capabilities: Capabilities::DELEGABLE, sources: vec![shop.id.clone()], ..token };
         state.write(|records| records.save_token(&token)).unwrap();
-        let (person, recorder) = (Person::who_answers(Decision::Approve), Arc::new(Recorder::start(&home).unwrap()));
+        let (person, recorder) = (Person::who_answers(Decision::Approve), Arc::new(Recorder::new(&home)));
         let upkeep = DatabaseUpkeep::new(state.clone()).with_patience(patience);
         let routes = Routes::default().with(Databases::new(state.clone())).with(upkeep);
         let gate = Gate::new(state.clone(), recorder, routes, person.clone(), Arc::new(Timestamp::now)).unwrap();
