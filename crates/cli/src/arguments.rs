@@ -8,6 +8,7 @@ use keylend_policy::Capabilities;
 
 use crate::hosted::HostedOptions;
 use crate::servers::{ServerCommand, ServerOptions};
+use crate::spreadsheets::SpreadsheetCommand;
 use crate::terms::{TermsOptions, days};
 use crate::upkeep::UpkeepCommand;
 
@@ -211,6 +212,8 @@ pub enum SourceCommand {
     #[command(flatten)]
     Upkeep(UpkeepCommand),
     #[command(flatten)]
+    Spreadsheet(SpreadsheetCommand),
+    #[command(flatten)]
     Server(ServerCommand),
 }
 
@@ -233,6 +236,13 @@ pub enum SourceKind {
     Postgres(HostedOptions),
     /// A MySQL or MariaDB database, in the same way
     Mysql(HostedOptions),
+    /// An .xlsx, .xls, .ods, .csv or .tsv file, or a folder of them
+    Spreadsheet {
+        path: PathBuf,
+        /// [default: the file's or folder's name]
+        #[arg(long)]
+        name: Option<String>,
+    },
     /// A SQLite file
     Sqlite {
         file: PathBuf,

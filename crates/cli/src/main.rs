@@ -12,6 +12,7 @@ mod output;
 mod serve;
 mod servers;
 mod sources;
+mod spreadsheets;
 mod terms;
 mod ticks;
 mod upkeep;

@@ -43,14 +43,15 @@ pub fn local_time(at: Timestamp) -> String {
 
 /// Lines up columns. With no rows, says `empty`.
 pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>, empty: &str) -> String {
-    let rows: Vec<[String; N]> = [heading.map(str::to_owned)].into_iter().chain(rows).collect();
-    if rows.len() == 1 {
-        return empty.to_owned();
-    }
+    let rows: Vec<Vec<String>> = [heading.map(str::to_owned)].into_iter().chain(rows).map(Vec::from).collect();
+    if rows.len() == 1 { empty.to_owned() } else { grid(&rows) }
+}
+
+pub fn grid(rows: &[Vec<String>]) -> String {
     let widest = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
-    let widths: [usize; N] = std::array::from_fn(|column| widest(column).unwrap_or_default());
-    let line = |row: &[String; N]| {
-        let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+    let widths: Vec<usize> = (0..).map_while(widest).collect();
+    let line = |row: &Vec<String>| {
+        let cells: String = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  ")).collect();
         cells.trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")

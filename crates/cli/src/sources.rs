@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::arguments::{SourceCommand, SourceKind};
 use crate::output::{Output, table};
-use crate::{Result, account, hosted, import, servers, upkeep};
+use crate::{Result, account, hosted, import, servers, spreadsheets, upkeep};
 
 pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
     match command {
@@ -16,6 +16,9 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
                 SourceKind::Sqlite { file, name } => owner.add_sqlite(&file, name.as_deref())?,
                 SourceKind::Postgres(options) => hosted::add(owner, Engine::Postgres, options)?,
                 SourceKind::Mysql(options) => hosted::add(owner, Engine::Mysql, options)?,
+                SourceKind::Spreadsheet { path, name } => {
+                    return spreadsheets::add(owner, &path, name.as_deref(), output);
+                }
                 SourceKind::Prorm { api_url, mcp_url } => return account::add(owner, api_url, mcp_url, output),
                 SourceKind::Server(options) => return servers::add(owner, options, output),
             };
@@ -35,6 +38,7 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
             output.show(&all, &table(["NAME", "WHERE"], rows, "No data yet. Try: keylend source add sample"))
         }
         SourceCommand::Upkeep(command) => upkeep::run(owner, command, output),
+        SourceCommand::Spreadsheet(command) => spreadsheets::run(owner, command, output),
         SourceCommand::Server(command) => servers::run(owner, command, output),
         SourceCommand::Remove { name } => {
             let reminders: String = owner.moved_from(&name)?.iter().map(|app| import::reminder(app)).collect();

@@ -75,7 +75,7 @@ impl From<BackupError> for Problem {
     fn from(error: BackupError) -> Self {
         match error {
             BackupError::Store(error) => error.into(),
-            BackupError::Hosted(_) | BackupError::NoSuchBackup => Self::invalid(error),
+            BackupError::Hosted(_) | BackupError::Spreadsheet | BackupError::NoSuchBackup => Self::invalid(error),
             error => Self::failed(error),
         }
     }

@@ -37,6 +37,7 @@ impl Owner {
             title: capitalised(&name),
             name,
             engine: source.and_then(|source| source.engine()).unwrap_or(Engine::Sqlite),
+            spreadsheet: source.and_then(|source| self.source_view(source).spreadsheet),
             bytes: file.as_deref().and_then(|file| FileStamp::of(file).ok()).map(FileStamp::length),
             file,
             place: in_bin.or_else(|| source.map(|source| self.source_view(source).place)).unwrap_or_default(),

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use keylend_databases::library::{self, Added};
 use keylend_policy::Verb;
 use keylend_policy::text::{listed, reveal};
-use keylend_store::{Engine, Hosted, Pinned, SourceKind, SourceRecord, Tls};
+use keylend_store::{Engine, Hosted, Origin, Pinned, SourceKind, SourceRecord, Tls};
 
-use crate::{Owner, Problem, SourceView};
+use crate::{Owner, Problem, SourceView, SpreadsheetKind};
 
 impl Owner {
     /// Oldest first.
@@ -56,7 +56,9 @@ impl Owner {
         let binned = match source.kind {
             SourceKind::Prorm(_) => self.remove_account(source).map(|()| None)?,
             SourceKind::Server(_) => keylend_servers::library::remove(&self.state, source).map(|()| None)?,
-            SourceKind::Sqlite { .. } | SourceKind::Hosted(_) => library::remove(&self.state, source, None)?,
+            SourceKind::Sqlite { .. } | SourceKind::Hosted(_) | SourceKind::Spreadsheet(_) => {
+                library::remove(&self.state, source, None)?
+            }
         };
         self.record(Verb::Remove, format!("{} from Keylend", source.title()), None);
         Ok(binned)
@@ -72,17 +74,21 @@ impl Owner {
     pub(crate) fn source_view(&self, source: &SourceRecord) -> SourceView {
         let file = library::path_of(self.state.home(), source);
         let place = source.hosted().map_or_else(|| file.to_string_lossy().into_owned(), address);
+        let kind = |is_folder| if is_folder { SpreadsheetKind::Folder } else { SpreadsheetKind::File };
+        let (spreadsheet, is_here) =
+            (source.spreadsheet().map(|record| kind(record.is_folder)), source.hosted().is_none());
         SourceView {
             name: source.name.clone(),
             title: source.title(),
             engine: source.engine().unwrap_or(Engine::Sqlite),
+            spreadsheet,
             place: reveal(&place),
             description: source.upkeep.description.clone(),
             paused_by: source.upkeep.paused_by,
             encrypted: source.hosted().map(|hosted| hosted.tls != Tls::Off),
-            origin: source.file().map(|(_, origin)| origin),
-            missing: source.file().is_some() && !file.is_file(),
-            path: source.file().map(|_| file),
+            origin: source.file().map(|(_, origin)| origin).or(spreadsheet.map(|_| Origin::File)),
+            missing: is_here && !(file.is_file() || (file.is_dir() && spreadsheet == Some(SpreadsheetKind::Folder))),
+            path: is_here.then_some(file),
         }
     }
 }

@@ -25,10 +25,10 @@ impl Owner {
         })?;
         let mut shown = Shown::default();
         for &(table, column) in ticks {
-            let table = find(&tables, |table| &table.name, table, database, "table")?;
+            let table = find_named(&tables, |table| &table.name, table, database, "table")?;
             let columns = shown.0.entry(table.name.clone()).or_default();
             if let Some(column) = column {
-                let column = find(&table.columns, |column| &column.name, column, &table.name, "column")?;
+                let column = find_named(&table.columns, |column| &column.name, column, &table.name, "column")?;
                 columns.get_or_insert_default().insert(column.name.clone());
             }
         }
@@ -37,7 +37,7 @@ impl Owner {
 }
 
 /// Case is ignored, unless two differ in nothing else.
-fn find<'a, T>(
+pub fn find_named<'a, T>(
     all: &'a [T],
     name_of: fn(&T) -> &String,
     name: &str,

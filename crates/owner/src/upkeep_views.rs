@@ -37,6 +37,7 @@ pub struct BinItem {
     pub name: String,
     pub title: String,
     pub engine: Engine,
+    pub spreadsheet: Option<crate::SpreadsheetKind>,
     /// Its file in the bin. Absent for one that was only disconnected, such as the owner's own file.
     pub file: Option<PathBuf>,
     pub bytes: Option<u64>,

@@ -137,6 +137,8 @@ pub struct SourceView {
     /// What the owner's sentences call it.
     pub title: String,
     pub engine: Engine,
+    /// Present for spreadsheets, which are queried in a SQLite copy.
+    pub spreadsheet: Option<SpreadsheetKind>,
     /// To show: its path, or "user@host:port/database".
     pub place: String,
     pub description: Option<String>,
@@ -148,6 +150,14 @@ pub struct SourceView {
     pub path: Option<PathBuf>,
     /// The file is no longer where it was.
     pub missing: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum SpreadsheetKind {
+    File,
+    Folder,
 }
 
 /// The options on the screen where access is chosen.

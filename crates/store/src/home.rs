@@ -70,6 +70,11 @@ impl Home {
         self.path.join("cache")
     }
 
+    /// SQLite copies of spreadsheets, which can always be made again.
+    pub fn spreadsheet_copies(&self) -> PathBuf {
+        self.cache().join("spreadsheets")
+    }
+
     pub(crate) fn logs(&self) -> PathBuf {
         self.path.join("logs")
     }

@@ -45,6 +45,7 @@ pub(crate) const MIGRATIONS: &[&str] = &[
     ) STRICT;
     CREATE TABLE removals (source TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
 ",
+    "-- A source may now be a spreadsheet, which an earlier Keylend would take for damage.",
 ];
 
 /// The state, inside one transaction.

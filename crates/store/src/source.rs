@@ -8,7 +8,7 @@ use keylend_policy::{Capabilities, Launch};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Engine, Hosted};
+use crate::{Engine, Hosted, SpreadsheetRecord};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SourceRecord {
@@ -46,6 +46,7 @@ pub enum SourceKind {
         origin: Origin,
     },
     Hosted(Box<Hosted>),
+    Spreadsheet(Box<SpreadsheetRecord>),
     Prorm(AccountRecord),
     Server(Box<ServerRecord>),
 }
@@ -123,33 +124,44 @@ impl SourceRecord {
     pub fn file(&self) -> Option<(&Path, Origin)> {
         match &self.kind {
             SourceKind::Sqlite { path, origin } => Some((path, *origin)),
-            SourceKind::Hosted(_) | SourceKind::Prorm(_) | SourceKind::Server(_) => None,
+            _ => None,
         }
     }
 
     pub fn hosted(&self) -> Option<&Hosted> {
         match &self.kind {
             SourceKind::Hosted(hosted) => Some(hosted),
-            SourceKind::Sqlite { .. } | SourceKind::Prorm(_) | SourceKind::Server(_) => None,
+            _ => None,
         }
     }
 
-    /// Absent for a source that is not a database.
-    pub fn engine(&self) -> Option<Engine> {
-        self.hosted().map(|hosted| hosted.engine).or_else(|| self.file().map(|_| Engine::Sqlite))
+    pub fn spreadsheet(&self) -> Option<&SpreadsheetRecord> {
+        match &self.kind {
+            SourceKind::Spreadsheet(spreadsheet) => Some(spreadsheet),
+            _ => None,
+        }
+    }
+
+    /// Absent for a source that is not a database. A spreadsheet is queried in a SQLite copy.
+    pub const fn engine(&self) -> Option<Engine> {
+        match &self.kind {
+            SourceKind::Sqlite { .. } | SourceKind::Spreadsheet(_) => Some(Engine::Sqlite),
+            SourceKind::Hosted(hosted) => Some(hosted.engine),
+            SourceKind::Prorm(_) | SourceKind::Server(_) => None,
+        }
     }
 
     pub fn account(&self) -> Option<&AccountRecord> {
         match &self.kind {
             SourceKind::Prorm(account) => Some(account),
-            SourceKind::Sqlite { .. } | SourceKind::Hosted(_) | SourceKind::Server(_) => None,
+            _ => None,
         }
     }
 
     pub fn server(&self) -> Option<&ServerRecord> {
         match &self.kind {
             SourceKind::Server(server) => Some(server),
-            SourceKind::Sqlite { .. } | SourceKind::Hosted(_) | SourceKind::Prorm(_) => None,
+            _ => None,
         }
     }
 }

@@ -2,6 +2,7 @@
 import type { Engine } from "./Engine";
 import type { Origin } from "./Origin";
 import type { Pauser } from "./Pauser";
+import type { SpreadsheetKind } from "./SpreadsheetKind";
 
 export type SourceView = { 
 /**
@@ -12,6 +13,10 @@ name: string,
  * What the owner's sentences call it.
  */
 title: string, engine: Engine, 
+/**
+ * Present for spreadsheets, which are queried in a SQLite copy.
+ */
+spreadsheet: SpreadsheetKind | null, 
 /**
  * To show: its path, or "user@host:port/database".
  */

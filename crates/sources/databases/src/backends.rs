@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use keylend_gate::Failure;
 use keylend_store::{Home, SourceRecord};
+use keylend_wire::Requester;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -13,6 +14,7 @@ use crate::budget::Budget;
 use crate::hosted::{Freshness, Server};
 use crate::library;
 use crate::schema::Schema;
+use crate::spreadsheets::{self, Saving, Sheets};
 use crate::sqlite::{Pool, Writer};
 use crate::statement::Transaction;
 
@@ -39,7 +41,21 @@ impl Backends {
     }
 
     pub fn path(&self, database: &SourceRecord) -> PathBuf {
-        library::path_of(&self.home, database)
+        match database.spreadsheet() {
+            Some(_) => spreadsheets::copy_of(&self.home, database),
+            None => library::path_of(&self.home, database),
+        }
+    }
+
+    /// Reads whatever has changed in a spreadsheet. Any other database is always as it is.
+    pub async fn refresh(
+        &self,
+        database: &SourceRecord,
+        cancel: &CancellationToken,
+        requester: Option<Arc<dyn Requester>>,
+    ) -> Result<(), Failure> {
+        let Ok(sheets) = Sheets::of(&self.home, database) else { return Ok(()) };
+        sheets.refresh(cancel, requester).await
     }
 
     /// `None` for a file.
@@ -61,7 +77,12 @@ impl Backends {
     pub async fn schema(&self, database: &SourceRecord, cancel: &CancellationToken) -> Result<Arc<Schema>, Failure> {
         match self.server(database) {
             Some(server) => Budget::full(cancel).allow(server.schema(Freshness::Whole)).await,
-            None => self.files.read(self.path(database), cancel.clone(), |_, schema| Ok(schema.clone())).await,
+            None => {
+                let schema =
+                    self.files.read(self.path(database), cancel.clone(), |_, schema| Ok(schema.clone())).await?;
+                database.spreadsheet().map_or(Ok(()), |record| spreadsheets::require_corrected(&schema, record))?;
+                Ok(schema)
+            }
         }
     }
 
@@ -77,6 +98,14 @@ impl Backends {
         }
         let (_turn, path) = (self.writing_files.lock().await, self.path(database));
         self.files.close(&path);
-        tokio::task::spawn_blocking(move || work(&mut Writer::begin(&path, budget)?)).await?
+        let sheets = Sheets::of(&self.home, database);
+        let transact = move || {
+            let Ok(sheets) = sheets else { return work(&mut Writer::begin(&path, budget)?) };
+            let mut saving = Saving::begin(sheets, budget)?;
+            let outcome = work(&mut saving);
+            saving.finish();
+            outcome
+        };
+        tokio::task::spawn_blocking(transact).await?
     }
 }

@@ -36,11 +36,15 @@ pub(crate) fn or_absent<T: Default>(result: io::Result<T>) -> io::Result<T> {
 pub(crate) fn publish(draft: &Path, path: &Path) -> io::Result<()> {
     fs::File::options().write(true).open(draft)?.sync_all()?;
     fs::rename(draft, path)?;
-    // Windows can't open a folder, and some file systems can't sync one.
+    sync_folder_of(path);
+    Ok(())
+}
+
+/// Windows can't open a folder, and some file systems can't sync one.
+pub(crate) fn sync_folder_of(path: &Path) {
     if let Some(Ok(folder)) = path.parent().map(fs::File::open) {
         let _ = folder.sync_all();
     }
-    Ok(())
 }
 
 /// Part of a file's name, made from a database's, which may hold anything.

@@ -40,6 +40,7 @@ impl Keeper {
     }
 
     pub async fn tables(&self, database: &SourceRecord) -> Result<Vec<TableOutline>, Failure> {
+        self.0.refresh(database, &CancellationToken::new(), None).await?;
         let schema = self.0.schema(database, &CancellationToken::new()).await?;
         let outlines = schema.listed().map(|table| {
             let columns = table.columns.iter().map(|column| {

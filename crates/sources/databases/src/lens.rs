@@ -59,8 +59,12 @@ impl<'a> Lens<'a> {
 pub(crate) fn heading(database: &SourceRecord) -> Value {
     let paused = database.upkeep.paused_by.map(|_| ("paused", true.into()));
     let description = database.upkeep.description.as_deref().map(|text| ("description", text.into()));
-    let always = [("id", database.name.as_str().into()), ("engine", json!(database.engine()))];
+    let always = [("id", database.name.as_str().into()), ("engine", engine(database))];
     always.into_iter().chain(description).chain(paused).collect::<Vec<(_, Value)>>().into_iter().collect()
+}
+
+pub(crate) fn engine(database: &SourceRecord) -> Value {
+    if database.spreadsheet().is_some() { "spreadsheet".into() } else { json!(database.engine()) }
 }
 
 /// Keeps each column's place, by which a change finds it in the whole table.
@@ -77,7 +81,7 @@ fn narrow(table: &Table, shown: &Shown) -> Table {
     }
     // These are the engine's own text, which may name any table or column.
     narrowed.definition = None;
-    narrowed.unreadable = table.unreadable.as_ref().map(|_| "its definition no longer works".into());
+    narrowed.unreadable = table.unreadable.as_ref().map(|_| "the owner can see why".into());
     for column in &mut narrowed.columns {
         column.default =
             column.default.take().map(|default| if is_literal(&default) { default } else { "(computed)".into() });

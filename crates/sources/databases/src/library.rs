@@ -8,6 +8,7 @@ use std::{fs, io};
 
 pub use bin::{Binned, binned, bring_back, can_bring_back, erase, remove, restore};
 use details::LONGEST_DESCRIPTION;
+pub(crate) use details::current;
 pub use details::{Relabelling, relabel, set_paused};
 use keylend_gate::Failure;
 use keylend_policy::text::is_invisible;
@@ -65,9 +66,10 @@ pub struct Added {
     pub is_new: bool,
 }
 
-/// Empty for a source that is not a file.
+/// Empty for a source that is not a file or a folder.
 pub fn path_of(home: &Home, source: &SourceRecord) -> PathBuf {
-    source.file().map(|(path, _)| home.path().join(path)).unwrap_or_default()
+    let path = source.file().map(|(path, _)| path).or(source.spreadsheet().map(|record| record.path.as_path()));
+    path.map(|path| home.path().join(path)).unwrap_or_default()
 }
 
 /// The databases that a token reaches.
@@ -96,20 +98,29 @@ pub fn add_file(state: &State, file: &Path, name: Option<&str>) -> Result<Added,
     let path = usable(state.home(), file).map_err(|cause| AddError::Unusable { path: file.to_owned(), cause })?;
     state.write(|records| {
         let sources = records.sources()?;
-        if let Some(source) = sources.iter().find(|source| path_of(state.home(), source) == path) {
-            return match name {
-                Some(name) if !source.is_named(&name) => Err(AddError::AlreadyAdded(source.name.clone())),
-                _ => Ok(Added { source: source.clone(), is_new: false }),
-            };
-        }
-        let name = match name {
-            Some(name) => require_free(&sources, name)?,
-            None => free_name(&sources, &name_after(file)),
+        let name = match place_for(&sources, |source| path_of(state.home(), source) == path, name, file)? {
+            Ok(name) => name,
+            Err(source) => return Ok(Added { source, is_new: false }),
         };
         let source = SourceRecord::new(new_id(), name, SourceKind::Sqlite { path, origin: Origin::File });
         records.add_source(&source)?;
         Ok(Added { source, is_new: true })
     })
+}
+
+/// The name for the owner's file, or else the source that it is already.
+pub(crate) fn place_for(
+    sources: &[SourceRecord],
+    is_same: impl Fn(&SourceRecord) -> bool,
+    name: Option<String>,
+    file: &Path,
+) -> Result<Result<String, SourceRecord>, AddError> {
+    match (sources.iter().find(|source| is_same(source)), name) {
+        (Some(source), Some(name)) if !source.is_named(&name) => Err(AddError::AlreadyAdded(source.name.clone())),
+        (Some(source), _) => Ok(Err(source.clone())),
+        (None, Some(name)) => require_free(sources, name).map(Ok),
+        (None, None) => Ok(Ok(free_name(sources, &name_after(file)))),
+    }
 }
 
 /// The token that asked for the database reaches it, and no other does.
@@ -133,7 +144,8 @@ fn origin(source: &SourceRecord) -> Option<Origin> {
     source.file().map(|(_, origin)| origin)
 }
 
-fn usable(home: &Home, file: &Path) -> Result<PathBuf, String> {
+/// With links resolved.
+pub(crate) fn shareable(home: &Home, file: &Path) -> Result<PathBuf, String> {
     let unreadable = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => "there is no such file.".to_owned(),
         _ => format!("{error}."),
@@ -145,7 +157,12 @@ fn usable(home: &Home, file: &Path) -> Result<PathBuf, String> {
     if path.to_str().is_none() {
         return Err("its name is not valid Unicode. Rename it first.".into());
     }
-    FileStamp::of(&path).map_err(unreadable)?;
+    Ok(path)
+}
+
+fn usable(home: &Home, file: &Path) -> Result<PathBuf, String> {
+    let path = shareable(home, file)?;
+    FileStamp::of(&path).map_err(|error| format!("{error}."))?;
     let budget = Budget::full(&CancellationToken::new());
     match Session::read_only(&path).and_then(|mut session| session.read(&budget, |_, schema| Ok(schema.tables.len()))) {
         Ok(0) => Err("it is empty: it has no tables.".into()),
@@ -186,7 +203,7 @@ pub(crate) fn require_free(sources: &[SourceRecord], name: String) -> Result<Str
 }
 
 /// "shop", "shop-2", "shop-3" and so on.
-fn numbered(name: &str) -> impl Iterator<Item = String> {
+pub(crate) fn numbered(name: &str) -> impl Iterator<Item = String> {
     (1_u64..).map(move |number| if number == 1 { name.to_owned() } else { format!("{name}-{number}") })
 }
 

@@ -78,8 +78,10 @@ impl<'a> Page<'a> {
     pub fn finish<T>(mut self, ran: Result<T, Failure>) -> Result<(String, u64), Failure> {
         ran.map(drop).or_else(|failure| if failure.has_code(FULL) { Ok(()) } else { Err(failure) })?;
         self.json.extend_from_slice(if self.more { br#"],"more":true"# } else { br#"],"more":false"# });
-        if let Some(note) = self.note {
-            self.json.extend([r#","note":""#, note, "\""].concat().bytes());
+        let notes: Vec<&str> = self.note.into_iter().chain(self.selection.notes.iter().map(String::as_str)).collect();
+        if !notes.is_empty() {
+            self.json.extend(br#","note":"#);
+            let _ = serde_json::to_writer(&mut self.json, &notes.join(" "));
         }
         self.json.push(b'}');
         let json = String::from_utf8(self.json).map_err(|error| Failure::new("internal_error", error.to_string()))?;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Not;
+use std::sync::Arc;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use keylend_gate::Failure;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::form::Form;
 use crate::query::choices;
+use crate::spreadsheets::Origin;
 
 pub(crate) struct Schema {
     pub engine: Engine,
@@ -41,6 +43,14 @@ pub(crate) struct Table {
     /// Why it can't be used: a view of a table that has gone, or a table that needs an extension.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unreadable: Option<String>,
+    /// This and the next two are only for a spreadsheet's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<u64>,
+    /// Why it can't be changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub read_only: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     #[serde(skip)]
     pub storage: Storage,
 }
@@ -73,6 +83,8 @@ pub(crate) struct Storage {
     pub triggers_ignore: Vec<Knock>,
     /// What Keylend's user is known to have no right to do to its rows.
     pub forbids: Vec<Knock>,
+    /// The spreadsheet that it is a copy of.
+    pub origin: Option<Origin>,
 }
 
 /// What is done to a row.
@@ -110,6 +122,10 @@ pub(crate) struct Column {
     pub generated: bool,
     #[serde(skip_serializing_if = "Not::not")]
     pub numbers_itself: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<Note>,
     /// MySQL gives it the time whenever its row changes.
     #[serde(skip)]
     pub updates_itself: bool,
@@ -118,6 +134,16 @@ pub(crate) struct Column {
     /// In a stored row.
     #[serde(skip)]
     pub place: usize,
+}
+
+/// What a spreadsheet's column would mislead about, if it went unsaid.
+#[derive(Clone, Serialize)]
+#[serde(transparent)]
+pub(crate) struct Note {
+    pub text: Arc<str>,
+    /// It may be of numbers or dates, so its order as text means nothing.
+    #[serde(skip)]
+    pub is_question: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -259,6 +285,8 @@ impl Column {
             default: None,
             generated: false,
             numbers_itself: false,
+            unit: None,
+            note: None,
             updates_itself: false,
             form,
             place: 0,

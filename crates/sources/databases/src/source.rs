@@ -50,6 +50,20 @@ impl Databases {
         Err(Failure::new("database_paused", format!("this database is paused. Nothing was done. {way_on}.")))
     }
 
+    /// The same, with a spreadsheet's copy up to date.
+    async fn ready<'a>(
+        &self,
+        database: &'a Result<SourceRecord, Failure>,
+        action: &Action,
+        call: &Permitted<Request>,
+    ) -> Result<&'a SourceRecord, Failure> {
+        let database = self.usable(database, action)?;
+        if !matches!(action, Action::Delete) {
+            self.backends.refresh(database, call.cancel(), call.requester()).await?;
+        }
+        Ok(database)
+    }
+
     /// For work on the list of databases itself.
     async fn blocking<T: Send + 'static>(
         &self,
@@ -61,7 +75,8 @@ impl Databases {
 
     async fn forecast(&self, call: &Permitted<Request>) -> Result<Forecast, Failure> {
         let Request::On(database, action) = call.request() else { return Ok(Forecast::OnlyAdds) };
-        let (database, budget) = (self.usable(database, action)?, Budget::full(call.cancel()));
+        let database = self.ready(database, action, call).await?;
+        let budget = Budget::full(call.cancel());
         match action {
             Action::Change { .. } => {
                 let (call, home) = (call.clone(), self.state.home().clone());
@@ -83,7 +98,7 @@ impl Databases {
         let (database, action) = match call.request() {
             Request::List => return Ok(list(call.view())),
             Request::Create(_) => return self.blocking(move |state| alter(state, &cleared)).await,
-            Request::On(database, action) => (self.usable(database, action)?, action),
+            Request::On(database, action) => (self.ready(database, action, &call).await?, action),
         };
         match action {
             Action::Describe { table } => {

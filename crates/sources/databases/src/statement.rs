@@ -8,6 +8,7 @@ use sea_query::{MysqlQueryBuilder, PostgresQueryBuilder, QueryStatementWriter, S
 
 use crate::cell::{Cell, Row, owned};
 use crate::schema::Schema;
+use crate::spreadsheets::replacing::Patch;
 
 pub(crate) struct Statement {
     pub sql: String,
@@ -51,6 +52,12 @@ pub(crate) struct Observed<'a> {
     pub is_direct: bool,
 }
 
+/// A file's new contents, which are ready to take its place.
+pub(crate) struct Staged {
+    pub patch: Patch,
+    pub witness: i64,
+}
+
 /// Open for writing. Dropping it leaves the database as it was.
 pub(crate) trait Transaction {
     fn schema(&self) -> Arc<Schema>;
@@ -74,6 +81,11 @@ pub(crate) trait Transaction {
 
     /// Fails as the commit would, which a preview never reaches.
     fn check_deferred(&mut self) -> Result<(), Failure>;
+
+    /// Only for a spreadsheet, whose reverse is of its file and not of its rows.
+    fn stage(&mut self) -> Result<Option<Staged>, Failure> {
+        Ok(None)
+    }
 
     fn commit(&mut self) -> Result<(), Failure>;
 }

@@ -14,6 +14,8 @@ pub enum BackupError {
     Store(#[from] StoreError),
     #[error("Keylend backs up only SQLite databases. This one is on a {} server, which has its own tools for that.", .0.title())]
     Hosted(Engine),
+    #[error("Keylend backs up only SQLite databases. A spreadsheet is an ordinary file, which can simply be copied.")]
+    Spreadsheet,
     #[error(
         "AI apps have already made {MOST_BY_AI_APPS} backups of this database. \
          The owner can delete some in the Keylend app."
@@ -73,7 +75,7 @@ impl From<BackupError> for Failure {
         let code = match error {
             BackupError::Cancelled => return Self::Cancelled,
             BackupError::Store(_) => "state_unreadable",
-            BackupError::Hosted(_) => "not_supported",
+            BackupError::Hosted(_) | BackupError::Spreadsheet => "not_supported",
             BackupError::LimitReached => "limit_reached",
             BackupError::AlreadyRunning => "backup_running",
             BackupError::NoSuchBackup => "not_found",

@@ -117,6 +117,7 @@ fn part_of(backup: &Path) -> PathBuf {
 fn file_of(home: &Home, database: &SourceRecord) -> Result<PathBuf, BackupError> {
     match database.hosted() {
         Some(hosted) => Err(BackupError::Hosted(hosted.engine)),
+        None if database.spreadsheet().is_some() => Err(BackupError::Spreadsheet),
         None => Ok(library::path_of(home, database)),
     }
 }

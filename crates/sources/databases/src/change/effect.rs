@@ -12,6 +12,7 @@ use super::trail::{Section, Trail};
 use crate::cell::{Row, at};
 use crate::query::QueryVerb;
 use crate::schema::{Knock, Link, Schema, Table, TableKind};
+use crate::spreadsheets::Origin;
 
 const MOST_IDS: usize = 100;
 /// Each takes several round trips to a server.
@@ -119,6 +120,7 @@ impl Effect {
         let rows: u64 = self.trail.sections.iter().map(|section| section.count).sum();
         let steps: usize = plan.writings.iter().map(|writing| writing.steps.len()).sum();
         self.trail.obstacle.is_none()
+            && plan.origin().is_none()
             && rows <= MOST_DELETED_IN_REHEARSAL
             && steps <= MOST_STEPS_UNDONE_IN_REHEARSAL
             && self.reacting_to_undo(plan).next().is_none()
@@ -136,13 +138,14 @@ impl Effect {
         all
     }
 
-    /// The same rows in another database are another effect, and so is one that can't be undone.
+    /// The same rows in another database are another effect, and so is one that can't be undone, or one on a file that has
+    /// been saved since.
     pub fn digest(&self, plan: &Plan<'_>, source_id: &str, can_be_undone: bool) -> EffectDigest {
         let rows = self.sorted(|section| {
             let is_whole = self.whole_tables.contains(&(section.place, section.heading.knock));
             (section.count, section.contents, is_whole)
         });
-        let doubts = (plan.can_be_rehearsed(), self.unseen.len(), can_be_undone);
+        let doubts = (plan.can_be_rehearsed(), self.unseen.len(), can_be_undone, plan.origin().map(Origin::edition));
         EffectDigest(Sha256::digest(format!("{:?}", (source_id, rows, doubts))).into())
     }
 

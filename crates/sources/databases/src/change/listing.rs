@@ -47,7 +47,7 @@ pub fn page(home: &Home, listing: &str, sample: usize, offset: usize) -> io::Res
                 passed += 1;
                 changes.extend(Some(change).filter(|_| passed > offset));
             }
-            Entry::Row(_) | Entry::Step | Entry::End(_) => {}
+            Entry::Row(_) | Entry::Step | Entry::End(_) | Entry::Patch(_) => {}
         }
         if changes.len() == PAGE_ROWS {
             break;

@@ -132,8 +132,12 @@ impl<'a> Performer<'a> {
         }
         let mut waves = if self.observer.is_some() { vec![root] } else { self.walk.spread(root)? };
         let is_large = waves.iter().map(|wave| wave.count).sum::<u64>() > MOST_DELETED_IN_REHEARSAL;
-        let is_spared =
-            self.pass == Pass::Rehearsal && knock == Knock::Deleted && is_last && is_large && self.observer.is_none();
+        let is_spared = self.pass == Pass::Rehearsal
+            && knock == Knock::Deleted
+            && is_last
+            && is_large
+            && self.observer.is_none()
+            && table.storage.origin.is_none();
         if is_spared {
             self.walk.check_dependants(&mut waves)?;
         }

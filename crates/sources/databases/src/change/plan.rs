@@ -8,6 +8,7 @@ use keylend_store::Engine;
 use crate::lens::Lens;
 use crate::query::{Query, QueryVerb, Step, Writing};
 use crate::schema::{Action, Knock, Link, Schema, Table};
+use crate::spreadsheets::Origin;
 
 pub(crate) struct Plan<'a> {
     /// The whole of it, whatever the token sees.
@@ -25,6 +26,10 @@ impl<'a> Plan<'a> {
             let mut writing =
                 Writing::plan(query, lens.schema()).map_err(|failure| numbered(failure, number, queries.len()))?;
             writing.table = schema.at(writing.table.storage.place)?;
+            if let Some(why) = writing.table.read_only {
+                let message = format!("{:?} is read-only: {why}. Nothing was changed.", writing.table.name);
+                return Err(Failure::new("database_read_only", message));
+            }
             if writing.table.storage.lacks_transactions {
                 return Err(Failure::new(
                     "table_unsafe",
@@ -38,6 +43,17 @@ impl<'a> Plan<'a> {
             Ok(writing)
         };
         let writings: Vec<Writing<'a>> = queries.iter().enumerate().map(plan).collect::<Result<_, _>>()?;
+        let files: BTreeSet<usize> = writings
+            .iter()
+            .filter(|writing| writing.table.storage.origin.is_some())
+            .map(|writing| writing.table.storage.place)
+            .collect();
+        if files.len() > 1 {
+            return Err(Failure::invalid(
+                "two files can't be replaced at the same instant, so one call changes one spreadsheet. Nothing was \
+                 changed. Send each file's changes in a call of its own.",
+            ));
+        }
 
         let (mut reached, mut ways) = (BTreeSet::new(), BTreeSet::new());
         for writing in &writings {
@@ -50,6 +66,11 @@ impl<'a> Plan<'a> {
         let has_surprises =
             reached.iter().any(|&(place, knock)| schema.at(place).is_ok_and(|table| table.reacts_to(knock)));
         Ok(Self { schema, writings, revisited, has_surprises })
+    }
+
+    /// The spreadsheet that it changes.
+    pub fn origin(&self) -> Option<&Origin> {
+        self.writings.first()?.table.storage.origin.as_ref()
     }
 
     pub fn only_adds(&self) -> bool {

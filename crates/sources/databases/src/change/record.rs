@@ -10,6 +10,7 @@ use tempfile::NamedTempFile;
 use crate::cell::Row;
 use crate::form::Kind;
 use crate::schema::{Knock, Table, TableKind};
+use crate::spreadsheets::replacing::Patch;
 
 /// A record is kept for 30 days, so every later release must read this format.
 const FORMAT: [u8; 8] = *b"KLROWS\0\x01";
@@ -24,6 +25,8 @@ pub(crate) enum Entry {
     Row(Change),
     /// Without it, the record is not whole.
     End(Ending),
+    /// The lines of a spreadsheet's file.
+    Patch(Patch),
 }
 
 /// The rows of one table to which one thing is done.

@@ -133,6 +133,8 @@ impl Words<'_> {
                 grouped(effect.tallies.len() as u64)
             ));
         }
+        let totals = self.plan.origin().and_then(|origin| origin.totals());
+        notes.extend(totals.map(|rows| format!("The file's totals, in {rows}, are left as they are.")));
         notes.extend(self.doubt());
         notes.push(self.undoing());
         notes

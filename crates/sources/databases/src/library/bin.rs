@@ -9,7 +9,7 @@ use keylend_store::{
 };
 
 use super::{AddError, FOLDER, free_name, free_path, is_our_file, name_after, origin, path_of};
-use crate::{backups, files};
+use crate::{backups, files, spreadsheets};
 
 const UNDONE_WITHIN: SignedDuration = SignedDuration::from_hours(30 * 24);
 
@@ -47,6 +47,9 @@ pub fn remove(state: &State, source: &SourceRecord, receipt: Option<Receipt>) ->
         records.save_removal(&Removal { source, binned: name, receipt, at: Timestamp::now() })?;
         Ok((binned, None))
     })?;
+    if let Some(Err(error)) = source.spreadsheet().map(|_| files::erase(&spreadsheets::copy_of(home, source))) {
+        tracing::warn!("The copy of “{}” is still in Keylend's folder: {error}", source.name);
+    }
     // Access has ended by now, which a locked keychain must not prevent.
     if let Some(Err(error)) = key.map(|key| keychain::delete(&key)) {
         tracing::warn!("The password of “{}” is still in the keychain. {error}", source.name);
@@ -127,7 +130,11 @@ fn put_back(state: &State, is_meant: impl Fn(&Binned) -> bool) -> Result<SourceR
 /// The owner's file or server may have been added again since.
 fn require_absent(item: &Binned, sources: &[SourceRecord]) -> Result<(), AddError> {
     let theirs = item.removal.as_ref().map(|removal| &removal.source).filter(|source| !is_our_file(source));
-    match theirs.and_then(|source| sources.iter().find(|other| other.kind == source.kind)) {
+    let is_same = |one: &SourceRecord, other: &SourceRecord| {
+        one.kind == other.kind
+            || one.spreadsheet().zip(other.spreadsheet()).is_some_and(|(one, other)| one.path == other.path)
+    };
+    match theirs.and_then(|source| sources.iter().find(|other| is_same(source, other))) {
         Some(twin) => Err(AddError::AddedAgain(twin.name.clone())),
         None => Ok(()),
     }

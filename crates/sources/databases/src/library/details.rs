@@ -63,6 +63,6 @@ pub fn set_paused(state: &State, id: &str, paused: bool, by: Pauser) -> Result<O
     })
 }
 
-fn current(records: &Records<'_>, id: &str) -> Result<SourceRecord, AddError> {
+pub(crate) fn current(records: &Records<'_>, id: &str) -> Result<SourceRecord, AddError> {
     records.sources()?.into_iter().find(|source| source.id == id).ok_or(AddError::Removed)
 }

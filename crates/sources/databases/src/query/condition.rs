@@ -77,6 +77,8 @@ impl Reader<'_> {
     }
 
     fn compare(&mut self, name: &str, subject: Operand, operator: &str, operand: &Value) -> Result<Expr, Failure> {
+        let is_ranged = matches!(operator, "gt" | "gte" | "lt" | "lte" | "between");
+        let subject = if is_ranged { subject.settled(name)? } else { subject };
         let form = subject.form;
         let is_dated = form.engine == Engine::Sqlite && operator != "like" && dates::are_compared(&subject, operand);
         let column = match operator {
@@ -94,6 +96,7 @@ impl Reader<'_> {
         }
         let takes = |kind: &str| Err(Failure::invalid(format!("{operator:?} on {name:?} takes {kind}.")));
         let value = |operand: &Value| match sole_text(operand, "column") {
+            Some(other) if is_ranged => (self.resolve)(other)?.settled(other).map(Operand::comparable),
             Some(other) => (self.resolve)(other).map(Operand::comparable),
             None if operand.is_null() => takes("no null: use isNull"),
             None if is_dated && let Some((seconds, _)) = dates::given(operand) => Ok(seconds.into()),

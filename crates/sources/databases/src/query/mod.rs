@@ -6,6 +6,7 @@ mod fields;
 mod outputs;
 mod scope;
 mod select;
+mod together;
 mod value;
 mod write;
 

@@ -52,17 +52,18 @@ pub(super) fn group(group: &Value, scope: &Scope<'_>) -> Result<Vec<Output>, Fai
     let fields = Fields::of(group, "a group that is not a column's name", &["column", "by", "as"])?;
     let (period, words) = (fields.text("by")?, fields.word("by", PERIODS)?);
     let ([sqlite, postgres, mysql], date) = (words.unwrap_or_default(), scope.find(fields.text("column")?)?);
-    let form = date.column.form;
+    let form = date.operand().settled(&date.column.name)?.form;
     let template = match (form.engine, form.kind) {
-        (Engine::Sqlite, _) => sqlite,
+        (Engine::Sqlite, Kind::Loose | Kind::LooseJson | Kind::Local) => sqlite,
         (Engine::Postgres, Kind::Local | Kind::Instant) => postgres,
         (Engine::Mysql, Kind::Local | Kind::Instant) => mysql,
         _ => return Err(fields.needs("column", "a column of dates")),
     };
+    let note = date.column.note.clone();
     let date = if form.engine == Engine::Sqlite { dates::seconds(date.expr()) } else { date.expr() };
     let expr = Expr::cust_with_exprs(template, vec![date; 2]);
     let label = fields.optional_text("as")?.unwrap_or(period).to_owned();
-    Ok(vec![(label, Operand { expr, form: form.as_kind(Kind::Text), may_be_null: true, is_text: true })])
+    Ok(vec![(label, Operand { expr, form: form.as_kind(Kind::Text), may_be_null: true, is_text: true, note })])
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,7 +83,7 @@ pub(super) fn aggregate(aggregate: &Value, scope: &Scope<'_>, engine: Engine) ->
     let fields = Fields::of(aggregate, "an aggregate", &["fn", "column", "times", "as"])?;
     let (name, function) = (fields.text("fn")?, fields.word("fn", FUNCTIONS)?.unwrap_or(Count));
     let number = |key: &str| {
-        let operand = scope.find(fields.text(key)?)?.operand();
+        let operand = scope.find(fields.text(key)?)?.operand().settled(fields.text(key)?)?;
         match operand.form.kind {
             Kind::Loose | Kind::Integer | Kind::Decimal | Kind::Real | Kind::Float => Ok(operand),
             // Money and intervals add up too, and Postgres refuses what does not.
@@ -90,16 +91,17 @@ pub(super) fn aggregate(aggregate: &Value, scope: &Scope<'_>, engine: Engine) ->
             _ => Err(fields.needs(key, "a column of numbers")),
         }
     };
-    let (label, expr, kind) = match (fields.optional_text("column")?, fields.get("times")) {
-        (None | Some("*"), None) if function == Count => (name.to_owned(), Expr::col(Asterisk), Kind::Integer),
+    let (label, expr, kind, note) = match (fields.optional_text("column")?, fields.get("times")) {
+        (None | Some("*"), None) if function == Count => (name.to_owned(), Expr::col(Asterisk), Kind::Integer, None),
         (_, times) => {
             let column = fields.text("column")?;
             let operand = match times {
                 Some(_) => product(number("column")?, number("times")?),
                 None if matches!(function, Sum | Avg) => number("column")?,
-                None => scope.find(column)?.operand(),
+                None if matches!(function, Min | Max) => scope.find(column)?.operand().settled(column)?,
+                None => Operand { note: None, ..scope.find(column)?.operand() },
             };
-            (format!("{name}_{column}"), operand.expr, operand.form.kind)
+            (format!("{name}_{column}"), operand.expr, operand.form.kind, operand.note)
         }
     };
     let (expr, kind) = match (function, kind) {
@@ -113,7 +115,7 @@ pub(super) fn aggregate(aggregate: &Value, scope: &Scope<'_>, engine: Engine) ->
         (Max, _) => (ExprTrait::max(expr), kind),
     };
     let label = fields.optional_text("as")?.map_or(label, Into::into);
-    Ok((label, Operand { expr, form: Form { engine, kind }, may_be_null: true, is_text: false }))
+    Ok((label, Operand { expr, form: Form { engine, kind }, may_be_null: true, is_text: false, note }))
 }
 
 fn product(left: Operand, right: Operand) -> Operand {
@@ -125,5 +127,11 @@ fn product(left: Operand, right: Operand) -> Operand {
     };
     // Postgres multiplies whole numbers in their own width, which two modest ones overflow.
     let wide = if is_whole && left.form.engine == Engine::Postgres { left.expr.cast_as("numeric") } else { left.expr };
-    Operand { expr: wide.mul(right.expr), form: left.form.as_kind(kind), may_be_null: true, is_text: false }
+    Operand {
+        expr: wide.mul(right.expr),
+        form: left.form.as_kind(kind),
+        may_be_null: true,
+        is_text: false,
+        note: left.note.or(right.note),
+    }
 }

@@ -6,7 +6,7 @@ use sea_query::Expr;
 
 use super::choices;
 use crate::form::Form;
-use crate::schema::{Column, Table};
+use crate::schema::{Column, Note, Table};
 
 #[derive(Clone, Copy)]
 pub(super) struct Named<'a> {
@@ -32,9 +32,21 @@ pub(super) struct Operand {
     pub may_be_null: bool,
     /// Its type says nothing of dates or numbers.
     pub is_text: bool,
+    pub note: Option<Note>,
 }
 
 impl Operand {
+    /// For sorting, ranges and arithmetic, all of which would be wrong on numbers or dates that are kept as text.
+    pub fn settled(self, name: &str) -> Result<Self, Failure> {
+        match self.note.as_ref().filter(|note| note.is_question) {
+            None => Ok(self),
+            Some(Note { text, .. }) => Err(Failure::new(
+                "column_unclear",
+                format!("{:?} can't be sorted, compared by size or calculated with. {text}", shorten(name, 80)),
+            )),
+        }
+    }
+
     pub fn comparable(self) -> Expr {
         self.form.comparable(self.expr)
     }
@@ -72,7 +84,13 @@ impl Found<'_> {
             || declared
                 .windows(4)
                 .any(|word| [b"TEXT", b"CHAR", b"CLOB"].iter().any(|text| word.eq_ignore_ascii_case(*text)));
-        Operand { expr: self.expr(), form: self.column.form, may_be_null: !self.column.not_null, is_text }
+        Operand {
+            expr: self.expr(),
+            form: self.column.form,
+            may_be_null: !self.column.not_null,
+            is_text,
+            note: self.column.note.clone(),
+        }
     }
 
     pub fn qualified(self) -> String {

@@ -1,7 +1,9 @@
 //! `select`.
 
+use std::borrow::Cow;
+
 use keylend_gate::Failure;
-use keylend_policy::text::grouped;
+use keylend_policy::text::{counted, grouped};
 use keylend_store::Engine;
 use sea_query::{BinOper, Expr, ExprTrait, Func, JoinType, NullOrdering, Order, SelectStatement};
 use serde_json::Value;
@@ -9,9 +11,11 @@ use serde_json::Value;
 use super::condition::{self, joined};
 use super::outputs::{self, MOST_COLUMNS, Output};
 use super::scope::{Named, Operand, Scope};
+use super::together::{self, Together};
 use super::{Fields, Query};
 use crate::form::Kind;
-use crate::schema::{Schema, Table, TableKind};
+use crate::schema::{Schema, TableKind};
+use crate::spreadsheets::Origin;
 use crate::statement::Statement;
 
 const DEFAULT_LIMIT: u64 = 100;
@@ -26,7 +30,16 @@ const KEYS: &[&str] =
     &["from", "columns", "distinct", "joins", "where", "groupBy", "aggregates", "having", "order", "limit", "offset"];
 
 pub(crate) struct Selection<'a> {
-    pub table: &'a Table,
+    /// What History says was read.
+    pub subject: Cow<'a, str>,
+    /// The spreadsheets that it reads.
+    pub origins: Vec<Origin>,
+    /// A new file could be among those.
+    pub is_by_pattern: bool,
+    /// SQLite counts a whole table in one step, which can't be interrupted, and a view may hide such a count.
+    pub can_be_cut_short: bool,
+    /// What is odd about the columns that it gives.
+    pub notes: Vec<String>,
     pub labels: Vec<String>,
     pub kinds: Vec<Kind>,
     /// Asks for one row beyond `limit`, which tells whether there are more.
@@ -39,9 +52,18 @@ pub(crate) struct Selection<'a> {
 impl<'a> Selection<'a> {
     pub fn plan(query: &'a Query, schema: &'a Schema) -> Result<Self, Failure> {
         let fields = Fields::of(&query.body, "select", KEYS)?;
-        let table = schema.table(fields.text("from")?)?;
-        let mut statement = SelectStatement::new();
-        statement.from_as(table.reference(), FIRST_TAG);
+        let (mut statement, mut together) = (SelectStatement::new(), together::from(fields, schema)?);
+        let (table, subject) = match &mut together {
+            Some(Together { table, parts, select, .. }) => {
+                statement.from_subquery(select.take(), FIRST_TAG);
+                (&*table, Cow::Owned(counted(parts.len() as u64, "table")))
+            }
+            None => {
+                let table = schema.table(fields.text("from")?)?;
+                statement.from_as(table.reference(), FIRST_TAG);
+                (table, Cow::Borrowed(table.name.as_str()))
+            }
+        };
         let mut scope = Scope::of(table, Some(FIRST_TAG));
         for (joining, tag) in fields.list("joins", MOST_JOINS)?.iter().zip(JOIN_TAGS) {
             join(joining, tag, schema, &mut scope, &mut statement)?;
@@ -109,7 +131,7 @@ impl<'a> Selection<'a> {
         }
         for key in fields.list("order", MOST_COLUMNS)? {
             let (name, direction) = order(key).ok_or_else(|| fields.needs("order", "like [[\"id\", \"desc\"]]"))?;
-            let Operand { expr, may_be_null, .. } = resolve(name)?;
+            let Operand { expr, may_be_null, .. } = resolve(name)?.settled(name)?;
             // Postgres alone puts nulls highest, which would head a top ten with those who bought nothing.
             if schema.engine == Engine::Postgres && (may_be_null || scope.0.len() > 1) {
                 let nulls = if direction == Order::Asc { NullOrdering::First } else { NullOrdering::Last };
@@ -137,17 +159,35 @@ impl<'a> Selection<'a> {
             }
         }
         let limit = page(fields, &mut statement)?;
-        let (labels, operands): (_, Vec<Operand>) = columns.into_iter().chain(aggregates).unzip();
+        let (labels, operands): (Vec<String>, Vec<Operand>) = columns.into_iter().chain(aggregates).unzip();
+        let notes = labels
+            .iter()
+            .zip(&operands)
+            .filter_map(|(label, operand)| Some(format!("{label}: {}", operand.note.as_ref()?.text)));
+        let notes = notes.collect();
         let kinds = operands.iter().map(|operand| operand.form.kind).collect();
         // Postgres insists that distinct rows are sorted by the very things that they give.
         statement.exprs(operands.into_iter().map(if is_distinct && is_narrowed { sortable } else { answered }));
         statement.add_group_by(groups.into_iter().map(|(_, operand)| operand.expr));
-        Ok(Self { table, labels, kinds, statement: Statement::of(schema.engine, &statement), limit, summarises })
-    }
-
-    /// SQLite counts a whole table in one step, which can't be interrupted, and a view may hide such a count.
-    pub fn can_be_cut_short(&self) -> bool {
-        !self.summarises && self.table.kind == TableKind::Table
+        let can_be_cut_short = !summarises && table.kind == TableKind::Table;
+        let mut origins: Vec<Origin> = scope.0.iter().filter_map(|named| named.table.storage.origin.clone()).collect();
+        origins.extend(
+            together.iter().flat_map(|together| &together.parts).filter_map(|part| part.storage.origin.clone()),
+        );
+        let (is_by_pattern, statement) =
+            (together.is_some_and(|together| together.is_by_pattern), Statement::of(schema.engine, &statement));
+        Ok(Self {
+            subject,
+            origins,
+            is_by_pattern,
+            can_be_cut_short,
+            notes,
+            labels,
+            kinds,
+            statement,
+            limit,
+            summarises,
+        })
     }
 }
 

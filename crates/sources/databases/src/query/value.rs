@@ -42,6 +42,15 @@ fn cell(value: &Value, form: Form) -> Read<Cell<'static>> {
         (Kind::Text | Kind::Other, Value::Bool(flag)) => Ok(Cell::text(flag.to_string())),
         (Kind::Local | Kind::Instant, Value::String(text)) => date(text, form).map(Cell::text),
         (Kind::Local | Kind::Instant, _) => Err("must be a date, such as \"2026-03-31\" or \"2026-03-31 14:30:00\""),
+        // A spreadsheet's times are compared as text.
+        (Kind::Time, Value::String(text)) if form.engine == Engine::Sqlite => {
+            keylend_sheets::time_in_full(text).map(Cell::text).ok_or("must be a time, such as \"14:30:00\"")
+        }
+        (Kind::Boolean, Value::String(text)) if form.engine == Engine::Sqlite => text
+            .to_lowercase()
+            .parse()
+            .map(|flag: bool| Cell::Integer(flag.into()))
+            .map_err(|_| "must be true or false"),
         (Kind::Time, Value::String(text)) if is_time(text) => Ok(Cell::text(text)),
         (Kind::Time, _) => Err("must be a time, such as \"14:30:00\""),
         (Kind::Bytes, Value::String(text)) => Ok(Cell::Bytes(text.clone().into_bytes().into())),

@@ -15,6 +15,7 @@ use super::{failure, inspect};
 use crate::budget::Budget;
 use crate::cell::Cell;
 use crate::schema::Schema;
+use crate::spreadsheets;
 use crate::statement::{Sink, Statement};
 
 const INSTRUCTIONS_BETWEEN_CHECKS: i32 = 2000;
@@ -112,13 +113,17 @@ impl Session {
         if let Some((_, schema)) = self.schema.as_ref().filter(|(known, _)| *known == version) {
             return Ok(schema.clone());
         }
-        if self.number("PRAGMA application_id")? == i64::from(APPLICATION_ID) {
+        let application = self.number("PRAGMA application_id")?;
+        if application == i64::from(APPLICATION_ID) {
             return Err(Failure::new(
                 "database_unreadable",
                 "that is one of Keylend's own files, which are never shared.",
             ));
         }
-        let tables = inspect::tables(&self.connection).map_err(failure)?;
+        let mut tables = inspect::tables(&self.connection).map_err(failure)?;
+        if application == i64::from(spreadsheets::COPY_ID) {
+            tables = spreadsheets::describe(&self.connection, tables).map_err(failure)?;
+        }
         Ok(self.schema.insert((version, Arc::new(Schema::new(Engine::Sqlite, tables)))).1.clone())
     }
 

@@ -3,6 +3,7 @@
 mod check;
 mod order;
 mod past;
+mod patches;
 mod revert;
 mod shelf;
 mod triggers;
@@ -25,7 +26,8 @@ use crate::cell::Cell;
 use crate::change::record::{Draft, Ending, Entry};
 use crate::change::sql::Sql;
 use crate::fault::{Fault, unsaved};
-use crate::statement::{Statement, Transaction};
+use crate::spreadsheets::Sheets;
+use crate::statement::{Staged, Statement, Transaction};
 
 const LONGEST_UNDO: Duration = Duration::from_secs(10 * 60);
 const MOST_ROWS_NAMED: usize = 20;
@@ -47,6 +49,8 @@ pub enum UndoError {
     ChangedSince(Vec<String>),
     #[error("The table “{}” has been removed or has lost a column since, so nothing was undone.", reveal(.0))]
     LaidOutAnew(String),
+    #[error("The headings of “{}” have changed since, so nothing was undone.", reveal(.0))]
+    NewHeadings(String),
     #[error("Undoing this might reach rows that Keylend isn't allowed to see, so nothing was undone.")]
     Unseen,
     #[error("The database's automatic rules (triggers) are in the way, so nothing was undone. {}", reveal(.0))]
@@ -90,7 +94,11 @@ impl Reverse {
         receipt: Receipt,
     ) -> Result<(), Failure> {
         let schema = transaction.schema();
-        let witness = if self.may_have_twins && schema.engine == Engine::Mysql {
+        let witness = if let Some(Staged { patch, witness }) = transaction.stage()? {
+            self.draft = Draft::new(home).map_err(unsaved)?;
+            self.draft.add(&Entry::Patch(patch)).map_err(unsaved)?;
+            Some(witness)
+        } else if self.may_have_twins && schema.engine == Engine::Mysql {
             let recorded = Recorded::read_draft(&mut self.draft, self.is_observed);
             recorded.and_then(|recorded| recorded.fitted(&schema, |steps| Ok(witness(steps, transaction)?)))?
         } else {
@@ -150,20 +158,27 @@ fn witness(steps: &[Vec<Touched<'_>>], transaction: &mut dyn Transaction) -> Res
 /// Finds out whether the changes that a killed process was committing were made, and keeps or drops their reverses.
 pub(crate) async fn settle(backends: &Backends, database: &SourceRecord, cancel: &CancellationToken) {
     for held in Held::abandoned(backends.home(), &database.id) {
-        let settled = backends.transact(database, Budget::full(cancel), move |transaction| {
-            match is_in_effect(&held, transaction) {
-                Ok(Some(true)) | Err(UndoError::LaidOutAnew(_)) => held.keep(),
-                Ok(Some(false)) if held.witness.is_some() => held.mark_undone(&[]),
-                Ok(Some(false)) => held.discard(),
-                Ok(None) => {}
-                Err(error) => return Err(error.into()),
+        let settled = match Sheets::of(backends.home(), database) {
+            Ok(sheets) => patches::settle(held, &sheets).map_err(Failure::from),
+            Err(_) => {
+                backends.transact(database, Budget::full(cancel), |transaction| settle_one(held, transaction)).await
             }
-            Ok(())
-        });
-        if let Err(error) = settled.await {
+        };
+        if let Err(error) = settled {
             tracing::warn!("whether an interrupted change was made will be checked again: {}", error.unquoted());
         }
     }
+}
+
+fn settle_one(held: Held, transaction: &mut dyn Transaction) -> Result<(), Failure> {
+    match is_in_effect(&held, transaction) {
+        Ok(Some(true)) | Err(UndoError::LaidOutAnew(_)) => held.keep(),
+        Ok(Some(false)) if held.witness.is_some() => held.mark_undone(&[]),
+        Ok(Some(false)) => held.discard(),
+        Ok(None) => {}
+        Err(error) => return Err(error.into()),
+    }
+    Ok(())
 }
 
 /// Whether the change was committed, and its undoing was not. `None` while the server is still at it.
@@ -197,6 +212,11 @@ pub(crate) async fn undo(backends: &Backends, sources: &[SourceRecord], receipt:
     let held = Held::kept(backends.home(), receipt).filter(|_| is_available).ok_or(UndoError::Unavailable)?;
     let recorded = Recorded::read(&held.file)?;
     let database = sources.iter().find(|source| source.id == recorded.ending.source_id).ok_or(UndoError::NoDatabase)?;
+    if let Some(patch) = recorded.patch {
+        let (sheets, source_id) = (Sheets::of(backends.home(), database)?, database.id.clone());
+        let reversing = tokio::task::spawn_blocking(move || patches::reverse(held, &patch, &source_id, &sheets));
+        return reversing.await.map_err(Failure::from)?;
+    }
     let budget = Budget::of(LONGEST_UNDO, &CancellationToken::new());
     let stamped = shelf::stamped(backends.home());
     backends.transact(database, budget, move |transaction| Ok(reverse(held, recorded, &stamped, transaction))).await?

@@ -10,12 +10,15 @@ use crate::cell::{Cell, Row, at};
 use crate::change::record::{Change, Draft, Ending, Entry, Heading, entries};
 use crate::fault::unsaved;
 use crate::schema::{Column, Schema, Table, TableKind};
+use crate::spreadsheets::replacing::Patch;
 
 const MOST_CELLS_NAMED: usize = 3;
 
 pub(super) struct Recorded {
     headings: Vec<Heading>,
     steps: Vec<Vec<Change>>,
+    /// In place of rows, for a spreadsheet.
+    pub patch: Option<Patch>,
     pub ending: Ending,
 }
 
@@ -45,7 +48,7 @@ impl Recorded {
     }
 
     fn read_to(file: &File, ending: Option<Ending>) -> Result<Self, UndoError> {
-        let (mut headings, mut steps) = (Vec::new(), vec![Vec::new()]);
+        let (mut headings, mut steps, mut patch) = (Vec::new(), vec![Vec::new()], None);
         for entry in entries(file).map_err(unsaved)? {
             match entry.map_err(unsaved)? {
                 Entry::Section(heading) => headings.push(heading),
@@ -53,10 +56,11 @@ impl Recorded {
                 Entry::Row(change) => {
                     steps.last_mut().into_iter().zip(Some(change)).for_each(|(step, change)| step.push(change))
                 }
-                Entry::End(ending) => return Ok(Self { headings, steps, ending }),
+                Entry::Patch(lines) => patch = Some(lines),
+                Entry::End(ending) => return Ok(Self { headings, steps, patch, ending }),
             }
         }
-        Ok(Self { headings, steps, ending: ending.ok_or_else(|| unsaved(io::ErrorKind::UnexpectedEof.into()))? })
+        Ok(Self { headings, steps, patch, ending: ending.ok_or_else(|| unsaved(io::ErrorKind::UnexpectedEof.into()))? })
     }
 
     /// Gives `work` each statement's rows, in order.

@@ -6,8 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use keylend_gate::{Done, Failure, Permitted, Reply};
 use keylend_policy::{Deed, Verb};
-use keylend_store::{Home, Operation, SourceRecord, Stage, State};
-use keylend_wire::{Members, Requester};
+use keylend_store::{SourceRecord, Stage, State};
 use serde_json::json;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
@@ -15,8 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::tools::Request;
 use super::{blocking, operations};
 use crate::backups::{self, BackupReason, Copying};
-
-const REPORTED_EVERY: Duration = Duration::from_millis(100);
+use crate::progress::{REPORTED_EVERY, Reporter};
 
 pub(super) async fn run(
     state: &Arc<State>,
@@ -32,10 +30,9 @@ pub(super) async fn run(
     let (worker_state, stopped) = (state.clone(), stop.clone());
     let mut copy = tokio::task::spawn_blocking(move || copying.finish(&worker_state, &stopped));
 
-    let requester = call.requester().filter(|requester| requester.wants_progress());
-    let mut reporter = Reporter { requester, last: None };
+    let mut reporter = Reporter::new(call.requester());
     let deed = loop {
-        reporter.tell_of(state.home(), &operation);
+        reporter.tell(backups::percent(state.home(), &operation).unwrap_or_default());
         tokio::select! {
             biased;
             () = call.cancel().cancelled(), if !stop.is_cancelled() => stop.cancel(),
@@ -54,23 +51,4 @@ pub(super) async fn run(
     unless_answered.disarm();
     let answer = json!({"operation": operations::describe(state.home(), &operation, database)});
     Ok(Done { reply: Reply::text(&answer.to_string()), deed })
-}
-
-struct Reporter {
-    requester: Option<Arc<dyn Requester>>,
-    last: Option<u64>,
-}
-
-impl Reporter {
-    fn tell_of(&mut self, home: &Home, operation: &Operation) {
-        self.tell(backups::percent(home, operation).unwrap_or_default());
-    }
-
-    /// MCP wants each report to be higher than the last.
-    fn tell(&mut self, percent: u64) {
-        if let Some(requester) = self.requester.as_ref().filter(|_| self.last < Some(percent)) {
-            self.last = Some(percent);
-            requester.progress(Members::default().with("progress", percent.to_string()).with("total", "100"));
-        }
-    }
 }

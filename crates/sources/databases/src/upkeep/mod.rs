@@ -121,6 +121,7 @@ fn engines() -> Value {
         engine("sqlite", "SQLite", true, "db_create_database makes one, or the owner adds a file in the Keylend app."),
         engine("postgres", "PostgreSQL", false, by_owner),
         engine("mysql", "MySQL or MariaDB", false, by_owner),
+        engine("spreadsheet", "Spreadsheets", false, "The owner adds a file or a folder in the Keylend app. Workbooks are read-only."),
     ]})
 }
 

@@ -94,7 +94,10 @@ impl Plan {
 
     fn reply(&self) -> Reply {
         let SourceRecord { name, upkeep, .. } = &self.after;
-        Reply::text(&json!({"id": name, "engine": self.after.engine(), "description": upkeep.description}).to_string())
+        Reply::text(
+            &json!({"id": name, "engine": crate::lens::engine(&self.after), "description": upkeep.description})
+                .to_string(),
+        )
     }
 }
 

@@ -1,0 +1,43 @@
+//! Spreadsheets: adding them, and checking and correcting how they are read.
+
+use std::path::Path;
+
+use keylend_databases::spreadsheets::{self, SheetView, Watch};
+use keylend_policy::Verb;
+use keylend_store::{Correction, SourceRecord};
+
+use crate::sources::named;
+use crate::{Owner, Problem, SourceView};
+
+impl Owner {
+    /// A file or a folder. Without a name it is named after that, and one that was added before is returned as it is.
+    pub fn add_spreadsheet(&self, path: &Path, name: Option<&str>, watch: Watch<'_>) -> Result<SourceView, Problem> {
+        Ok(self.note_added(spreadsheets::add(&self.state, path, name, watch)?))
+    }
+
+    /// Its tables as they are now, hidden and unreadable ones too.
+    pub fn sheets(&self, name: &str, watch: Watch<'_>) -> Result<Vec<SheetView>, Problem> {
+        Ok(spreadsheets::review(self.state.home(), &self.spreadsheet(name)?, watch)?)
+    }
+
+    /// Applies to the very next call. Returns all of its tables, since those with the same headings may follow.
+    pub fn correct_sheet(
+        &self,
+        name: &str,
+        correction: &Correction,
+        watch: Watch<'_>,
+    ) -> Result<Vec<SheetView>, Problem> {
+        let corrected = spreadsheets::correct(&self.state, &self.spreadsheet(name)?, correction, watch)?;
+        self.record(Verb::Change, format!("how {} is read", corrected.title()), None);
+        Ok(spreadsheets::review(self.state.home(), &corrected, &|_| true)?)
+    }
+
+    fn spreadsheet(&self, name: &str) -> Result<SourceRecord, Problem> {
+        let sources = self.state.read(|records| records.sources())?;
+        let source = named(&sources, name)?;
+        source
+            .spreadsheet()
+            .map(|_| source.clone())
+            .ok_or_else(|| Problem::invalid(format!("“{}” is not a spreadsheet.", source.name)))
+    }
+}

@@ -1,0 +1,216 @@
+//! Dates in their usual spellings. A time is kept as the clock showed it, without its zone.
+
+use std::ops::Range;
+
+use jiff::ToSpan;
+use jiff::civil::{Date, date};
+use keylend_policy::text::capitalised;
+
+use crate::time::{self, Clock};
+
+const LONGEST: usize = 64;
+/// A two-digit year from here on is of the 1900s, as in Windows.
+const PIVOT: i16 = 50;
+const MONTHS: [&str; 7] = [
+    "january february march april may june july august september october november december",
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "januari februari maart april mei juni juli augustus september oktober november december",
+    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+];
+const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday \
+    montag dienstag mittwoch donnerstag freitag samstag sonntag lundi mardi mercredi jeudi vendredi samedi dimanche";
+const FILLERS: [&str; 17] =
+    ["t", "st", "nd", "rd", "th", "er", "of", "at", "de", "um", "à", "年", "月", "日", "년", "월", "일"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    DayFirst,
+    MonthFirst,
+    YearFirst,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Moment {
+    pub date: Date,
+    pub clock: Clock,
+}
+
+pub(crate) struct Written<'a> {
+    /// Without its time.
+    text: &'a str,
+    parts: [Part; 3],
+    time: Option<time::Written<'a>>,
+    /// It has a weekday or an ordinal, which another date would not share.
+    is_wordy: bool,
+}
+
+#[derive(Clone, Default)]
+struct Part {
+    at: Range<usize>,
+    value: i16,
+    /// The months of the language in which this one is named.
+    months: Option<&'static str>,
+}
+
+impl Moment {
+    pub fn has_time(self) -> bool {
+        self.clock != Clock::default()
+    }
+
+    pub fn iso(self, with_time: bool) -> String {
+        if with_time { format!("{} {}", self.date, self.clock) } else { self.date.to_string() }
+    }
+
+    /// From Excel's count of days, or a date run together as 20260331.
+    pub fn of_number(number: f64, is_1904: bool) -> Option<Self> {
+        const DAY: f64 = 86_400_000.0;
+        if (1.8e7..2.2e7).contains(&number) && number.fract() == 0.0 {
+            let digits = number as i32;
+            let date = Date::new((digits / 10_000) as i16, (digits / 100 % 100) as i8, (digits % 100) as i8).ok()?;
+            return Some(Self { date, clock: Clock::default() });
+        }
+        let milliseconds = (Some(number).filter(|days| (0.0..3e6).contains(days))? * DAY).round();
+        let epoch = match is_1904 {
+            true => date(1904, 1, 1),
+            // Excel counts a 29 February 1900, which never was.
+            false if number < 61.0 => date(1899, 12, 31),
+            false => date(1899, 12, 30),
+        };
+        let date = epoch.checked_add(((milliseconds / DAY) as i64).days()).ok()?;
+        Some(Self { date, clock: Clock::of_milliseconds((milliseconds % DAY) as u64) })
+    }
+}
+
+pub(crate) fn parse(text: &str) -> Option<Written<'_>> {
+    (text.len() <= LONGEST && text.bytes().any(|byte| byte.is_ascii_digit())).then_some(())?;
+    let (text, time) = match text.split_once(':') {
+        Some((to_hour, _)) => {
+            let (day, time) = text.split_at_checked(to_hour.trim_end_matches(|c: char| c.is_ascii_digit()).len())?;
+            (day, Some(time::parse(time).filter(|time| time.clock.hour < 24)?))
+        }
+        None => (text, None),
+    };
+    let (mut parts, mut count, mut is_wordy, mut at) = (<[Part; 3]>::default(), 0, false, 0);
+    while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
+        let run = |is_in: fn(char) -> bool| rest.get(..rest.find(|c| !is_in(c)).unwrap_or(rest.len()));
+        let (value, months, length) = match rest.as_bytes() {
+            [b' ' | b'/' | b'-' | b'.' | b',', ..] => (None, None, 1),
+            [b'0'..=b'9', ..] => {
+                let digits = run(|c| c.is_ascii_digit()).filter(|digits| matches!(digits.len(), 1 | 2 | 4))?;
+                (digits.parse().ok(), None, digits.len())
+            }
+            _ => {
+                let word = run(char::is_alphabetic).filter(|word| !word.is_empty())?;
+                let month = meaning(word, &mut is_wordy)?;
+                (month.map(|(month, _)| month), month.map(|(_, months)| months), word.len())
+            }
+        };
+        if let Some(value) = value {
+            *parts.get_mut(count)? = Part { at: at..at + length, value, months };
+            count += 1;
+        }
+        at += length;
+    }
+    Some(Written { text, parts, time, is_wordy }).filter(|written| count == 3 && written.is_parted_as_a_date())
+}
+
+/// A month and its language, or nothing for a word that adds nothing. `None` for a word that is no part of a date.
+fn meaning(word: &str, is_wordy: &mut bool) -> Option<Option<(i16, &'static str)>> {
+    let word = word.to_lowercase();
+    if FILLERS.contains(&word.as_str()) {
+        *is_wordy |= matches!(word.as_str(), "st" | "nd" | "rd" | "th" | "er");
+        return Some(None);
+    }
+    let word = match word.as_str() {
+        "mrz" => "mär",
+        "mrt" => "maa",
+        word if word.len() < 3 => return None,
+        word => word,
+    };
+    let in_language =
+        |months: &'static str| Some((months.split(' ').position(|name| name.starts_with(word))? as i16 + 1, months));
+    let month = MONTHS.into_iter().find_map(in_language);
+    *is_wordy |= month.is_none();
+    (month.is_some() || WEEKDAYS.split(' ').any(|name| name.starts_with(word))).then_some(month)
+}
+
+impl Written<'_> {
+    fn separators(&self) -> [&str; 2] {
+        let [first, second, third] = &self.parts;
+        [first.at.end..second.at.start, second.at.end..third.at.start]
+            .map(|gap| self.text.get(gap).unwrap_or_default().trim())
+    }
+
+    fn is_parted_as_a_date(&self) -> bool {
+        let ([left, right], [.., last]) = (self.separators(), &self.parts);
+        match self.parts.iter().filter(|part| part.months.is_some()).count() {
+            // 1.2.10 is a version.
+            0 if left == "." && last.at.len() < 4 => right == "." && self.parts.iter().all(|part| part.at.len() > 1),
+            0 => (left == right && matches!(left, "/" | "-" | ".")) || !left.is_ascii(),
+            named => named == 1,
+        }
+    }
+
+    /// Nobody who parts a date with dots puts its month first.
+    pub fn is_dotted(&self) -> bool {
+        self.separators() == ["."; 2]
+    }
+
+    /// Its first and last numbers.
+    pub const fn ends(&self) -> [i16; 2] {
+        [self.parts[0].value, self.parts[2].value]
+    }
+
+    /// Its year, month and day.
+    fn roles(&self, order: Order) -> Option<[&Part; 3]> {
+        let [first, second, third] = &self.parts;
+        Some(match order {
+            _ if first.months.is_some() => [third, first, second],
+            _ if first.at.len() == 4 => [first, second, third],
+            Order::YearFirst if third.at.len() == 2 && first.at.len() == 2 => [first, second, third],
+            _ if second.months.is_some() => [third, second, first],
+            Order::DayFirst => [third, second, first],
+            Order::MonthFirst => [third, first, second],
+            Order::YearFirst => return None,
+        })
+    }
+
+    pub fn moment(&self, order: Order) -> Option<Moment> {
+        let [year, month, day] = self.roles(order).filter(|[year, _, day]| year.months.or(day.months).is_none())?;
+        let year = match (year.at.len(), year.value) {
+            (2, short) => short + if short < PIVOT { 2000 } else { 1900 },
+            (4, year @ (1800..=2200 | 9999)) => year,
+            _ => return None,
+        };
+        let date = Date::new(year, month.value.try_into().ok()?, day.value.try_into().ok()?).ok()?;
+        Some(Moment { date, clock: self.time.as_ref().map(|time| time.clock).unwrap_or_default() })
+    }
+
+    /// Writes another date in the same manner.
+    pub fn like(&self, order: Order, moment: Moment) -> Option<String> {
+        let [year, month, day] = self.roles(order).filter(|_| !self.is_wordy)?;
+        let width = if month.at.len() == 1 || day.at.len() == 1 { 1 } else { 2 };
+        let years = moment.date.year() % if year.at.len() == 2 { 100 } else { 10_000 };
+        let months = match month.months {
+            Some(names) => {
+                let (model, name) =
+                    (self.text.get(month.at.clone())?, names.split(' ').nth(moment.date.month() as usize - 1)?);
+                let name: String = name.chars().take(if model.chars().count() == 3 { 3 } else { usize::MAX }).collect();
+                if model.starts_with(char::is_uppercase) { capitalised(&name) } else { name }
+            }
+            None => format!("{:0width$}", moment.date.month()),
+        };
+        let mut new = [(year, format!("{years:02}")), (month, months), (day, format!("{:0width$}", moment.date.day()))];
+        new.sort_by_key(|(part, _)| std::cmp::Reverse(part.at.start));
+        let mut text = self.text.to_owned();
+        new.iter().for_each(|(part, with)| text.replace_range(part.at.clone(), with));
+        Some(match &self.time {
+            Some(time) => text + &time.like(moment.clock),
+            None if moment.has_time() => format!("{text} {}", moment.clock),
+            None => text,
+        })
+    }
+}

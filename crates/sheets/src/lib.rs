@@ -1,0 +1,28 @@
+//! Spreadsheets as people really save them. A sheet is read twice: once to survey its header and types, and once for
+//! its values. A CSV or TSV file can also be changed, a row at a time.
+
+mod asides;
+mod book;
+mod date;
+mod error;
+mod header;
+mod layout;
+mod number;
+mod row;
+mod survey;
+mod tally;
+mod text;
+mod time;
+mod value;
+mod workbook;
+
+pub use asides::Aside;
+pub use book::{Book, Sheet, is_spreadsheet};
+pub use error::SheetError;
+pub use header::column_letters;
+pub use layout::{Column, Layout, Question, Wish};
+pub use row::{Cell, Row, tidy};
+pub use survey::{Guide, Survey, Surveyor};
+pub use text::{Dialect, Document, Edit, Hunk, Obstacle, read_whole};
+pub use time::time_in_full;
+pub use value::{Gap, Value};

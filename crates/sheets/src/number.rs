@@ -1,0 +1,197 @@
+//! Numbers as people write them: with either decimal mark, thousands separators, a currency or a percent sign.
+
+const LONGEST: usize = 60;
+const MINUSES: [char; 3] = ['-', '−', '–'];
+const SYMBOLS: &str = "$£€¥₹₩₽₺₪₫₴₦₱฿₸₡￥￡";
+#[rustfmt::skip]
+const CURRENCIES: &[&str] = &[
+    "AED", "ARS", "AUD", "BRL", "CAD", "CHF", "CNY", "CZK", "DKK", "EUR", "GBP", "HKD", "HUF", "IDR", "ILS", "INR",
+    "JPY", "KES", "KRW", "MXN", "MYR", "NGN", "NOK", "NZD", "PLN", "RON", "RUB", "SAR", "SEK", "SGD", "THB", "TRY",
+    "UAH", "USD", "ZAR", "A$", "AU$", "C$", "CA$", "HK$", "NZ$", "R$", "S$", "US$", "Fr.", "Ft", "Kč", "Rp", "Rs",
+    "Rs.", "kr", "kr.", "lei", "zł", "руб.", "грн", "円", "元", "원",
+];
+/// Where these lead a number, a comma is never its decimal mark.
+const OF_DECIMAL_POINTS: [&str; 4] = ["£", "$", "¥", "₹"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Point,
+    Comma,
+}
+
+pub(crate) struct Figure<'a> {
+    /// Its value if the decimal mark is a point, and if it is a comma.
+    pub values: [Option<f64>; 2],
+    /// A currency or "%", if it has one.
+    pub unit: &'a str,
+    /// How many digits it has, if it has nothing else.
+    pub bare_digits: usize,
+    /// It starts as no quantity would: 007, or +447700900123.
+    pub is_code: bool,
+}
+
+/// What stands before or after the digits.
+#[derive(Default)]
+struct Affix<'a> {
+    unit: &'a str,
+    is_minus: bool,
+    is_bracket: bool,
+    is_plus: bool,
+}
+
+impl Mark {
+    const fn char(self) -> char {
+        if matches!(self, Self::Point) { '.' } else { ',' }
+    }
+}
+
+impl Figure<'_> {
+    pub const fn value(&self, mark: Mark) -> Option<f64> {
+        let [point, comma] = self.values;
+        if matches!(mark, Mark::Point) { point } else { comma }
+    }
+}
+
+pub(crate) fn is_symbol(character: char) -> bool {
+    SYMBOLS.contains(character)
+}
+
+pub(crate) fn parse(text: &str, is_exact: bool) -> Option<Figure<'_>> {
+    if text.len() < 16 && !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        let whole = Some(text.parse::<u64>().ok()? as f64);
+        let is_code = text.len() > 1 && text.starts_with('0');
+        return Some(Figure { values: [whole; 2], unit: "", bare_digits: text.len(), is_code });
+    }
+    if is_exact {
+        return Some(Figure {
+            values: [Some(text.parse().ok()?); 2],
+            unit: "",
+            bare_digits: bare(text),
+            is_code: false,
+        });
+    }
+    let Some((before, digits, after)) = split(text) else { return in_full_width(text) };
+    let (before, after) = (affix(before, '(')?, affix(after.trim_start_matches(",-").trim_start_matches(".-"), ')')?);
+    let signs = [before.is_minus, after.is_minus, before.is_bracket, before.is_plus];
+    if before.is_bracket != after.is_bracket || after.is_plus || signs.iter().filter(|&&sign| sign).count() > 1 {
+        return None;
+    }
+    let unit = match (before.unit, after.unit) {
+        (unit, "") | ("", unit) => unit,
+        _ => return None,
+    };
+    let is_negative = before.is_minus || after.is_minus || before.is_bracket;
+    let [point, mut comma] = [Mark::Point, Mark::Comma].map(|mark| read(digits, mark, unit == "%", is_negative));
+    if point.is_some() && digits.contains(',') && OF_DECIMAL_POINTS.contains(&before.unit) {
+        comma = None;
+    }
+    let has_leading_zero = matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let is_code = unit.is_empty() && (has_leading_zero || (before.is_plus && digits.len() > 8 && point == comma));
+    point.or(comma).map(|_| Figure { values: [point, comma], unit, bare_digits: bare(text), is_code })
+}
+
+fn bare(text: &str) -> usize {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    if digits.bytes().all(|byte| byte.is_ascii_digit()) { digits.len() } else { 0 }
+}
+
+fn in_full_width(text: &str) -> Option<Figure<'static>> {
+    (text.len() <= LONGEST && text.contains(|c| matches!(c, '０'..='９'))).then_some(())?;
+    let narrow = |c| if matches!(c, '！'..='～') { char::from_u32(c as u32 - 0xFEE0).unwrap_or(c) } else { c };
+    let Figure { values, bare_digits, is_code, .. } = parse(&text.chars().map(narrow).collect::<String>(), false)?;
+    Some(Figure { values, unit: "", bare_digits, is_code })
+}
+
+/// What is before the digits, the digits with their separators, and what is after.
+fn split(text: &str) -> Option<(&str, &str, &str)> {
+    let bytes = Some(text.as_bytes()).filter(|bytes| bytes.len() <= LONGEST)?;
+    let (first, last) = (bytes.iter().position(u8::is_ascii_digit)?, bytes.iter().rposition(u8::is_ascii_digit)?);
+    let starts_with_mark = match bytes.get(..first)? {
+        [.., letter, b'.' | b','] => !letter.is_ascii_alphabetic(),
+        start => matches!(start, [b'.' | b',']),
+    };
+    let first = first - usize::from(starts_with_mark);
+    Some((text.get(..first)?, text.get(first..=last)?, text.get(last + 1..)?))
+}
+
+fn affix(text: &str, bracket: char) -> Option<Affix<'_>> {
+    if text.is_empty() {
+        return Some(Affix::default());
+    }
+    let unit = text.trim_matches(|c| c == bracket || c == ' ' || c == '+' || MINUSES.contains(&c));
+    let is_one_symbol = unit.chars().count() == 1 && unit.starts_with(is_symbol);
+    let is_known = unit.is_empty() || unit == "%" || is_one_symbol || CURRENCIES.contains(&unit);
+    (is_known && text.matches(MINUSES).count() < 2).then(|| Affix {
+        unit,
+        is_minus: text.contains(MINUSES),
+        is_bracket: text.contains(bracket),
+        is_plus: text.contains('+'),
+    })
+}
+
+fn read(digits: &str, mark: Mark, is_percent: bool, is_negative: bool) -> Option<f64> {
+    let (mantissa, exponent) = match digits.split_once(['e', 'E']) {
+        // Otherwise it is more likely a code, such as 12E3.
+        Some((mantissa, power)) if power.starts_with(['+', '-']) || mantissa.contains(mark.char()) => {
+            (mantissa, power.parse::<i16>().ok()?)
+        }
+        _ => (digits, 0),
+    };
+    let (whole, fraction) = mantissa.split_once(mark.char()).unwrap_or((mantissa, ""));
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    if !is_digits(fraction) || !(is_digits(whole) || separator(whole).is_some()) {
+        return None;
+    }
+    let exponent = i32::from(exponent) - if is_percent { 2 } else { 0 };
+    let value: f64 = match (mark, exponent) {
+        (Mark::Point, 0) if is_digits(whole) => mantissa.parse().ok()?,
+        // Through text, so that 12.3% is exactly 0.123.
+        _ => format!("{}.{fraction}0e{exponent}", whole.replace(|c: char| !c.is_ascii_digit(), "")).parse().ok()?,
+    };
+    value.is_finite().then_some(if is_negative { -value } else { value })
+}
+
+/// What parts its thousands, if they are rightly parted: in threes, or as in India.
+fn separator(whole: &str) -> Option<char> {
+    let separator = whole.chars().find(|c| !c.is_ascii_digit()).filter(|c| ".,' ’".contains(*c))?;
+    let size = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit()).then_some(group.len());
+    let mut groups = whole.split(separator).map(size);
+    let (first, last) = (groups.next()??, groups.next_back()??);
+    let are_even =
+        groups.clone().all(|size| size == Some(3)) || (separator == ',' && groups.all(|size| size == Some(2)));
+    ((1..=3).contains(&first) && last == 3 && are_even && !whole.starts_with('0')).then_some(separator)
+}
+
+pub(crate) fn plain(value: f64, mark: Mark) -> String {
+    value.to_string().replace('.', mark.char().encode_utf8(&mut [0; 4]))
+}
+
+/// Writes `value` in the manner of `model`, another number of its column.
+pub(crate) fn like(model: &str, value: f64, mark: Mark) -> Option<String> {
+    let (before, digits, after) = split(model).filter(|(_, digits, _)| !digits.contains(['e', 'E']))?;
+    let shift = if model.contains('%') { 2 } else { 0 };
+    let exact = format!("{:e}", value.abs());
+    let (mantissa, exponent) = exact.split_once('e')?;
+    let shown = format!("{mantissa}e{}", exponent.parse::<i32>().ok()? + shift).parse::<f64>().ok()?.to_string();
+    let (whole, fraction) = shown.split_once('.').unwrap_or((&shown, ""));
+    let (model_whole, model_fraction) = digits.split_once(mark.char()).unwrap_or((digits, ""));
+
+    let (mut number, separator) = (String::new(), separator(model_whole));
+    for (place, digit) in whole.chars().enumerate() {
+        number.extend(separator.filter(|_| place > 0 && (whole.len() - place) % 3 == 0));
+        number.push(digit);
+    }
+    // One decimal is more likely that number's own than its column's habit.
+    let decimals = if model_fraction.len() > 1 { model_fraction.len() } else { 0 };
+    if decimals > 0 || !fraction.is_empty() {
+        number += &format!("{}{fraction:0<decimals$}", mark.char());
+    }
+    let unsigned = |affix: &str| affix.replace(|c| "()+".contains(c) || MINUSES.contains(&c), "");
+    let number = [unsigned(before), number, unsigned(after)].concat();
+    Some(match value < 0.0 {
+        false => number,
+        true if before.contains('(') => format!("({number})"),
+        true if after.contains(MINUSES) => format!("{number}-"),
+        true => format!("-{number}"),
+    })
+}

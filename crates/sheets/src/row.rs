@@ -1,0 +1,88 @@
+//! One row of any sheet, as tidy text.
+
+use unicode_normalization::UnicodeNormalization;
+
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    /// As a spreadsheet program numbers it, from 1.
+    pub number: u32,
+    /// How much of the sheet has been read, from 0 to 1.
+    pub progress: f32,
+    text: String,
+    /// Only those that are filled, from left to right.
+    slots: Vec<Slot>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    column: usize,
+    start: usize,
+    end: usize,
+    is_exact: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cell<'a> {
+    /// From 0.
+    pub column: usize,
+    pub text: &'a str,
+    /// A workbook's own number, which has a decimal point whatever the text around it has.
+    pub is_exact: bool,
+}
+
+impl Row {
+    pub(crate) fn begin(&mut self, number: u32) {
+        self.number = number;
+        self.text.clear();
+        self.slots.clear();
+    }
+
+    pub(crate) fn push(&mut self, column: usize, text: &str, is_exact: bool) {
+        let start = self.text.len();
+        tidy_into(text, &mut self.text);
+        if self.text.len() > start {
+            self.slots.push(Slot { column, start, end: self.text.len(), is_exact });
+        }
+    }
+
+    pub fn cells(&self) -> impl DoubleEndedIterator<Item = Cell<'_>> + Clone {
+        self.slots.iter().map(|slot| self.cell_in(slot))
+    }
+
+    pub fn cell(&self, column: usize) -> Option<Cell<'_>> {
+        let full = self.slots.get(column).filter(|slot| slot.column == column);
+        let found = full.or_else(|| self.slots.get(self.slots.binary_search_by_key(&column, |slot| slot.column).ok()?));
+        found.map(|slot| self.cell_in(slot))
+    }
+
+    pub fn filled(&self) -> usize {
+        self.slots.len()
+    }
+
+    fn cell_in(&self, &Slot { column, start, end, is_exact }: &Slot) -> Cell<'_> {
+        Cell { column, text: self.text.get(start..end).unwrap_or_default(), is_exact }
+    }
+}
+
+/// Text that looks the same becomes the same, so that a filter or a join finds it.
+pub fn tidy(text: &str) -> String {
+    let mut tidy = String::new();
+    tidy_into(text, &mut tidy);
+    tidy
+}
+
+fn tidy_into(text: &str, tidy: &mut String) {
+    let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\x1A' | '\u{200B}' | '\u{FEFF}'));
+    if text.bytes().all(|byte| byte.is_ascii() && byte != b'\r') {
+        return tidy.push_str(text);
+    }
+    let mut previous = ' ';
+    for character in text.nfc() {
+        match (std::mem::replace(&mut previous, character), character) {
+            ('\r', '\n') => {}
+            (_, '\r') => tidy.push('\n'),
+            (_, '\u{A0}' | '\u{202F}' | '\u{2009}') => tidy.push(' '),
+            _ => tidy.push(character),
+        }
+    }
+}
