@@ -9,7 +9,7 @@ use crate::{Cell, Row, number};
 const LONGEST_LABEL: usize = 60;
 #[rustfmt::skip]
 const TOTALS: &[&str] = &[
-    "total", "totals", "subtotal", "sub-total", "sub total", "grand total", "sum", "average", "summe", "gesamt",
+    "total", "totals", "subtotal", "sub-total", "sub total", "grand total", "sum", "summe", "gesamt",
     "gesamtsumme", "gesamtergebnis", "zwischensumme", "totaal", "totale", "total général", "total general",
     "sous-total", "suma", "summa", "razem", "Итого", "ИТОГО", "Всего", "合計", "小計", "合计", "总计", "합계",
 ];
@@ -35,20 +35,24 @@ pub(crate) struct Above<'a> {
 enum Label {
     /// "Total"
     Exact,
-    /// "East Total", but also "Total Wine".
+    /// "East Total", as Excel labels a subtotal.
+    Closing,
+    /// "Total sales" or "Average", but also "Total Wine".
     Loose,
 }
 
 fn label(row: &Row) -> Option<Label> {
     let text = row.cells().next()?.text.trim_end_matches([':', ' ']);
-    (text.len() <= LONGEST_LABEL && !text.ends_with(|c: char| c.is_ascii_digit()) || text.contains(' '))
+    (text.len() <= LONGEST_LABEL && (text.contains(' ') || !text.ends_with(|c: char| c.is_ascii_digit())))
         .then_some(())?;
     let is_total = |word: &str| TOTALS.iter().any(|total| total.eq_ignore_ascii_case(word));
     let mut words = text.split(' ');
-    match is_total(text) {
-        true => Some(Label::Exact),
-        false => words.next().into_iter().chain(words.next_back()).any(is_total).then_some(Label::Loose),
+    let (first, last) = (words.next()?, words.next_back());
+    if is_total(text) {
+        return Some(Label::Exact);
     }
+    let is_loose = is_total(first) || first.eq_ignore_ascii_case("average");
+    last.filter(|last| is_total(last)).map(|_| Label::Closing).or(is_loose.then_some(Label::Loose))
 }
 
 impl Above<'_> {
@@ -85,6 +89,7 @@ impl Above<'_> {
             Some(Label::Exact) => {
                 self.is_shaped_as_total(row) || (has_only_figures(row, 1) && self.is_added_up_in(row))
             }
+            Some(Label::Closing) => has_only_figures(row, 1) && self.is_added_up_in(row),
             Some(Label::Loose) => self.is_shaped_as_total(row) && self.is_added_up_in(row),
             None => false,
         }
@@ -94,13 +99,14 @@ impl Above<'_> {
     pub fn as_ending(&self, row: &Row, width: usize, is_set_off: bool) -> Option<Aside> {
         let first = row.cells().next().filter(|_| self.rows > 0 && width > 1)?;
         if row.filled() == 1 && !is_typed(first) {
-            let is_prose = first.text.starts_with(['#', '*', '`', '(']) || (is_set_off && first.text.contains(' '));
+            let is_marked = ["# ", "*", "```", "("].iter().any(|mark| first.text.starts_with(mark));
+            let is_prose = is_marked || (is_set_off && first.text.contains(' '));
             return (is_prose || self.tally(first).is_some_and(Tally::is_typed)).then_some(Aside::Note);
         }
         let is_total = match label(row) {
             Some(Label::Exact) => has_only_figures(row, 1),
-            Some(Label::Loose) => {
-                self.is_shaped_as_total(row) || (has_only_figures(row, 1) && self.is_added_up_in(row))
+            Some(_) => {
+                self.is_shaped_as_total(row) || (has_only_figures(row, 1) && (is_set_off || self.is_added_up_in(row)))
             }
             None => {
                 row.filled() < width

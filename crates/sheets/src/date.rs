@@ -27,9 +27,9 @@ const FILLERS: [&str; 17] =
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Order {
-    DayFirst,
-    MonthFirst,
-    YearFirst,
+    Dmy,
+    Mdy,
+    Ymd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -170,11 +170,11 @@ impl Written<'_> {
         Some(match order {
             _ if first.months.is_some() => [third, first, second],
             _ if first.at.len() == 4 => [first, second, third],
-            Order::YearFirst if third.at.len() == 2 && first.at.len() == 2 => [first, second, third],
+            Order::Ymd if third.at.len() == 2 && first.at.len() == 2 => [first, second, third],
             _ if second.months.is_some() => [third, second, first],
-            Order::DayFirst => [third, second, first],
-            Order::MonthFirst => [third, first, second],
-            Order::YearFirst => return None,
+            Order::Dmy => [third, second, first],
+            Order::Mdy => [third, first, second],
+            Order::Ymd => return None,
         })
     }
 

@@ -34,7 +34,13 @@ pub(crate) fn find(rows: &[Row]) -> Top {
         return judged(rows, start);
     }
     let is_of_table = |row: &Row| row.filled() * 2 >= width && row.filled() > 1 && !is_detail(row);
-    let full = rows.iter().position(|row| row.filled() >= width && !is_detail(row)).unwrap_or_default();
+    let is_full = |row: &Row| row.filled() >= width && !is_detail(row);
+    // However wide it is, a row that a gap parts from the headings is a title.
+    let is_title = |at: usize| {
+        let is_heading = |next: &Row| is_full(next) && !has_values(next) && names_values(rows, at + 1);
+        rows.get(at).zip(rows.get(at + 1)).is_some_and(|(row, next)| next.number > row.number + 1 && is_heading(next))
+    };
+    let full = rows.iter().enumerate().position(|(at, row)| is_full(row) && !is_title(at)).unwrap_or_default();
     let mut start = full;
     while let Some([above, row]) = start.checked_sub(1).and_then(|above| rows.get(above..=start)) {
         // Headings may be set off from their data by a gap, where a title is set off from headings.
@@ -54,23 +60,30 @@ pub(crate) fn find(rows: &[Row]) -> Top {
 
 fn judged(rows: &[Row], at: usize) -> Top {
     let Some(row) = rows.get(at) else { return Top::Bare(at) };
-    let years: Vec<f64> = row.cells().filter(|cell| is_typed(*cell)).map_while(year).collect();
-    let are_years = years.len() > 1 && years.windows(2).all(|pair| matches!(pair, [a, b] if (a - b).abs() == 1.0));
+    let numbers: Vec<i64> =
+        row.cells().filter(|cell| is_typed(*cell)).map_while(|cell| cell.text.parse().ok()).collect();
+    let steps: Vec<i64> =
+        numbers.iter().zip(numbers.iter().skip(1)).map(|(one, next)| next.saturating_sub(*one)).collect();
+    // Sizes or weeks, as 36, 38, 40.
+    let is_series = steps.len() > 1 && steps.iter().all(|step| *step > 0 && Some(step) == steps.first());
+    let is_odd_year = |cell: Cell<'_>| is_year(cell) && !is_mostly(rows, at + 1, cell.column, is_year);
+    let are_years = !numbers.is_empty() && row.cells().filter(|cell| is_typed(*cell)).all(is_odd_year);
+    let are_labels = (is_series || are_years) && numbers.len() == row.cells().filter(|cell| is_typed(*cell)).count();
     let are_dates_over_numbers = row.cells().any(|cell| {
         let is_number = |cell: Cell<'_>| number::parse(cell.text, cell.is_exact).is_some();
         is_typed(cell) && !is_number(cell) && is_mostly(rows, at + 1, cell.column, is_number)
     });
     let is_like_the_rest = row.cells().any(|cell| is_typed(cell) && is_mostly(rows, at + 1, cell.column, is_typed));
     let is_alone = at + 1 == rows.len() && has_values(row);
-    if (is_like_the_rest || is_alone) && !names_values(rows, at) && !are_years && !are_dates_over_numbers {
+    if (is_like_the_rest || is_alone) && !names_values(rows, at) && !are_labels && !are_dates_over_numbers {
         Top::Bare(at)
     } else {
         Top::Header(at)
     }
 }
 
-fn year(cell: Cell<'_>) -> Option<f64> {
-    cell.text.parse().ok().filter(|year| (1900.0..2100.0).contains(year))
+fn is_year(cell: Cell<'_>) -> bool {
+    cell.text.parse().is_ok_and(|year: u16| (1990..2060).contains(&year))
 }
 
 fn has_values(row: &Row) -> bool {

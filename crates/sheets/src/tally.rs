@@ -50,6 +50,8 @@ pub(crate) struct Tally {
     /// Those that are not errors or placeholders.
     values: u64,
     words: u64,
+    /// Its cells, from the first on, that say yes or no in any way.
+    truths: u64,
     /// For each of [`TYPED`], how many it reads, and the first that it doesn't.
     fits: [(u64, Example); 7],
     /// The first that is two numbers, and the first that is two dates.
@@ -57,7 +59,8 @@ pub(crate) struct Tally {
     two_dates: Example,
     /// How far the first numbers of its dates range, and the last.
     date_ends: Option<[(i16, i16); 2]>,
-    is_undotted: bool,
+    /// Some date has a day and a month that could change places.
+    may_swap: bool,
     is_code: bool,
     has_short_number: bool,
     /// Its numbers that could be dates: as days, and as 20260331.
@@ -83,12 +86,19 @@ fn note(example: &mut Example, row: u32, text: &str) {
     example.get_or_insert_with(|| (row, shorten(text, 40)));
 }
 
-fn is_about(heading: &str, words: &[&str]) -> bool {
-    heading.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
+fn words_of(heading: &str) -> Vec<String> {
+    heading.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
+
+/// "Mobile" and "Home phone no.", but not "Mobile sales".
+fn names_a_code(heading: &str) -> bool {
+    let is_filler = |word: &&String| ["number", "no", "nr", "code"].contains(&word.as_str());
+    words_of(heading).iter().rfind(|word| !is_filler(word)).is_some_and(|word| CODE_HEADINGS.contains(&word.as_str()))
 }
 
 impl Tally {
     pub fn add(&mut self, Cell { text, is_exact, .. }: Cell<'_>, row: u32) {
+        self.truths += u64::from(self.truths == self.filled && truth(text, true).is_some());
         self.filled += 1;
         if self.words >= ENOUGH_WORDS && self.words * 2 > self.values {
             (self.words, self.values) = (self.words + 1, self.values + 1);
@@ -140,13 +150,13 @@ impl Tally {
     }
 
     fn add_date(&mut self, written: &date::Written<'_>, row: u32, text: &str) -> [bool; 3] {
-        let moments = [Order::DayFirst, Order::MonthFirst, Order::YearFirst].map(|order| written.moment(order));
+        let moments = [Order::Dmy, Order::Mdy, Order::Ymd].map(|order| written.moment(order));
         let mut read = moments.iter().flatten();
         if let Some(first) = read.next() {
             self.has_time |= first.has_time();
+            self.may_swap |= moments[0] != moments[1] && !written.is_dotted();
             if read.any(|other| other != first) {
                 note(&mut self.two_dates, row, text);
-                self.is_undotted |= !written.is_dotted();
                 let ranges = self.date_ends.get_or_insert([(i16::MAX, 0); 2]).iter_mut();
                 ranges
                     .zip(written.ends())
@@ -171,19 +181,19 @@ impl Tally {
 
     pub fn reads_whole_as(&self, reading: Reading) -> bool {
         let are_days = reading.is_date() && self.day_numbers.contains(&self.values);
-        self.fit(reading) == self.values || are_days
+        self.fit(reading) == self.values || are_days || (reading == Reading::Boolean && self.truths == self.filled)
     }
 
     /// What this column alone proves about how its sheet is written.
     pub fn proves(&self) -> Option<Reading> {
         let pairs = [[Reading::Number, Reading::NumberComma], [Reading::DateDmy, Reading::DateMdy]];
-        pairs.into_iter().filter(|_| !self.is_code && !self.is_empty()).find_map(|[one, other]| {
-            match [one, other].map(|reading| self.fit(reading) == self.values) {
+        pairs.into_iter().filter(|_| !self.is_code && !self.is_empty() && !self.may_lead_with_year()).find_map(
+            |[one, other]| match [one, other].map(|reading| self.fit(reading) == self.values) {
                 [true, false] => Some(one),
                 [false, true] => Some(other),
                 _ => None,
-            }
-        })
+            },
+        )
     }
 
     /// `mark` is for a column of whole numbers, in case one with a fraction is written to it.
@@ -191,7 +201,7 @@ impl Tally {
         let most = self.fits.iter().map(|(count, _)| *count).max().unwrap_or_default();
         let mut best: Vec<Reading> = TYPED.into_iter().filter(|&reading| self.fit(reading) == most).collect();
         let are_numbers = best.iter().any(|reading| reading.is_number());
-        let is_named_a_code = self.unit.is_empty() && self.proves().is_none() && is_about(heading, &CODE_HEADINGS);
+        let is_named_a_code = self.unit.is_empty() && self.proves().is_none() && names_a_code(heading);
         if !self.is_typed() || (are_numbers && (self.is_code || !self.has_short_number || is_named_a_code)) {
             return Ok(Reading::Text);
         }
@@ -215,7 +225,10 @@ impl Tally {
         if self.unit == "%" && self.has_bare_number {
             return ask("Some of its numbers are percentages and some are not.".into(), best);
         }
-        if are_numbers && self.unit.is_empty() && is_about(heading, &DATE_HEADINGS) {
+        if are_numbers
+            && self.unit.is_empty()
+            && words_of(heading).iter().any(|word| DATE_HEADINGS.contains(&word.as_str()))
+        {
             match self.day_numbers.map(|count| count == self.values) {
                 [_, true] => return Ok(Reading::DateYmd),
                 [true, _] => {
@@ -233,17 +246,20 @@ impl Tally {
         }
     }
 
+    /// In 26/03/04, 26/03/19 and so on, the number that stands still may well be the year.
+    fn may_lead_with_year(&self) -> bool {
+        let spans =
+            self.date_ends.filter(|_| self.fit(Reading::DateYmd) > 0).map(|ends| ends.map(|(low, high)| high - low));
+        spans.is_some_and(|[first, last]| first <= 2 && last > first + 1)
+    }
+
     fn narrow_dates(&self, orders: &mut Vec<Reading>) {
-        // In 26/03/04, 26/03/19 and so on, the number that stands still may well be the year.
-        let may_lead_with_year = self
-            .date_ends
-            .is_some_and(|[first, last]| first.1 - first.0 <= 2 && last.1 - last.0 > first.1 - first.0 + 1);
-        if self.two_dates.is_none() {
+        if self.two_dates.is_none() && !self.may_swap {
             orders.truncate(1);
-        } else if !may_lead_with_year {
+        } else if !self.may_lead_with_year() {
             orders.retain(|&order| order != Reading::DateYmd);
         }
-        if !self.is_undotted && orders.contains(&Reading::DateDmy) {
+        if !self.may_swap && orders.contains(&Reading::DateDmy) {
             orders.retain(|&order| order != Reading::DateMdy);
         }
     }

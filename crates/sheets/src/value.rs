@@ -70,7 +70,7 @@ pub(crate) fn truth(text: &str, is_lenient: bool) -> Option<(bool, [&'static str
 
 /// It is a number, a date, a time or a truth under some reading.
 pub(crate) fn is_typed(cell: Cell<'_>) -> bool {
-    let is_date = |date: date::Written<'_>| date.moment(Order::DayFirst).or(date.moment(Order::MonthFirst)).is_some();
+    let is_date = |date: date::Written<'_>| date.moment(Order::Dmy).or(date.moment(Order::Mdy)).is_some();
     number::parse(cell.text, cell.is_exact).is_some()
         || date::parse(cell.text).is_some_and(is_date)
         || time::parse(cell.text).is_some()
@@ -91,9 +91,9 @@ impl Column {
             Reading::Text => Way::Text,
             Reading::Number => Way::Number(Mark::Point),
             Reading::NumberComma => Way::Number(Mark::Comma),
-            Reading::DateDmy => Way::Date(Order::DayFirst),
-            Reading::DateMdy => Way::Date(Order::MonthFirst),
-            Reading::DateYmd => Way::Date(Order::YearFirst),
+            Reading::DateDmy => Way::Date(Order::Dmy),
+            Reading::DateMdy => Way::Date(Order::Mdy),
+            Reading::DateYmd => Way::Date(Order::Ymd),
             Reading::Time => Way::Time,
             Reading::Boolean => Way::Boolean,
         }
@@ -128,20 +128,20 @@ impl Column {
 
     /// Writes `value` in the manner of the cell that it replaces, or else of the column. `None` if `old` has that value.
     pub(crate) fn spell(&self, value: &Value<'_>, old: &str) -> Result<Option<String>, SheetError> {
-        let tidy = tidy(old);
+        let (new, tidy) = (tidy(&value.to_text()), tidy(old));
         let old = self.read_text(&tidy).filter(|old| *old != Value::Null && !tidy.is_empty());
         let model = if old.is_some() { &tidy } else { &self.model };
         let unfit =
             |holds| SheetError::Unfit { column: self.name.clone(), holds, value: shorten(&value.to_text(), 40) };
         let (styled, plain) = match (self.way(), value) {
             (_, Value::Null) => return Ok(Some(String::new())),
-            (Way::Text, _) => return Ok(Some(value.to_text().trim().to_owned()).filter(|new| *new != tidy)),
+            (Way::Text, _) => return Ok(Some(new).filter(|new| *new != tidy)),
             (Way::Number(mark), &Value::Number(number)) if number.abs() < 1e15 => {
                 (number::like(model, number, mark), number::plain(number, mark))
             }
             (Way::Number(_), _) => return Err(unfit("numbers of up to 15 digits")),
             (Way::Date(order), _) => {
-                let moment = date::parse(&value.to_text()).and_then(|date| date.moment(Order::YearFirst));
+                let moment = date::parse(&value.to_text()).and_then(|date| date.moment(Order::Ymd));
                 let moment = moment.ok_or_else(|| unfit("dates from 1800 to 2200"))?;
                 (date::parse(model).and_then(|model| model.like(order, moment)), moment.iso(moment.has_time()))
             }

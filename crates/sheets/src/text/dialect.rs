@@ -26,7 +26,7 @@ impl Dialect {
     pub(super) fn of(file: &File) -> Result<Self, SheetError> {
         let (encoding, mut sample) = (encoding_of(file)?, Vec::new());
         decoded(file, encoding)?.take(SAMPLE as u64).read_to_end(&mut sample)?;
-        let is_binary = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+        let is_binary = |byte: &&u8| matches!(byte, 0..=8 | 14..=25);
         if sample.iter().filter(is_binary).count() * 16 > sample.len() {
             return Err(SheetError::OtherKind("not text in any known encoding"));
         }
@@ -50,14 +50,20 @@ fn encoding_of(mut file: &File) -> Result<&'static Encoding, SheetError> {
         return Ok(encoding);
     }
     // It passes quickly over plain ASCII, and slowly over all that follows anything else.
-    let mut telling_pieces = 0;
+    let (mut telling_pieces, mut has_pounds) = (0, false);
     while telling_pieces < 2 {
         let piece = file.fill_buf()?;
         let length = piece.len();
         telling_pieces += usize::from(detector.feed(piece, length == 0)) + if length == 0 { 2 } else { 0 };
+        has_pounds |= telling_pieces > 0 && piece.windows(3).any(is_pound_sign);
         file.consume(length);
     }
-    Ok(detector.guess(None, Utf8Detection::Allow))
+    Ok(detector.guess(has_pounds.then_some(b"uk"), Utf8Detection::Allow))
+}
+
+/// Told nothing of the country, the detector takes a British shop's £4.50 for Ł4.50.
+fn is_pound_sign(bytes: &[u8]) -> bool {
+    matches!(bytes, [before, 0xA3, after] if [before, after].iter().all(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic()))
 }
 
 /// Excel's first line, "sep=;".

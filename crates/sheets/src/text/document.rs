@@ -18,9 +18,8 @@ use crate::{Guide, Layout, SheetError, Surveyor, Value};
 pub struct Document<'a> {
     pub(super) dialect: Dialect,
     has_bom: bool,
-    /// Row 1 first. Each has a line end, though the last may not have had.
+    /// Row 1 first. Only the last may have no line end.
     pub(super) lines: Vec<Line<'a>>,
-    is_last_line_ended: bool,
     pub(super) line_end: &'static str,
 }
 
@@ -97,9 +96,9 @@ impl<'a> Document<'a> {
             let text = text.get(records.span.clone()).unwrap_or_default().into();
             open = Line { text, end: "", key: key_of(&records.fields) };
         }
-        let (line_end, is_last_line_ended) = (lines.last().map_or("\r\n", |line| line.end), open.text.is_empty());
-        lines.extend((!is_last_line_ended).then_some(Line { end: line_end, ..open }));
-        Ok(Self { dialect, has_bom, lines, is_last_line_ended, line_end })
+        let line_end = lines.last().map_or("\r\n", |line| line.end);
+        lines.extend(Some(open).filter(|line| !line.text.is_empty()));
+        Ok(Self { dialect, has_bom, lines, line_end })
     }
 
     pub(super) fn line(&self, text: String, end: &'static str) -> Line<'a> {
@@ -131,6 +130,12 @@ impl<'a> Document<'a> {
             }
             if number == layout.last_row {
                 changes.extend((self.lines.len()..).take(added.len()).map(|at| (at, None, true)));
+                // A file that had no last line end still has none.
+                if let Some((last, new)) =
+                    self.lines.last_mut().zip(added.last_mut()).filter(|(last, _)| last.end.is_empty())
+                {
+                    std::mem::swap(&mut last.end, &mut new.end);
+                }
                 self.lines.append(&mut added);
             }
         }
@@ -174,8 +179,6 @@ impl<'a> Document<'a> {
     fn text(&self) -> String {
         let mut text = String::from(if self.has_bom { "\u{FEFF}" } else { "" });
         text.extend(self.lines.iter().flat_map(|line| [&line.text, line.end]));
-        let unwanted = self.lines.last().filter(|_| !self.is_last_line_ended).map_or(0, |line| line.end.len());
-        text.truncate(text.len() - unwanted);
         text
     }
 

@@ -30,6 +30,8 @@ enum Kind {
     Removed {
         text: String,
         end: String,
+        /// Other lines ended so too. If none does any longer, the file's line ends have been converted.
+        was_end_usual: bool,
         below: Option<String>,
     },
 }
@@ -80,13 +82,18 @@ impl Places {
 impl<'a> Document<'a> {
     /// Each change is a place among the lines as they now are, the line that was there, and whether one is there now.
     pub(super) fn hunks(&self, header_row: u32, changes: Vec<(usize, Option<Line<'_>>, bool)>) -> Vec<Hunk> {
+        let ends = self.ends_in_use();
         let text_at = |at: usize| self.lines.get(at).map(|line| line.text.to_string());
         let headings = (header_row as usize).checked_sub(1).and_then(|at| Some((at, Kind::Headings(text_at(at)?), 0)));
         let changes =
             changes.into_iter().map(|(at, before, is_there)| match (before, self.lines.get(at).filter(|_| is_there)) {
                 (Some(Line { text, end, key }), None) => {
                     let below = at.checked_sub(1).and_then(text_at);
-                    (at, Kind::Removed { text: text.into(), end: end.into(), below }, key)
+                    (
+                        at,
+                        Kind::Removed { text: text.into(), end: end.into(), was_end_usual: ends.contains(&end), below },
+                        key,
+                    )
                 }
                 (before, after) => {
                     let (key, after) = after.map(|line| (line.key, line.text.to_string())).unwrap_or_default();
@@ -110,8 +117,7 @@ impl<'a> Document<'a> {
         }
         let key = |text: &str| known.get(text).copied().unwrap_or_default();
         let [all, mut unclaimed] = [(); 2].map(|()| Places::of(&self.lines, known.values().copied()));
-        let has_end = |end: &str| self.lines.is_empty() || self.lines.iter().any(|line| line.end == end);
-        let ends: Vec<&str> = ["\r\n", "\n", "\r"].into_iter().filter(|end| has_end(end)).collect();
+        let ends = self.ends_in_use();
 
         let (mut obstacles, mut first_data) = (Vec::new(), 0);
         let (mut replaced, mut restored) = (HashMap::new(), HashMap::<usize, Vec<Line<'a>>>::new());
@@ -120,10 +126,11 @@ impl<'a> Document<'a> {
             match kind {
                 Kind::Headings(_) => first_data = all.nearest(sought, *at).ok_or(vec![Obstacle::Headings])? + 1,
                 Kind::Removed { .. } if all.count(sought) > *twins => obstacles.push(Obstacle::ExistsAgain(text)),
-                Kind::Removed { end, below, .. } => {
+                Kind::Removed { end, was_end_usual, below, .. } => {
                     let under = below.as_ref().and_then(|below| all.nearest(key(below), at.saturating_sub(1)));
                     let at = under.map_or(*at, |place| place + 1).min(self.lines.len()).max(first_data);
-                    let end = line_ends(end.as_bytes()).find(|end| ends.contains(end)).unwrap_or(self.line_end);
+                    let end = line_ends(end.as_bytes()).next().unwrap_or_default();
+                    let end = if *was_end_usual && !ends.contains(&end) { self.line_end } else { end };
                     restored.entry(at).or_default().push(Line { text: text.into(), end, key: sought });
                 }
                 Kind::Added(_) | Kind::Altered { .. } => match unclaimed.claim(sought, *at) {
@@ -141,12 +148,20 @@ impl<'a> Document<'a> {
         let old = std::mem::take(&mut self.lines);
         for (at, line) in old.into_iter().map(Some).chain([None]).enumerate() {
             self.lines.extend(restored.remove(&at).unwrap_or_default());
-            let line = match replaced.get(&at) {
-                Some(before) => before.zip(line).map(|(before, line)| self.line(before.clone(), line.end)),
-                None => line,
-            };
-            self.lines.extend(line);
+            let Some(line) = line else { break };
+            match replaced.get(&at) {
+                Some(Some(before)) => self.lines.push(self.line(before.to_string(), line.end)),
+                Some(None) if line.end.is_empty() => self.lines.last_mut().into_iter().for_each(|last| last.end = ""),
+                Some(None) => {}
+                None => self.lines.push(line),
+            }
         }
+        let (line_end, inner) = (self.line_end, self.lines.iter_mut().rev().skip(1));
+        inner.filter(|line| line.end.is_empty()).for_each(|line| line.end = line_end);
         Ok(())
+    }
+
+    fn ends_in_use(&self) -> Vec<&'static str> {
+        ["\r\n", "\n", "\r"].into_iter().filter(|end| self.lines.iter().any(|line| line.end == *end)).collect()
     }
 }
