@@ -1,12 +1,13 @@
 // Times previews, changes and undo on each engine, and measures the server's memory as tables grow.
 
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startMariadb, startPostgres } from "../support/engines/index.mjs";
 import { sql } from "../support/programs.mjs";
 import { Desk } from "../support/prorm/desk.mjs";
 import { Scratch } from "../support/scratch.mjs";
+import { peakMiB, timed } from "./median.mjs";
 
 const DELETED = 100_000;
 const SIZES = [200_000, 1_000_000];
@@ -49,14 +50,6 @@ const ENGINES = {
     (size) => tables(size, `seq_1_to_${size}`, "ANALYZE TABLE events, customers, orders"),
   ),
 };
-
-async function timed(work) {
-  const began = performance.now();
-  await work();
-  return Math.round(performance.now() - began);
-}
-
-const peakMiB = (pid) => Math.round(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024);
 
 async function measure(scratch, desk) {
   const server = await scratch.serve(`mcp --client ${scratch.token("--preset write").id}`);

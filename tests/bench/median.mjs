@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+
 /** Runs `work` for about a second, and at least five times. A number that it returns stands for its time. */
 export async function medianMs(work) {
   const [times, deadline] = [[], performance.now() + 1000];
@@ -8,3 +10,12 @@ export async function medianMs(work) {
   }
   return Number(times.sort((a, b) => a - b)[times.length >> 1].toPrecision(2));
 }
+
+export async function timed(work) {
+  const began = performance.now();
+  await work();
+  return Math.round(performance.now() - began);
+}
+
+export const peakMiB = (pid) =>
+  Math.round(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024);

@@ -10,6 +10,7 @@ import { timeChanges } from "./changes.mjs";
 import { medianMs } from "./median.mjs";
 import { compareWithMcpRemote } from "./prorm.mjs";
 import { timeServers } from "./servers.mjs";
+import { timeSpreadsheets } from "./spreadsheets.mjs";
 
 const MILLION = `
   CREATE TABLE orders (id INTEGER PRIMARY KEY, status TEXT, total REAL, placed_on TEXT, customer_id INTEGER);
@@ -67,6 +68,8 @@ try {
 }
 console.log("Deleting 100,000 rows, and other changes, ms");
 console.table(await timeChanges());
+console.log("Spreadsheets, ms");
+for (const table of await timeSpreadsheets()) console.table(table);
 console.log("MCP servers, median ms");
 console.table(await timeServers());
 console.log("A prorm account, on a loopback stand-in");
