@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use keylend_databases::spreadsheets::{self, SheetView, Watch};
+use keylend_databases::spreadsheets::{self, Progress, SheetView, Watch};
 use keylend_policy::Verb;
 use keylend_store::{Correction, SourceRecord};
 
@@ -29,7 +29,11 @@ impl Owner {
     ) -> Result<Vec<SheetView>, Problem> {
         let corrected = spreadsheets::correct(&self.state, &self.spreadsheet(name)?, correction, watch)?;
         self.record(Verb::Change, format!("how {} is read", corrected.title()), None);
-        Ok(spreadsheets::review(self.state.home(), &corrected, &|_| true)?)
+        let too_late_to_cancel = |progress: Progress<'_>| {
+            watch(progress);
+            true
+        };
+        Ok(spreadsheets::review(self.state.home(), &corrected, &too_late_to_cancel)?)
     }
 
     fn spreadsheet(&self, name: &str) -> Result<SourceRecord, Problem> {

@@ -97,7 +97,11 @@ impl Above<'_> {
 
     /// What a row would be if no data followed it. `is_set_off` if an empty row, a total or a note is just above it.
     pub fn as_ending(&self, row: &Row, width: usize, is_set_off: bool) -> Option<Aside> {
-        let first = row.cells().next().filter(|_| self.rows > 0 && width > 1)?;
+        let first = row.cells().next().filter(|_| width > 1)?;
+        if self.rows == 0 {
+            // All that is left once every row has been deleted.
+            return (label(row) == Some(Label::Exact) && has_only_figures(row, 1)).then_some(Aside::Total);
+        }
         if row.filled() == 1 && !is_typed(first) {
             let is_marked = ["# ", "*", "```", "("].iter().any(|mark| first.text.starts_with(mark));
             let is_prose = is_marked || (is_set_off && first.text.contains(' '));

@@ -4,14 +4,20 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use crate::ahead::read_ahead;
 use crate::error::LARGEST_FILE;
 use crate::text::TextFile;
 use crate::workbook::Workbook;
 use crate::{Dialect, Guide, Row, SheetError};
 
 const EXTENSIONS: [&str; 6] = ["xlsx", "xlsm", "xls", "ods", "csv", "tsv"];
+/// In bytes. A smaller file is read before another thread could help.
+const LARGE: u64 = 256 << 10;
 
-pub struct Book(Format);
+pub struct Book {
+    format: Format,
+    is_large: bool,
+}
 
 enum Format {
     Text(TextFile),
@@ -37,7 +43,8 @@ impl Book {
     /// `dialect` is that of a text file whose dialect is known for sure.
     pub fn open(path: &Path, dialect: Option<Dialect>) -> Result<Self, SheetError> {
         let (file, mut start) = (File::open(path)?, Vec::new());
-        if file.metadata()?.len() > LARGEST_FILE << 20 {
+        let length = file.metadata()?.len();
+        if length > LARGEST_FILE << 20 {
             return Err(SheetError::TooLarge(LARGEST_FILE));
         }
         (&file).take(8).read_to_end(&mut start)?;
@@ -51,19 +58,19 @@ impl Book {
             }
             _ => Format::Text(TextFile::open(file, dialect)?),
         };
-        Ok(Self(format))
+        Ok(Self { format, is_large: length > LARGE })
     }
 
     /// Absent for a workbook.
     pub const fn dialect(&self) -> Option<Dialect> {
-        match &self.0 {
+        match &self.format {
             Format::Text(text) => Some(text.dialect),
             Format::Workbook(_) => None,
         }
     }
 
     pub fn sheets(&self) -> Vec<Sheet> {
-        match &self.0 {
+        match &self.format {
             Format::Text(_) => vec![Sheet { name: String::new(), is_hidden: false }],
             Format::Workbook(workbook) => workbook.sheets(),
         }
@@ -71,7 +78,7 @@ impl Book {
 
     /// What the file itself says of how to read it.
     pub fn guide(&self) -> Guide {
-        match &self.0 {
+        match &self.format {
             Format::Text(text) => text.dialect.guide(),
             Format::Workbook(workbook) => Guide { is_1904: workbook.is_1904(), ..Guide::default() },
         }
@@ -83,9 +90,18 @@ impl Book {
         sheet: &str,
         each: &mut dyn FnMut(&Row) -> Result<(), E>,
     ) -> Result<(), E> {
-        match &mut self.0 {
-            Format::Text(text) => text.rows(each),
-            Format::Workbook(workbook) => workbook.rows(sheet, each),
+        if self.is_large {
+            return read_ahead(|each| self.format.rows(sheet, each), each);
+        }
+        self.format.rows(sheet, each)
+    }
+}
+
+impl Format {
+    fn rows<E: From<SheetError>>(&mut self, sheet: &str, each: &mut dyn FnMut(&Row) -> Result<(), E>) -> Result<(), E> {
+        match self {
+            Self::Text(text) => text.rows(each),
+            Self::Workbook(workbook) => workbook.rows(sheet, each),
         }
     }
 }

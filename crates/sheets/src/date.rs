@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use jiff::ToSpan;
 use jiff::civil::{Date, date};
+use jiff::fmt::temporal::DateTimePrinter;
 use keylend_policy::text::capitalised;
 
 use crate::time::{self, Clock};
@@ -22,8 +23,8 @@ const MONTHS: [&str; 7] = [
 ];
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday \
     montag dienstag mittwoch donnerstag freitag samstag sonntag lundi mardi mercredi jeudi vendredi samedi dimanche";
-const FILLERS: [&str; 17] =
-    ["t", "st", "nd", "rd", "th", "er", "of", "at", "de", "um", "à", "年", "月", "日", "년", "월", "일"];
+const FILLERS: [&str; 16] =
+    ["st", "nd", "rd", "th", "er", "of", "at", "de", "um", "à", "年", "月", "日", "년", "월", "일"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Order {
@@ -61,7 +62,13 @@ impl Moment {
     }
 
     pub fn iso(self, with_time: bool) -> String {
-        if with_time { format!("{} {}", self.date, self.clock) } else { self.date.to_string() }
+        let mut text = String::with_capacity(32);
+        let _ = DateTimePrinter::new().print_date(&self.date, &mut text);
+        if with_time {
+            text.push(' ');
+            self.clock.write_to(&mut text);
+        }
+        text
     }
 
     /// From Excel's count of days, or a date run together as 20260331.
@@ -86,24 +93,25 @@ impl Moment {
 
 pub(crate) fn parse(text: &str) -> Option<Written<'_>> {
     (text.len() <= LONGEST && text.bytes().any(|byte| byte.is_ascii_digit())).then_some(())?;
-    let (text, time) = match text.split_once(':') {
-        Some((to_hour, _)) => {
-            let (day, time) = text.split_at_checked(to_hour.trim_end_matches(|c: char| c.is_ascii_digit()).len())?;
+    let (text, time) = match text.bytes().position(|byte| byte == b':') {
+        Some(colon) => {
+            let hour = text.bytes().take(colon).rev().take_while(u8::is_ascii_digit).count();
+            let (day, time) = text.split_at_checked(colon - hour)?;
             (day, Some(time::parse(time).filter(|time| time.clock.hour < 24)?))
         }
         None => (text, None),
     };
     let (mut parts, mut count, mut is_wordy, mut at) = (<[Part; 3]>::default(), 0, false, 0);
     while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
-        let run = |is_in: fn(char) -> bool| rest.get(..rest.find(|c| !is_in(c)).unwrap_or(rest.len()));
         let (value, months, length) = match rest.as_bytes() {
             [b' ' | b'/' | b'-' | b'.' | b',', ..] => (None, None, 1),
             [b'0'..=b'9', ..] => {
-                let digits = run(|c| c.is_ascii_digit()).filter(|digits| matches!(digits.len(), 1 | 2 | 4))?;
-                (digits.parse().ok(), None, digits.len())
+                let digits = rest.bytes().take_while(u8::is_ascii_digit);
+                let length = Some(digits.clone().count()).filter(|length| matches!(length, 1 | 2 | 4))?;
+                (Some(digits.fold(0, |value, digit| value * 10 + i16::from(digit - b'0'))), None, length)
             }
             _ => {
-                let word = run(char::is_alphabetic).filter(|word| !word.is_empty())?;
+                let word = rest.split(|c: char| !c.is_alphabetic()).next().filter(|word| !word.is_empty())?;
                 let month = meaning(word, &mut is_wordy)?;
                 (month.map(|(month, _)| month), month.map(|(_, months)| months), word.len())
             }
@@ -119,6 +127,9 @@ pub(crate) fn parse(text: &str) -> Option<Written<'_>> {
 
 /// A month and its language, or nothing for a word that adds nothing. `None` for a word that is no part of a date.
 fn meaning(word: &str, is_wordy: &mut bool) -> Option<Option<(i16, &'static str)>> {
+    if word == "T" {
+        return Some(None);
+    }
     let word = word.to_lowercase();
     if FILLERS.contains(&word.as_str()) {
         *is_wordy |= matches!(word.as_str(), "st" | "nd" | "rd" | "th" | "er");
@@ -140,8 +151,9 @@ fn meaning(word: &str, is_wordy: &mut bool) -> Option<Option<(i16, &'static str)
 impl Written<'_> {
     fn separators(&self) -> [&str; 2] {
         let [first, second, third] = &self.parts;
-        [first.at.end..second.at.start, second.at.end..third.at.start]
-            .map(|gap| self.text.get(gap).unwrap_or_default().trim())
+        let gap =
+            |left: &Part, right: &Part| self.text.get(left.at.end..right.at.start).unwrap_or_default().trim_ascii();
+        [gap(first, second), gap(second, third)]
     }
 
     fn is_parted_as_a_date(&self) -> bool {

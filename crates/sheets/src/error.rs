@@ -7,6 +7,7 @@ pub(crate) const LARGEST_FILE: u64 = 1024;
 pub(crate) const LARGEST_UNPACKED: u64 = 1024;
 /// An `.ods` or `.xls` workbook, or a file that is being changed, is held in memory whole.
 pub(crate) const LARGEST_HELD: u64 = 256;
+pub(crate) const MOST_CELLS_HELD: usize = 10_000_000;
 pub(crate) const LONGEST_ROW: usize = 16;
 pub(crate) const MOST_COLUMNS: usize = 1000;
 
@@ -16,7 +17,7 @@ pub enum SheetError {
     Io(#[from] io::Error),
     #[error("it can't be written, and may be open in another program: {0}")]
     Unwritable(io::Error),
-    #[error("it is marked as read-only")]
+    #[error("it or its folder is marked as read-only")]
     ReadOnly,
     #[error("it is no longer a CSV or TSV file that can be read")]
     NotText,
@@ -32,7 +33,9 @@ pub enum SheetError {
     TooLarge(u64),
     #[error("it unpacks to more than the limit of {0} MiB")]
     UnpacksTooLarge(u64),
-    #[error("its cells are spread over more rows and columns than can be held. Save it as .xlsx")]
+    #[error(
+        "its rows and columns span more than the limit of 10 million cells. Save it as .xlsx, which has no such limit"
+    )]
     TooSpread,
     #[error("it has more than the limit of {MOST_COLUMNS} columns")]
     TooWide,

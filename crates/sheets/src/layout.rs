@@ -14,6 +14,8 @@ pub struct Layout {
     /// The last that is, or else the one that the first would follow.
     pub last_row: u32,
     pub rows: u64,
+    /// None was left out for looking like a total or a note.
+    pub keeps_every_row: bool,
     pub columns: Vec<Column>,
     /// Rows among the data that are not data, in order.
     pub asides: Vec<(u32, Aside)>,

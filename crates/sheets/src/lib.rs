@@ -1,6 +1,7 @@
 //! Spreadsheets as people really save them. A sheet is read twice: once to survey its header and types, and once for
 //! its values. A CSV or TSV file can also be changed, a row at a time.
 
+mod ahead;
 mod asides;
 mod book;
 mod date;
@@ -22,7 +23,7 @@ pub use error::SheetError;
 pub use header::column_letters;
 pub use layout::{Column, Layout, Question, Wish};
 pub use row::{Cell, Row, tidy};
-pub use survey::{Guide, Survey, Surveyor};
+pub use survey::{Guide, Precedent, Survey, Surveyor};
 pub use text::{Dialect, Document, Edit, Hunk, Obstacle, read_whole};
 pub use time::time_in_full;
 pub use value::{Gap, Value};

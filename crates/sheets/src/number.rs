@@ -53,7 +53,7 @@ impl Figure<'_> {
 }
 
 pub(crate) fn is_symbol(character: char) -> bool {
-    SYMBOLS.contains(character)
+    SYMBOLS.chars().any(|symbol| symbol == character)
 }
 
 pub(crate) fn parse(text: &str, is_exact: bool) -> Option<Figure<'_>> {
@@ -71,7 +71,9 @@ pub(crate) fn parse(text: &str, is_exact: bool) -> Option<Figure<'_>> {
         });
     }
     let Some((before, digits, after)) = split(text) else { return in_full_width(text) };
-    let (before, after) = (affix(before, '(')?, affix(after.trim_start_matches(",-").trim_start_matches(".-"), ')')?);
+    // 12,- is twelve with no cents.
+    let after = if matches!(after.as_bytes(), [b',' | b'.', b'-', ..]) { after.get(2..)? } else { after };
+    let (before, after) = (affix(before, '(')?, affix(after, ')')?);
     let signs = [before.is_minus, after.is_minus, before.is_bracket, before.is_plus];
     if before.is_bracket != after.is_bracket || after.is_plus || signs.iter().filter(|&&sign| sign).count() > 1 {
         return None;
@@ -81,8 +83,9 @@ pub(crate) fn parse(text: &str, is_exact: bool) -> Option<Figure<'_>> {
         _ => return None,
     };
     let is_negative = before.is_minus || after.is_minus || before.is_bracket;
-    let [point, mut comma] = [Mark::Point, Mark::Comma].map(|mark| read(digits, mark, unit == "%", is_negative));
-    if point.is_some() && digits.contains(',') && OF_DECIMAL_POINTS.contains(&before.unit) {
+    let under = |mark| read(digits, mark, unit == "%", is_negative);
+    let (point, mut comma) = (under(Mark::Point), under(Mark::Comma));
+    if point.is_some() && OF_DECIMAL_POINTS.contains(&before.unit) && digits.contains(',') {
         comma = None;
     }
     let has_leading_zero = matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]);
@@ -118,48 +121,73 @@ fn affix(text: &str, bracket: char) -> Option<Affix<'_>> {
     if text.is_empty() {
         return Some(Affix::default());
     }
-    let unit = text.trim_matches(|c| c == bracket || c == ' ' || c == '+' || MINUSES.contains(&c));
-    let is_one_symbol = unit.chars().count() == 1 && unit.starts_with(is_symbol);
-    let is_known = unit.is_empty() || unit == "%" || is_one_symbol || CURRENCIES.contains(&unit);
-    (is_known && text.matches(MINUSES).count() < 2).then(|| Affix {
-        unit,
-        is_minus: text.contains(MINUSES),
-        is_bracket: text.contains(bracket),
-        is_plus: text.contains('+'),
-    })
+    let mut affix = Affix::default();
+    let mut is_sign = |character: char| match character {
+        '+' => !std::mem::replace(&mut affix.is_plus, true),
+        _ if character == bracket => !std::mem::replace(&mut affix.is_bracket, true),
+        _ if MINUSES.contains(&character) => !std::mem::replace(&mut affix.is_minus, true),
+        _ => character == ' ',
+    };
+    let unit = text.trim_start_matches(&mut is_sign).trim_end_matches(&mut is_sign);
+    let is_one_symbol = unit.strip_prefix(is_symbol) == Some("");
+    (unit.is_empty() || unit == "%" || is_one_symbol || CURRENCIES.contains(&unit)).then_some(Affix { unit, ..affix })
 }
 
 fn read(digits: &str, mark: Mark, is_percent: bool, is_negative: bool) -> Option<f64> {
-    let (mantissa, exponent) = match digits.split_once(['e', 'E']) {
-        // Otherwise it is more likely a code, such as 12E3.
-        Some((mantissa, power)) if power.starts_with(['+', '-']) || mantissa.contains(mark.char()) => {
-            (mantissa, power.parse::<i16>().ok()?)
+    let (mut whole_end, mut end, mut is_parted) = (None, digits.len(), false);
+    let (mut mantissa, mut count, mut decimals) = (0_u64, 0, 0);
+    for (at, byte) in digits.bytes().enumerate() {
+        match byte {
+            b'0'..=b'9' => {
+                mantissa = mantissa.wrapping_mul(10).wrapping_add((byte - b'0').into());
+                (count, decimals) = (count + 1, decimals + i32::from(whole_end.is_some()));
+            }
+            b'e' | b'E' => {
+                end = at;
+                break;
+            }
+            _ if whole_end.is_some() || matches!(byte, b'-' | b'/' | b':') => return None,
+            _ if char::from(byte) == mark.char() => whole_end = Some(at),
+            _ => is_parted = true,
         }
-        _ => (digits, 0),
-    };
-    let (whole, fraction) = mantissa.split_once(mark.char()).unwrap_or((mantissa, ""));
-    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    if !is_digits(fraction) || !(is_digits(whole) || separator(whole).is_some()) {
-        return None;
     }
-    let exponent = i32::from(exponent) - if is_percent { 2 } else { 0 };
-    let value: f64 = match (mark, exponent) {
-        (Mark::Point, 0) if is_digits(whole) => mantissa.parse().ok()?,
-        // Through text, so that 12.3% is exactly 0.123.
-        _ => format!("{}.{fraction}0e{exponent}", whole.replace(|c: char| !c.is_ascii_digit(), "")).parse().ok()?,
+    if is_parted {
+        separator(digits.get(..whole_end.unwrap_or(end))?)?;
+    }
+    let power = match digits.get(end + 1..) {
+        None => 0,
+        Some(power) if power.starts_with(['+', '-']) || whole_end.is_some() => power.parse::<i16>().ok()?,
+        // More likely a code, such as 12E3.
+        Some(_) => return None,
+    };
+    let exponent = i32::from(power) - decimals - if is_percent { 2 } else { 0 };
+    // Both are exact as doubles, so their quotient is the nearest to the true value: 12.3% is just 0.123.
+    let value = match 10_u64.checked_pow(exponent.unsigned_abs()).filter(|_| count <= 15 && exponent <= 0) {
+        Some(divisor) => mantissa as f64 / divisor as f64,
+        None => format!("{}e{exponent}", digits.get(..end)?.replace(|c: char| !c.is_ascii_digit(), "")).parse().ok()?,
     };
     value.is_finite().then_some(if is_negative { -value } else { value })
 }
 
 /// What parts its thousands, if they are rightly parted: in threes, or as in India.
 fn separator(whole: &str) -> Option<char> {
-    let separator = whole.chars().find(|c| !c.is_ascii_digit()).filter(|c| ".,' ’".contains(*c))?;
-    let size = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit()).then_some(group.len());
-    let mut groups = whole.split(separator).map(size);
-    let (first, last) = (groups.next()??, groups.next_back()??);
-    let are_even =
-        groups.clone().all(|size| size == Some(3)) || (separator == ',' && groups.all(|size| size == Some(2)));
-    ((1..=3).contains(&first) && last == 3 && are_even && !whole.starts_with('0')).then_some(separator)
+    let (mut separator, mut size, mut middle) = (None, 0, None);
+    for character in whole.chars() {
+        if character.is_ascii_digit() {
+            size += 1;
+            continue;
+        }
+        let is_right = match separator.replace(character) {
+            None => matches!(character, '.' | ',' | '\'' | ' ' | '’') && (1..=3).contains(&size),
+            Some(earlier) => {
+                earlier == character
+                    && *middle.get_or_insert(size) == size
+                    && (size == 3 || (size, character) == (2, ','))
+            }
+        };
+        size = is_right.then_some(0)?;
+    }
+    separator.filter(|_| size == 3 && !whole.starts_with('0'))
 }
 
 pub(crate) fn plain(value: f64, mark: Mark) -> String {

@@ -1,6 +1,8 @@
 //! One row of any sheet, as tidy text.
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+const FIXED_SPACES: [char; 3] = ['\u{A0}', '\u{202F}', '\u{2009}'];
 
 #[derive(Clone, Debug, Default)]
 pub struct Row {
@@ -35,6 +37,17 @@ impl Row {
         self.number = number;
         self.text.clear();
         self.slots.clear();
+    }
+
+    /// Keeps its own allocations.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        (self.number, self.progress) = (other.number, other.progress);
+        self.text.clone_from(&other.text);
+        self.slots.clone_from(&other.slots);
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.text.len() + size_of_val(self.slots.as_slice())
     }
 
     pub(crate) fn push(&mut self, column: usize, text: &str, is_exact: bool) {
@@ -72,8 +85,14 @@ pub fn tidy(text: &str) -> String {
 }
 
 fn tidy_into(text: &str, tidy: &mut String) {
-    let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\x1A' | '\u{200B}' | '\u{FEFF}'));
-    if text.bytes().all(|byte| byte.is_ascii() && byte != b'\r') {
+    let has_plain_ends = text.bytes().take(1).chain(text.bytes().next_back()).all(|byte| byte.is_ascii_graphic());
+    let is_padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\x1A' | '\u{200B}' | '\u{FEFF}');
+    let text = if has_plain_ends { text } else { text.trim_matches(is_padding) };
+    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & byte.is_ascii() & (byte != b'\r'));
+    if is_plain
+        || (!text.contains(|c| c == '\r' || FIXED_SPACES.contains(&c))
+            && is_nfc_quick(text.chars()) == IsNormalized::Yes)
+    {
         return tidy.push_str(text);
     }
     let mut previous = ' ';
@@ -81,7 +100,7 @@ fn tidy_into(text: &str, tidy: &mut String) {
         match (std::mem::replace(&mut previous, character), character) {
             ('\r', '\n') => {}
             (_, '\r') => tidy.push('\n'),
-            (_, '\u{A0}' | '\u{202F}' | '\u{2009}') => tidy.push(' '),
+            _ if FIXED_SPACES.contains(&character) => tidy.push(' '),
             _ => tidy.push(character),
         }
     }

@@ -1,6 +1,7 @@
 //! The first pass over a sheet, which finds its table and the type of each column.
 
 use keylend_store::Reading;
+use serde::{Deserialize, Serialize};
 
 use crate::asides::Above;
 use crate::error::MOST_COLUMNS;
@@ -14,15 +15,32 @@ const FIRST_ROWS: usize = 60;
 const MOST_ENDING_ROWS: usize = 20;
 
 /// What is known of a sheet beforehand.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Guide {
     /// 0 for none.
     pub header_row: Option<u32>,
     /// Even one that looks like a total or a note.
-    pub keeps_every_row: bool,
+    pub keeps_every_row: Option<bool>,
+    /// They settle those two where they are absent.
+    pub precedents: Vec<Precedent>,
     pub is_1904: bool,
     /// Its cells are parted by semicolons, as where decimals follow a comma.
     pub has_semicolons: bool,
+}
+
+/// How a table with these headings was said to be read.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Precedent {
+    /// In lower case.
+    pub headings: Vec<String>,
+    pub keeps_every_row: bool,
+}
+
+impl Precedent {
+    fn is_repeated_in(&self, row: &Row) -> bool {
+        let shared = row.cells().filter(|cell| self.headings.contains(&cell.text.to_lowercase())).count();
+        shared * 4 >= self.headings.len().max(row.filled()) * 3
+    }
 }
 
 #[derive(Default)]
@@ -71,8 +89,12 @@ impl Surveyor {
 
     fn find_header(&mut self) -> Result<(), SheetError> {
         let Some(rows) = self.first_rows.take() else { return Ok(()) };
+        let mut precedents = self.guide.precedents.iter();
+        let known = precedents.find_map(|known| Some((rows.iter().position(|row| known.is_repeated_in(row))?, known)));
+        self.layout.keeps_every_row =
+            self.guide.keeps_every_row.unwrap_or(known.is_some_and(|(_, known)| known.keeps_every_row));
         let top = match self.guide.header_row {
-            None => header::find(&rows),
+            None => known.map_or_else(|| header::find(&rows), |(at, _)| Top::Header(at)),
             Some(0) => Top::Bare(0),
             Some(number) => {
                 Top::Header(rows.iter().position(|row| row.number == number).ok_or(SheetError::NoSuchHeader(number))?)
@@ -88,7 +110,7 @@ impl Surveyor {
         };
         let above = start.checked_sub(1).and_then(|above| rows.get(above)).map_or(0, |row| row.number);
         (self.layout.header_row, self.layout.first_row, self.layout.last_row) = (self.header.number, above + 1, above);
-        if self.header.number > 0 && !self.guide.keeps_every_row && header::are_units(&rows, start) {
+        if self.header.number > 0 && !self.layout.keeps_every_row && header::are_units(&rows, start) {
             self.layout.last_row = rows.get(start).map_or(above, |row| row.number);
             self.layout.asides.push((self.layout.last_row, Aside::Units));
             start += 1;
@@ -98,7 +120,7 @@ impl Surveyor {
     }
 
     fn sort(&mut self, row: &Row) {
-        if self.guide.keeps_every_row {
+        if self.layout.keeps_every_row {
             return self.count(row);
         }
         let above = Above { tallies: &self.tallies, rows: self.layout.rows };
@@ -181,7 +203,7 @@ impl Survey {
                 name,
                 reading,
                 question: settled.err(),
-                is_empty: tally.filled == 0 && wished.is_none(),
+                is_empty: tally.filled == tally.errors && wished.is_none(),
                 unit: Some(tally.unit).filter(|unit| reading.is_number() && !unit.is_empty()),
                 has_time: tally.has_time,
                 is_1904: self.guide.is_1904,

@@ -47,6 +47,7 @@ type Example = Option<(u32, String)>;
 pub(crate) struct Tally {
     /// Cells of any kind.
     pub filled: u64,
+    pub errors: u64,
     /// Those that are not errors or placeholders.
     values: u64,
     words: u64,
@@ -69,8 +70,9 @@ pub(crate) struct Tally {
     pub unit: String,
     other_unit: Example,
     pub has_time: bool,
-    /// The last typed cell, as the model for new ones.
+    /// For new cells: its last, or its largest number, which shows how thousands are written.
     pub model: String,
+    largest: f64,
     /// Under each decimal mark: of all of its numbers, and of those since the last total.
     pub sums: [[f64; 2]; 2],
 }
@@ -115,12 +117,15 @@ impl Tally {
             let is_time = time::parse(text).is_some_and(|time| !time.has_zone());
             [false, false, false, false, false, is_time, truth(text, false).is_some()]
         };
-        if fits.contains(&true) {
-            text.clone_into(&mut self.model);
-        } else if error_in(text).is_some() || is_placeholder(text) {
-            return;
-        } else {
+        if !fits.contains(&true) {
+            let is_error = error_in(text).is_some();
+            self.errors += u64::from(is_error);
+            if is_error || is_placeholder(text) {
+                return;
+            }
             self.words += 1;
+        } else if let [false, false, ..] = fits {
+            text.clone_into(&mut self.model);
         }
         self.values += 1;
         for ((count, misfit), fits) in self.fits.iter_mut().zip(fits) {
@@ -139,6 +144,10 @@ impl Tally {
             sums.iter_mut().zip(figure.values).for_each(|(sum, value)| *sum += value.unwrap_or_default());
         }
         let (value, [days, run_together]) = (point.or(comma).unwrap_or_default(), &mut self.day_numbers);
+        if value.abs() >= self.largest {
+            self.largest = value.abs();
+            text.clone_into(&mut self.model);
+        }
         *days += u64::from(LIKELY_DAYS.contains(&value));
         *run_together += u64::from(figure.bare_digits == 8 && Moment::of_number(value, false).is_some());
         match figure.unit {
@@ -150,7 +159,7 @@ impl Tally {
     }
 
     fn add_date(&mut self, written: &date::Written<'_>, row: u32, text: &str) -> [bool; 3] {
-        let moments = [Order::Dmy, Order::Mdy, Order::Ymd].map(|order| written.moment(order));
+        let moments = [written.moment(Order::Dmy), written.moment(Order::Mdy), written.moment(Order::Ymd)];
         let mut read = moments.iter().flatten();
         if let Some(first) = read.next() {
             self.has_time |= first.has_time();

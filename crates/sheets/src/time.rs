@@ -20,6 +20,20 @@ pub(crate) struct Written<'a> {
 }
 
 impl Clock {
+    /// Without the formatter, which would be a tenth of loading a column of them.
+    pub fn write_to(self, text: &mut String) {
+        let two = |number: u32| [number / 10 % 10, number % 10].map(|digit| char::from(b'0' + digit as u8));
+        text.extend((self.hour >= 100).then(|| (self.hour / 100).to_string()));
+        text.extend(two(self.hour));
+        for part in [self.minute, self.second] {
+            text.push(':');
+            text.extend(two(part));
+        }
+        if self.nanosecond > 0 {
+            text.push_str(format!(".{:09}", self.nanosecond).trim_end_matches('0'));
+        }
+    }
+
     pub const fn of_milliseconds(total: u64) -> Self {
         let (seconds, nanosecond) = (total / 1000, (total % 1000) as u32 * 1_000_000);
         Self {
@@ -33,11 +47,9 @@ impl Clock {
 
 impl fmt::Display for Clock {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{:02}:{:02}:{:02}", self.hour, self.minute, self.second)?;
-        match self.nanosecond {
-            0 => Ok(()),
-            nanosecond => write!(out, ".{}", format!("{nanosecond:09}").trim_end_matches('0')),
-        }
+        let mut text = String::new();
+        self.write_to(&mut text);
+        out.write_str(&text)
     }
 }
 
@@ -59,7 +71,8 @@ pub(crate) fn parse(text: &str) -> Option<Written<'_>> {
     if let Some((fraction, after)) = rest.strip_prefix(['.', ',']).filter(|_| seconds.is_some()).map(leading_digits) {
         (clock.nanosecond, rest) = (format!("{fraction:0<9.9}").parse().ok()?, after);
     }
-    let half_day = [("am", 0), ("pm", 12), ("a.m.", 0), ("p.m.", 12)].into_iter().find_map(|(word, hours)| {
+    let half_days = [("am", 0), ("pm", 12), ("a.m.", 0), ("p.m.", 12)].into_iter().filter(|_| !rest.is_empty());
+    let half_day = half_days.into_iter().find_map(|(word, hours)| {
         let (start, after) = rest.trim_start().split_at_checked(word.len())?;
         start.eq_ignore_ascii_case(word).then_some((hours, after))
     });

@@ -1,6 +1,7 @@
 //! A source, as it is stored.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use keylend_policy::text::capitalised;
@@ -46,7 +47,7 @@ pub enum SourceKind {
         origin: Origin,
     },
     Hosted(Box<Hosted>),
-    Spreadsheet(Box<SpreadsheetRecord>),
+    Spreadsheet(Arc<SpreadsheetRecord>),
     Prorm(AccountRecord),
     Server(Box<ServerRecord>),
 }

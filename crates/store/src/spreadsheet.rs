@@ -1,5 +1,6 @@
 //! A spreadsheet or a folder of them, and what the owner has said of how to read it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,8 @@ pub struct SpreadsheetRecord {
     pub is_folder: bool,
     /// Oldest first. One stays when its file goes, since files like it follow it.
     pub corrections: Vec<Correction>,
+    /// The file and sheet of each table that was shown at the last correction. Any other may be a hidden one, renamed.
+    pub seen: BTreeSet<(String, String)>,
     /// New with each correction, so that no process reads a copy that was made without it.
     pub revision: String,
 }

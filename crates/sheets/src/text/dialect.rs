@@ -14,7 +14,7 @@ use crate::{Guide, SheetError, number};
 const SAMPLE: usize = 256 << 10;
 const SAMPLE_ROWS: usize = 200;
 /// Of two that part the rows equally well, the later is the less likely to be in the text by chance.
-const DELIMITERS: [u8; 4] = [b'|', b',', b';', b'\t'];
+pub(super) const DELIMITERS: [u8; 4] = [b'|', b',', b';', b'\t'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dialect {
@@ -99,7 +99,10 @@ fn score(sample: &[u8], delimiter: u8) -> usize {
     let from_first = rows.iter().skip_while(|row| row.len() == 1).count();
     let has_lone_heading = from_first < rows.len();
     if has_lone_heading
-        && (parted().all(is_one_number) || parted().count() * 2 < from_first || from_first * 10 < rows.len())
+        && (parted().all(is_one_number)
+            || (parted().count() == 1 && rows.len() > 2)
+            || parted().count() * 2 < from_first
+            || from_first * 10 < rows.len())
     {
         return 0;
     }

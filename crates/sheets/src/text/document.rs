@@ -10,8 +10,10 @@ use csv::StringRecord;
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use keylend_store::Reading;
 
+use super::dialect::DELIMITERS;
 use super::records::{Records, line_ends};
 use super::{Dialect, Hunk, fields};
+use crate::ahead::read_ahead;
 use crate::error::LARGEST_HELD;
 use crate::{Guide, Layout, SheetError, Surveyor, Value};
 
@@ -53,6 +55,12 @@ pub fn read_whole(path: &Path) -> Result<Vec<u8>, SheetError> {
     match fs::metadata(path)? {
         file if file.len() > LARGEST_HELD << 20 => Err(SheetError::TooLarge(LARGEST_HELD)),
         file if file.permissions().readonly() => Err(SheetError::ReadOnly),
+        // On Windows, that mark on a folder means something else.
+        _ if cfg!(unix)
+            && path.parent().map(fs::metadata).transpose()?.is_some_and(|folder| folder.permissions().readonly()) =>
+        {
+            Err(SheetError::ReadOnly)
+        }
         _ => Ok(fs::read(path)?),
     }
 }
@@ -170,7 +178,10 @@ impl<'a> Document<'a> {
             let is_text = column.reading == Reading::Text;
             let text = if is_text { fields::guarded(text) } else { text };
             cells.resize(cells.len().max(place + 1), String::new());
-            let written = fields::written(&text, delimiter, habits.get(*place) == Some(&true), is_text);
+            // In a file of one column, nothing else shows which is its delimiter.
+            let could_be_parted = cells.len() == 1 && text.bytes().any(|byte| DELIMITERS.contains(&byte));
+            let written =
+                fields::written(&text, delimiter, could_be_parted || habits.get(*place) == Some(&true), is_text);
             cells.get_mut(*place).into_iter().zip([written]).for_each(|(cell, written)| *cell = written);
         }
         Ok(cells.join(char::from(delimiter).encode_utf8(&mut [0; 4])))
@@ -191,12 +202,15 @@ impl<'a> Document<'a> {
     }
 
     /// Fails unless it would now be read as having this many rows of data.
-    pub fn require_rows(&self, rows: u64, layout: &Layout, keeps_every_row: bool) -> Result<(), SheetError> {
+    pub fn require_rows(&self, rows: u64, layout: &Layout) -> Result<(), SheetError> {
         let header_row = layout.settled_header();
-        let (text, mut surveyor) =
-            (self.text(), Surveyor::new(Guide { header_row, keeps_every_row, ..self.dialect.guide() }));
+        let (text, mut surveyor) = (
+            self.text(),
+            Surveyor::new(Guide { header_row, keeps_every_row: Some(layout.keeps_every_row), ..self.dialect.guide() }),
+        );
         let text = text.strip_prefix('\u{FEFF}').unwrap_or(&text);
-        Records::new(text.as_bytes(), self.dialect.delimiter).rows(1, &mut |row| surveyor.add(row))?;
+        let records = Records::new(text.as_bytes(), self.dialect.delimiter);
+        read_ahead(|each| records.rows(1, each), &mut |row| surveyor.add(row))?;
         (surveyor.finish()?.layout(&[]).rows == rows).then_some(()).ok_or(SheetError::WouldMisread)
     }
 }

@@ -8,19 +8,23 @@ const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠
 
 pub(super) fn parse(line: &str, delimiter: u8) -> StringRecord {
     let mut fields = reader(line.as_bytes(), delimiter).into_records().flatten().next().unwrap_or_default();
-    mend(&mut fields, line, delimiter);
+    mend(&mut fields, line.as_bytes(), delimiter);
     fields
 }
 
 /// Allows a space before an opening quotation mark. `None` if a mark that opened no real field has swallowed lines.
-pub(super) fn mend(fields: &mut StringRecord, raw: &str, delimiter: u8) -> Option<()> {
-    let spaced = [char::from(delimiter), ' ', '"'].iter().collect::<String>();
-    if fields.iter().any(|field| field.starts_with(" \"")) && raw.contains(&spaced) {
+pub(super) fn mend(fields: &mut StringRecord, raw: &[u8], delimiter: u8) -> Option<()> {
+    if fields.iter().any(|field| field.starts_with(" \"")) {
+        let (raw, spaced) = (String::from_utf8_lossy(raw), format!("{} \"", char::from(delimiter)));
         let closed_up = raw.replace(&spaced, &spaced.replace(' ', ""));
-        *fields = reader(closed_up.as_bytes(), delimiter).into_records().flatten().next()?;
-        return Some(());
+        if closed_up != raw {
+            *fields = reader(closed_up.as_bytes(), delimiter).into_records().flatten().next()?;
+            return Some(());
+        }
     }
-    (!fields.as_slice().contains(['\r', '\n']) || as_written(fields, raw, delimiter).is_some()).then_some(())
+    (memchr::memchr2(b'\r', b'\n', raw).is_none()
+        || as_written(fields, &String::from_utf8_lossy(raw), delimiter).is_some())
+    .then_some(())
 }
 
 /// Each field's own text, if the record is well formed.

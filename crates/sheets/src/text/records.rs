@@ -84,9 +84,8 @@ impl<R: Read> Records<R> {
         let (raw, _) = rest.split_at(rest.len() - rest.iter().rev().take_while(|byte| is_line_end(byte)).count());
         self.number = self.number.max(1) + line_ends(gap).count() as u32;
         self.span = self.span.end + gap.len()..self.span.end + gap.len() + raw.len();
-        if raw.contains(&b'"') {
-            fields::mend(&mut self.fields, &String::from_utf8_lossy(raw), self.delimiter)
-                .ok_or(SheetError::OpenQuote(self.number))?;
+        if memchr::memchr(b'"', raw).is_some() {
+            fields::mend(&mut self.fields, raw, self.delimiter).ok_or(SheetError::OpenQuote(self.number))?;
         }
         if self.number == 1 && declared_delimiter(raw).is_some() {
             self.fields.clear();

@@ -1,20 +1,22 @@
 //! Excel and OpenDocument workbooks, through calamine.
 
 mod cells;
+mod limits;
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Seek};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use calamine::{
-    DataRef, Dimensions, Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, Xlsx, XlsxError,
+    DataRef, Dimensions, Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions, Xlsx,
+    XlsxError,
 };
 use cells::Gatherer;
 use keylend_policy::text::shorten;
 use zip::ZipArchive;
 
-use crate::error::{LARGEST_HELD, LARGEST_UNPACKED};
+use crate::error::{LARGEST_HELD, LARGEST_UNPACKED, MOST_CELLS_HELD};
 use crate::value::UNSAVED;
 use crate::{Row, Sheet, SheetError};
 
@@ -33,7 +35,7 @@ fn refusal(error: impl Into<calamine::Error>) -> SheetError {
         Error::Xlsx(XlsxError::Password) | Error::Xls(XlsError::Password) | Error::Ods(OdsError::Password) => {
             SheetError::Password
         }
-        Error::Ods(OdsError::CellLimitExceeded { .. }) => SheetError::TooSpread,
+        Error::Xls(XlsError::CellLimitExceeded { .. }) => SheetError::TooSpread,
         error => damaged(error),
     }
 }
@@ -59,7 +61,10 @@ impl Workbook {
         if has("encrypted-package") {
             return Err(SheetError::Password);
         }
-        require_modest(&mut archive, if is_open_document { LARGEST_HELD } else { LARGEST_UNPACKED })?;
+        limits::require_modest(&mut archive, if is_open_document { LARGEST_HELD } else { LARGEST_UNPACKED })?;
+        if is_open_document {
+            limits::require_compact(&mut archive)?;
+        }
         let file = from_start(&file)?;
         guarded(|| match is_open_document {
             true => Ods::new(file).map(Sheets::Ods).map_err(refusal),
@@ -73,9 +78,11 @@ impl Workbook {
         if file.metadata()?.len() > LARGEST_HELD << 20 {
             return Err(SheetError::TooLarge(LARGEST_HELD));
         }
+        let mut options = XlsOptions::default();
+        options.max_cells = MOST_CELLS_HELD;
         guarded(|| match Xlsx::new(from_start(&file)?) {
             Err(XlsxError::Password) => Err(SheetError::Password),
-            _ => Xls::new(from_start(&file)?).map(Sheets::Xls).map(Self).map_err(refusal),
+            _ => Xls::new_with_options(from_start(&file)?, options).map(Sheets::Xls).map(Self).map_err(refusal),
         })
     }
 
@@ -122,23 +129,6 @@ impl Workbook {
             _ => Vec::new(),
         }
     }
-}
-
-/// The sizes that it declares are checked first, since that is instant, and then the real ones.
-fn require_modest(archive: &mut ZipArchive<BufReader<File>>, limit: u64) -> Result<(), SheetError> {
-    let mut room = limit << 20;
-    if archive.decompressed_size().is_some_and(|size| size > room.into()) {
-        return Err(SheetError::UnpacksTooLarge(limit));
-    }
-    for index in 0..archive.len() {
-        let part = archive.by_index(index).map_err(|error| match error {
-            zip::result::ZipError::UnsupportedArchive(zip::result::ZipError::PASSWORD_REQUIRED) => SheetError::Password,
-            error => damaged(error),
-        })?;
-        let size = io::copy(&mut part.take(room + 1), &mut io::sink()).map_err(damaged)?;
-        room = room.checked_sub(size).ok_or(SheetError::UnpacksTooLarge(limit))?;
-    }
-    Ok(())
 }
 
 /// Cell by cell, so that memory does not grow with the sheet.

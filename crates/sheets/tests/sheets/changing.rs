@@ -19,7 +19,7 @@ fn edited(
     let mut document = Document::new(&text, dialect)?;
     let hunks = document.edit(&before.layout, &edits, added)?;
     let deleted = edits.values().filter(|edit| matches!(edit, Edit::Delete)).count();
-    document.require_rows(before.layout.rows + added.len() as u64 - deleted as u64, &before.layout, false)?;
+    document.require_rows(before.layout.rows + added.len() as u64 - deleted as u64, &before.layout)?;
     Ok((document.bytes()?, hunks))
 }
 

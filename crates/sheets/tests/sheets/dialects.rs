@@ -15,6 +15,7 @@ fn the_delimiter_is_found() {
             ("a, b\n1, \"x, y\"\n", r#"a|b / 1 "x, y""#),
             ("Price\n1,5\n2,25\n", "Price / 1.5 / 2.25"),
             ("Name\nLee, Ann\nBo\nCy\nDi\n", r#"Name / "Lee, Ann" / "Bo" / "Cy" / "Di""#),
+            ("Name\nAna\nBo\na;b\n", r#"Name / "Ana" / "Bo" / "a;b""#),
             ("a,b\n5\" pipe,2\n\x1A", r#"a|b / "5" pipe" 2"#),
             ("\u{FEFF}\"a\",\"b\"\n1,2", "a|b / 1 2"),
         ],

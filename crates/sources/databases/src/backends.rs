@@ -12,11 +12,11 @@ use tokio_util::sync::CancellationToken;
 
 use crate::budget::Budget;
 use crate::hosted::{Freshness, Server};
-use crate::library;
 use crate::schema::Schema;
 use crate::spreadsheets::{self, Saving, Sheets};
 use crate::sqlite::{Pool, Writer};
 use crate::statement::Transaction;
+use crate::{files, library};
 
 pub(crate) struct Backends {
     home: Home,
@@ -106,6 +106,15 @@ impl Backends {
             saving.finish();
             outcome
         };
-        tokio::task::spawn_blocking(transact).await?
+        tokio::task::spawn_blocking(transact).await?.map_err(|failure| self.discard_spoilt_copy(database, failure))
+    }
+
+    /// A spreadsheet's copy that has been damaged says nothing of the owner's file, and is simply made again.
+    pub fn discard_spoilt_copy(&self, database: &SourceRecord, failure: Failure) -> Failure {
+        if database.spreadsheet().is_none() || !failure.has_code("database_unreadable") {
+            return failure;
+        }
+        self.close(database);
+        files::erase(&self.path(database)).map_or(failure, |()| spreadsheets::outdated())
     }
 }

@@ -16,9 +16,9 @@ use crate::page::Page;
 use crate::query::{Query, QueryVerb, Selection};
 use crate::schema::Schema;
 use crate::source::{misrouted, shown};
+use crate::spreadsheets;
 use crate::sqlite::Session;
 use crate::tools::{Action, Request};
-use crate::{files, spreadsheets};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Pace {
@@ -38,16 +38,13 @@ pub(crate) async fn select(
     }
     let first = from_pool(backends, database, call, false).await;
     // A spreadsheet's copy is trusted until a query finds it behind its files, or finds fault with anything.
-    match &first {
-        Err(failure) if database.spreadsheet().is_some() && !Fault::Timeout.caused(failure) => {
-            if failure.has_code("database_unreadable") {
-                backends.close(database);
-                let _ = files::erase(&backends.path(database));
-            }
+    match first {
+        Err(failure) if database.spreadsheet().is_some() && !Fault::Timeout.caused(&failure) => {
+            backends.discard_spoilt_copy(database, failure);
             Box::pin(backends.refresh(database, cancel, call.requester())).await?;
             Box::pin(from_pool(backends, database, call, true)).await
         }
-        _ => first,
+        first => first,
     }
 }
 

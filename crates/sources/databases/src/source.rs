@@ -15,7 +15,7 @@ use crate::lens::{self, Lens};
 use crate::library::{self, AddError};
 use crate::statement::Transaction;
 use crate::tools::{self, Action, Request};
-use crate::{deletion, reading, undo};
+use crate::{deletion, reading, spreadsheets, undo};
 
 const SWEPT_EVERY: SignedDuration = SignedDuration::from_hours(1);
 
@@ -154,7 +154,11 @@ impl Source for Databases {
     }
 
     async fn preview(&self, call: Permitted<Request>) -> Result<Forecast, Failure> {
-        self.forecast(&call).await.map_err(discreetly(&call))
+        let forecast = match self.forecast(&call).await {
+            Err(failure) if failure.has_code(spreadsheets::CHANGED) => self.forecast(&call).await,
+            forecast => forecast,
+        };
+        forecast.map_err(discreetly(&call))
     }
 
     async fn run(&self, cleared: Cleared<Request>) -> Result<Done, Failure> {

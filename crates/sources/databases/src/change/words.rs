@@ -133,6 +133,9 @@ impl Words<'_> {
                 grouped(effect.tallies.len() as u64)
             ));
         }
+        if self.deleted() > 0 && self.plan.origin().is_some_and(|origin| origin.hides_columns()) {
+            notes.push("Whole rows go, including the columns that you have hidden.".into());
+        }
         let totals = self.plan.origin().and_then(|origin| origin.totals());
         notes.extend(totals.map(|rows| format!("The file's totals, in {rows}, are left as they are.")));
         notes.extend(self.doubt());

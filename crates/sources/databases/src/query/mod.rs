@@ -38,6 +38,7 @@ impl Query {
 
     /// Unchecked: for History alone.
     pub fn table_as_written(&self) -> &str {
-        QueryVerb::TABLE_KEYS.iter().find_map(|key| self.body.get(key)?.as_str()).unwrap_or("?")
+        let named = QueryVerb::TABLE_KEYS.iter().filter_map(|key| self.body.get(key));
+        named.into_iter().find_map(|table| table.get(0).unwrap_or(table).as_str()).unwrap_or("?")
     }
 }

@@ -14,8 +14,8 @@ pub(super) const MOST_COLUMNS: usize = 2000;
 /// Under its label.
 pub(super) type Output = (String, Operand);
 
-pub(super) fn columns(names: &[&str], scope: &Scope<'_>) -> Result<Vec<Output>, Failure> {
-    let labelled = |found: Found<'_>| (scope.label(found), found.operand());
+pub(super) fn columns<'a>(names: &[&str], scope: &Scope<'a>) -> Result<Vec<Output>, Failure> {
+    let labelled = |found: Found<'a>| (scope.label(found), scope.used(found).operand());
     let mut outputs = Vec::new();
     for &name in names {
         match scope.0.iter().find(|named| named.unqualified(name) == Some("*")) {
@@ -59,11 +59,10 @@ pub(super) fn group(group: &Value, scope: &Scope<'_>) -> Result<Vec<Output>, Fai
         (Engine::Mysql, Kind::Local | Kind::Instant) => mysql,
         _ => return Err(fields.needs("column", "a column of dates")),
     };
-    let note = date.column.note.clone();
     let date = if form.engine == Engine::Sqlite { dates::seconds(date.expr()) } else { date.expr() };
     let expr = Expr::cust_with_exprs(template, vec![date; 2]);
     let label = fields.optional_text("as")?.unwrap_or(period).to_owned();
-    Ok(vec![(label, Operand { expr, form: form.as_kind(Kind::Text), may_be_null: true, is_text: true, note })])
+    Ok(vec![(label, Operand { expr, form: form.as_kind(Kind::Text), may_be_null: true, is_text: true, note: None })])
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,22 +90,24 @@ pub(super) fn aggregate(aggregate: &Value, scope: &Scope<'_>, engine: Engine) ->
             _ => Err(fields.needs(key, "a column of numbers")),
         }
     };
-    let (label, expr, kind, note) = match (fields.optional_text("column")?, fields.get("times")) {
-        (None | Some("*"), None) if function == Count => (name.to_owned(), Expr::col(Asterisk), Kind::Integer, None),
+    let (label, expr, kind) = match (fields.optional_text("column")?, fields.get("times")) {
+        (None | Some("*"), None) if function == Count => (name.to_owned(), Expr::col(Asterisk), Kind::Integer),
         (_, times) => {
             let column = fields.text("column")?;
             let operand = match times {
                 Some(_) => product(number("column")?, number("times")?),
                 None if matches!(function, Sum | Avg) => number("column")?,
                 None if matches!(function, Min | Max) => scope.find(column)?.operand().settled(column)?,
-                None => Operand { note: None, ..scope.find(column)?.operand() },
+                None => scope.find(column)?.operand(),
             };
-            (format!("{name}_{column}"), operand.expr, operand.form.kind, operand.note)
+            (format!("{name}_{column}"), operand.expr, operand.form.kind)
         }
     };
     let (expr, kind) = match (function, kind) {
         (Count, _) => (expr.count(), Kind::Integer),
         (CountDistinct, _) => (expr.count_distinct(), Kind::Integer),
+        (Sum, Kind::Real) if engine == Engine::Sqlite => (as_in_excel(expr.sum()), kind),
+        (Avg, Kind::Real) if engine == Engine::Sqlite => (as_in_excel(expr.avg()), kind),
         (Sum, Kind::Float) => (expr.sum(), Kind::Real),
         (Sum, _) => (expr.sum(), kind),
         (Avg, Kind::Loose | Kind::Other) => (expr.avg(), kind),
@@ -115,7 +116,13 @@ pub(super) fn aggregate(aggregate: &Value, scope: &Scope<'_>, engine: Engine) ->
         (Max, _) => (ExprTrait::max(expr), kind),
     };
     let label = fields.optional_text("as")?.map_or(label, Into::into);
-    Ok((label, Operand { expr, form: Form { engine, kind }, may_be_null: true, is_text: false, note }))
+    Ok((label, Operand { expr, form: Form { engine, kind }, may_be_null: true, is_text: false, note: None }))
+}
+
+/// For a spreadsheet's numbers, which are decimals kept as doubles: 0.1 and 0.2 should make 0.3.
+fn as_in_excel(total: Expr) -> Expr {
+    const TO_15_DIGITS: &str = "(CASE WHEN typeof(?) = 'real' THEN CAST(printf('%.15g', ?) AS NUMERIC) ELSE ? END)";
+    Expr::cust_with_exprs(TO_15_DIGITS, vec![total; 3])
 }
 
 fn product(left: Operand, right: Operand) -> Operand {
@@ -127,11 +134,5 @@ fn product(left: Operand, right: Operand) -> Operand {
     };
     // Postgres multiplies whole numbers in their own width, which two modest ones overflow.
     let wide = if is_whole && left.form.engine == Engine::Postgres { left.expr.cast_as("numeric") } else { left.expr };
-    Operand {
-        expr: wide.mul(right.expr),
-        form: left.form.as_kind(kind),
-        may_be_null: true,
-        is_text: false,
-        note: left.note.or(right.note),
-    }
+    Operand { expr: wide.mul(right.expr), form: left.form.as_kind(kind), may_be_null: true, is_text: false, note: None }
 }

@@ -1,5 +1,7 @@
 //! The tables that one query has in play, and which column a name means among them.
 
+use std::cell::RefCell;
+
 use keylend_gate::Failure;
 use keylend_policy::text::shorten;
 use sea_query::Expr;
@@ -52,7 +54,8 @@ impl Operand {
     }
 }
 
-pub(super) struct Scope<'a>(pub Vec<Named<'a>>);
+/// The tables, and the columns with notes that the query has used so far.
+pub(super) struct Scope<'a>(pub Vec<Named<'a>>, RefCell<Vec<Found<'a>>>);
 
 impl<'a> Named<'a> {
     pub fn columns(self) -> impl Iterator<Item = Found<'a>> {
@@ -100,7 +103,7 @@ impl Found<'_> {
 
 impl<'a> Scope<'a> {
     pub fn of(table: &'a Table, tag: Option<&'static str>) -> Self {
-        Self(vec![Named { alias: &table.name, table, tag }])
+        Self(vec![Named { alias: &table.name, table, tag }], RefCell::default())
     }
 
     pub fn columns(&self) -> impl Iterator<Item = Found<'a>> {
@@ -118,8 +121,25 @@ impl<'a> Scope<'a> {
         found.min_by_key(|found| !name.starts_with(found.alias))
     }
 
-    /// A column's own name may hold a dot, so the whole is tried before "table.column".
+    pub fn used(&self, found: Found<'a>) -> Found<'a> {
+        let mut noted = self.1.borrow_mut();
+        if found.column.note.is_some() && noted.iter().all(|known| !std::ptr::eq(known.column, found.column)) {
+            noted.push(found);
+        }
+        found
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        let note = |found: &Found<'_>| Some(format!("{}: {}", self.label(*found), found.column.note.as_ref()?.text));
+        self.1.borrow().iter().filter_map(note).collect()
+    }
+
     pub fn find(&self, name: &str) -> Result<Found<'a>, Failure> {
+        self.look_up(name).map(|found| self.used(found))
+    }
+
+    /// A column's own name may hold a dot, so the whole is tried before "table.column".
+    fn look_up(&self, name: &str) -> Result<Found<'a>, Failure> {
         let mut bare = self.0.iter().filter_map(|named| named.column(name));
         match (bare.next(), bare.next()) {
             (Some(only), None) => Ok(only),

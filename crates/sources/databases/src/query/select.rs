@@ -38,7 +38,7 @@ pub(crate) struct Selection<'a> {
     pub is_by_pattern: bool,
     /// SQLite counts a whole table in one step, which can't be interrupted, and a view may hide such a count.
     pub can_be_cut_short: bool,
-    /// What is odd about the columns that it gives.
+    /// What is odd about the columns that it uses.
     pub notes: Vec<String>,
     pub labels: Vec<String>,
     pub kinds: Vec<Kind>,
@@ -160,11 +160,7 @@ impl<'a> Selection<'a> {
         }
         let limit = page(fields, &mut statement)?;
         let (labels, operands): (Vec<String>, Vec<Operand>) = columns.into_iter().chain(aggregates).unzip();
-        let notes = labels
-            .iter()
-            .zip(&operands)
-            .filter_map(|(label, operand)| Some(format!("{label}: {}", operand.note.as_ref()?.text)));
-        let notes = notes.collect();
+        let notes = scope.notes();
         let kinds = operands.iter().map(|operand| operand.form.kind).collect();
         // Postgres insists that distinct rows are sorted by the very things that they give.
         statement.exprs(operands.into_iter().map(if is_distinct && is_narrowed { sortable } else { answered }));

@@ -42,7 +42,10 @@ fn cell(value: &Value, form: Form) -> Read<Cell<'static>> {
         (Kind::Text | Kind::Other, Value::Bool(flag)) => Ok(Cell::text(flag.to_string())),
         (Kind::Local | Kind::Instant, Value::String(text)) => date(text, form).map(Cell::text),
         (Kind::Local | Kind::Instant, _) => Err("must be a date, such as \"2026-03-31\" or \"2026-03-31 14:30:00\""),
-        // A spreadsheet's times are compared as text.
+        // A spreadsheet's cells were put in one form as they were read.
+        (Kind::Text, Value::String(text)) if form.engine == Engine::Sqlite => {
+            Ok(Cell::text(keylend_sheets::tidy(text)))
+        }
         (Kind::Time, Value::String(text)) if form.engine == Engine::Sqlite => {
             keylend_sheets::time_in_full(text).map(Cell::text).ok_or("must be a time, such as \"14:30:00\"")
         }

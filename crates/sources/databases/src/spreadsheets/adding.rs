@@ -27,7 +27,13 @@ pub fn add(state: &State, given: &Path, name: Option<&str>, watch: Watch<'_>) ->
     if let Err(source) = place(&state.read(|records| records.sources())?)? {
         return Ok(Added { source, is_new: false });
     }
-    let record = SpreadsheetRecord { path: path.clone(), is_folder, corrections: Vec::new(), revision: new_id() };
+    let record = SpreadsheetRecord {
+        path: path.clone(),
+        is_folder,
+        corrections: Vec::new(),
+        seen: Default::default(),
+        revision: new_id(),
+    };
     let new = SourceRecord::new(new_id(), String::new(), SourceKind::Spreadsheet(record.into()));
     let sheets = Sheets::of(state.home(), &new).map_err(AddError::Refused)?;
     let added = require_a_table(&sheets, watch).map_err(|failure| match failure {

@@ -1,11 +1,13 @@
 //! The owner's corrections, and what they come to for a table as it is now.
 
+use std::sync::Arc;
+
 use keylend_gate::Failure;
-use keylend_sheets::Wish;
+use keylend_sheets::{Precedent, Wish};
 use keylend_store::{ColumnCorrection, Correction, SourceKind, SourceRecord, SpreadsheetRecord, State, new_id};
 use serde::{Deserialize, Serialize};
 
-use super::manifest::{Copied, Loaded};
+use super::manifest::{Copied, Loaded, Manifest};
 use super::{Loader, Sheets, Watch};
 use crate::library::{self, AddError};
 
@@ -13,7 +15,8 @@ use crate::library::{self, AddError};
 pub(crate) struct Applied {
     pub is_hidden: bool,
     pub header_row: Option<u32>,
-    pub keeps_every_row: bool,
+    /// Absent to follow a table with the same headings.
+    pub keeps_every_row: Option<bool>,
     pub columns: Vec<AppliedToColumn>,
 }
 
@@ -41,38 +44,81 @@ fn is_named(column: &ColumnCorrection, name: &str) -> bool {
     column.name == name || column.name.to_lowercase() == name.to_lowercase()
 }
 
+/// The tables whose headings the owner has pointed out, or whose every row they have kept.
+pub(super) fn precedents(record: &SpreadsheetRecord) -> Vec<Precedent> {
+    let telling = record.corrections.iter().rev().filter(|one| one.header_row > Some(0) || one.keeps_every_row);
+    let names = |one: &Correction| one.columns.iter().map(|column| column.name.to_lowercase()).collect();
+    telling.map(|one| Precedent { headings: names(one), keeps_every_row: one.keeps_every_row }).collect()
+}
+
 impl Subject<'_> {
     /// What is hidden stays so through a renaming, at the price of hiding whatever else is new.
     pub fn applied(&self, record: &SpreadsheetRecord) -> Applied {
         let own = own(record, self.file, self.sheet);
-        let is_here = |column: &ColumnCorrection| self.columns.iter().any(|name| is_named(column, name));
-        // Tomorrow's export is read as today's was.
+        let is_new = own.is_none() && !record.seen.contains(&(self.file.into(), self.sheet.into()));
+        // Tomorrow's export is read as today's was, even with a few more columns.
         let is_alike = |other: &&Correction| {
-            let shared = other.columns.iter().filter(|column| is_here(column)).count();
-            shared > 0 && shared * 4 >= other.columns.len().max(self.columns.len()) * 3
+            let shared = other.columns.iter().filter(|column| self.has(column)).count();
+            let among = if is_new { usize::min } else { usize::max }(other.columns.len(), self.columns.len());
+            shared > 0 && shared * 4 >= among * 3
         };
         let models: Vec<&Correction> =
             own.into_iter().chain(record.corrections.iter().rev().filter(is_alike)).collect();
-        let has_lost_a_column =
-            models.first().is_some_and(|model| model.columns.iter().any(|column| column.hidden && !is_here(column)));
-        let has_lost_a_sheet = record.corrections.iter().any(|other| {
-            other.file == self.file && other.hidden == Some(true) && !self.sheets.contains(&other.sheet.as_str())
-        });
-        let column = |name: &&str| {
-            let find = |model: &&'_ Correction| model.columns.iter().find(|column| is_named(column, name)).cloned();
-            let (owned, mut modelled) = (own.as_ref().and_then(find), models.iter().filter_map(find));
-            let hidden = owned.as_ref().map(|column| column.hidden);
-            let hidden =
-                hidden.or_else(|| modelled.clone().map(|column| column.hidden).reduce(|one, other| one || other));
-            let firm = owned.and_then(|column| column.reading).map(Wish::Firm);
-            let wish = firm.or_else(|| modelled.find_map(|column| column.reading).map(Wish::IfItFits));
-            AppliedToColumn { is_hidden: hidden.unwrap_or(has_lost_a_column), wish }
-        };
+        let is_lost_sheet =
+            |other: &Correction| other.file == self.file && !self.sheets.contains(&other.sheet.as_str());
+        let mut forebears =
+            models.first().copied().into_iter().chain(record.corrections.iter().filter(|other| is_lost_sheet(other)));
+        let may_be_a_hidden_one = is_new && forebears.any(|other| other.hidden == Some(true));
         Applied {
-            is_hidden: own.map_or(has_lost_a_sheet.then_some(true), |own| own.hidden).unwrap_or(self.is_hidden_in_file),
+            is_hidden: own.and_then(|own| own.hidden).unwrap_or(self.is_hidden_in_file || may_be_a_hidden_one),
             header_row: own.and_then(|own| own.header_row),
-            keeps_every_row: own.is_some_and(|own| own.keeps_every_row),
-            columns: self.columns.iter().map(column).collect(),
+            keeps_every_row: own.map(|own| own.keeps_every_row),
+            columns: self.columns.iter().map(|name| self.column(name, own, &models)).collect(),
+        }
+    }
+
+    fn has(&self, column: &ColumnCorrection) -> bool {
+        self.columns.iter().any(|name| is_named(column, name))
+    }
+
+    fn column(&self, name: &str, own: Option<&Correction>, models: &[&Correction]) -> AppliedToColumn {
+        let owned = own.and_then(|own| own.columns.iter().find(|column| is_named(column, name)));
+        let mut modelled = models.iter().flat_map(|model| &model.columns).filter(|column| is_named(column, name));
+        // Another column of its heading makes a hidden "Wage" into "Wage 2".
+        let unnumbered = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end();
+        let may_be_a_hidden_one = || {
+            let mut hidden = models.iter().take(1).flat_map(|model| &model.columns).filter(|column| column.hidden);
+            hidden.any(|column| !self.has(column) || is_named(column, unnumbered))
+        };
+        let as_modelled = || modelled.clone().map(|column| column.hidden).reduce(|one, other| one || other);
+        let is_hidden = owned.map(|column| column.hidden).or_else(as_modelled).unwrap_or_else(may_be_a_hidden_one);
+        let firm = owned.and_then(|column| column.reading).map(Wish::Firm);
+        AppliedToColumn {
+            is_hidden,
+            wish: firm.or_else(|| modelled.find_map(|column| column.reading).map(Wish::IfItFits)),
+        }
+    }
+}
+
+impl Copied {
+    /// The correction that would keep it just as it is.
+    pub(super) fn correction(&self, record: &SpreadsheetRecord, file: &str) -> Correction {
+        let own = own(record, file, &self.sheet).cloned().unwrap_or_default();
+        let present = self.layout.columns.iter().zip(&self.applied.columns).map(|(column, applied)| ColumnCorrection {
+            name: column.name.clone(),
+            hidden: applied.is_hidden,
+            reading: if let Some(Wish::Firm(reading)) = applied.wish { Some(reading) } else { None },
+        });
+        // A hidden column that is away may come back, and so may all of a table that can't be read.
+        let is_away = |old: &ColumnCorrection| self.layout.columns.iter().all(|column| !is_named(old, &column.name));
+        let away = own.columns.into_iter().filter(|old| is_away(old) && (old.hidden || self.problem.is_some()));
+        Correction {
+            file: file.into(),
+            sheet: self.sheet.clone(),
+            hidden: own.hidden.or((self.applied.is_hidden != self.is_hidden_in_file).then_some(self.applied.is_hidden)),
+            header_row: own.header_row,
+            keeps_every_row: self.layout.keeps_every_row,
+            columns: present.chain(away).collect(),
         }
     }
 }
@@ -90,11 +136,22 @@ impl Loaded {
     }
 }
 
-fn with(record: &SpreadsheetRecord, correction: &Correction) -> SpreadsheetRecord {
-    let mut record = SpreadsheetRecord { revision: new_id(), ..record.clone() };
+/// `before` is how things stood when the owner made it.
+fn with(record: &SpreadsheetRecord, correction: Correction, before: &Manifest) -> Arc<SpreadsheetRecord> {
+    let shown = before.tables().filter(|(_, table)| !table.applied.is_hidden);
+    let seen = shown.map(|(file, table)| (file.name.clone(), table.sheet.clone())).collect();
+    let mut record = SpreadsheetRecord { seen, revision: new_id(), ..record.clone() };
     record.corrections.retain(|old| (&old.file, &old.sheet) != (&correction.file, &correction.sheet));
-    record.corrections.push(correction.clone());
-    record
+    // One that was hidden only for being new stays so, whatever this correction makes of tables like it.
+    let is_inherited = |file: &Loaded, table: &Copied| {
+        let is_own = own(&record, &file.name, &table.sheet).is_some()
+            || (&file.name, &table.sheet) == (&correction.file, &correction.sheet);
+        table.applied.is_hidden && !table.is_hidden_in_file && !is_own
+    };
+    let inherited = before.tables().filter(|(file, table)| is_inherited(file, table));
+    let inherited: Vec<Correction> = inherited.map(|(file, table)| table.correction(&record, &file.name)).collect();
+    record.corrections.extend(inherited.into_iter().chain([correction]));
+    record.into()
 }
 
 /// Replaces what was said of one table, unless that would leave it unreadable.
@@ -104,24 +161,26 @@ pub fn correct(
     correction: &Correction,
     watch: Watch<'_>,
 ) -> Result<SourceRecord, AddError> {
-    let before = Sheets::of(state.home(), database).map_err(AddError::Refused)?;
-    let tried = Sheets { record: with(&before.record, correction), copy: before.copy };
-    let manifest = Loader::new(&tried, watch).refresh().map_err(AddError::Refused)?;
-    let table = manifest.tables().find(|(file, table)| file.name == correction.file && table.sheet == correction.sheet);
-    let refusal = |message: String| Err(AddError::Refused(Failure::invalid(message)));
-    let header_row = own(&before.record, &correction.file, &correction.sheet).and_then(|own| own.header_row);
-    match table.map(|(_, table)| &table.problem) {
-        None => return refusal("That table is no longer in the spreadsheet.".into()),
-        Some(Some(problem)) if correction.header_row.is_some() && correction.header_row != header_row => {
-            return refusal(format!("The table couldn't be read that way: {problem}."));
-        }
-        Some(_) => {}
+    let load = |sheets: &Sheets| Loader::new(sheets, watch).refresh().map_err(AddError::Refused);
+    let refusal = |message: String| AddError::Refused(Failure::invalid(message));
+    let old = Sheets::of(state.home(), database).map_err(AddError::Refused)?;
+    let before = load(&old)?;
+    let tried = Sheets { record: with(&old.record, correction.clone(), &before), ..old.clone() };
+    let after = load(&tried)?;
+    let table = after.tables().find(|(file, table)| file.name == correction.file && table.sheet == correction.sheet);
+    let (_, table) = table.ok_or_else(|| refusal("That table is no longer in the spreadsheet.".into()))?;
+    let header_row = own(&old.record, &correction.file, &correction.sheet).and_then(|own| own.header_row);
+    if let Some(problem) =
+        table.problem.as_ref().filter(|_| correction.header_row.is_some_and(|new| Some(new) != header_row))
+    {
+        return Err(refusal(format!("The table couldn't be read that way: {problem}.")));
     }
+    // Other headings give it other columns.
+    let correction = table.correction(&tried.record, &correction.file);
     state.write(|records| {
         let mut database = library::current(records, &database.id)?;
-        let record = database.spreadsheet().ok_or(AddError::Removed)?;
-        let record = if *record == before.record { tried.record } else { with(record, correction) };
-        database.kind = SourceKind::Spreadsheet(record.into());
+        database.kind =
+            SourceKind::Spreadsheet(with(database.spreadsheet().ok_or(AddError::Removed)?, correction, &before));
         records.add_source(&database)?;
         Ok(database)
     })

@@ -16,6 +16,7 @@ use crate::schema::{Column, Note, Schema, Table};
 
 /// "KLSH" in a copy's header.
 pub(crate) const COPY_ID: i32 = 0x4B4C_5348;
+pub(crate) const CHANGED: &str = "file_changed";
 const MOST_ROWS_NAMED: usize = 5;
 const READ_ONLY: &str = "it is a sheet of a workbook, and Keylend never rewrites one, since that could lose its formatting. \
     The owner can change it in their spreadsheet program, or save it as CSV and add that";
@@ -43,6 +44,10 @@ impl Origin {
         rows_of(&self.copied()?.layout, Aside::Total)
     }
 
+    pub fn hides_columns(&self) -> bool {
+        self.copied().is_some_and(|copied| copied.applied.columns.iter().any(|column| column.is_hidden))
+    }
+
     /// `is_just_loaded` lets a file pass that has been saved again since the call arrived.
     pub fn require_current(&self, record: &SpreadsheetRecord, is_just_loaded: bool) -> Result<(), Failure> {
         let is_unchanged =
@@ -58,7 +63,7 @@ pub(crate) fn require_corrected(schema: &Schema, record: &SpreadsheetRecord) -> 
 }
 
 pub(crate) fn outdated() -> Failure {
-    Failure::new("file_changed", "the spreadsheet was changed just then. Nothing was done. Try again.")
+    Failure::new(CHANGED, "the spreadsheet was changed just then. Nothing was done. Try again.")
 }
 
 pub(super) fn path_of(record: &SpreadsheetRecord, file: &Loaded) -> PathBuf {

@@ -133,7 +133,8 @@ impl Filler<'_> {
         let own = corrections::own(self.record, &self.listed.name, &sheet.name);
         let mut surveyor = Surveyor::new(Guide {
             header_row: own.and_then(|own| own.header_row).or_else(|| model?.layout.settled_header()),
-            keeps_every_row: own.is_some_and(|own| own.keeps_every_row),
+            keeps_every_row: own.map(|own| own.keeps_every_row).or(model.map(|model| model.layout.keeps_every_row)),
+            precedents: corrections::precedents(self.record),
             ..book.guide()
         });
         let mut top_rows = Vec::new();

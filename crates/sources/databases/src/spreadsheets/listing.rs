@@ -77,6 +77,10 @@ pub(super) fn files(record: &SpreadsheetRecord) -> Result<Vec<Listed>, Failure> 
         ),
         _ => Failure::new("database_unreadable", format!("the spreadsheet's {what} can't be read: {error}.")),
     };
+    // A link that has taken its place could lead anywhere.
+    if dunce::canonicalize(&record.path).map_err(unreadable)? != record.path {
+        return Err(unreadable(io::ErrorKind::NotFound.into()));
+    }
     let mut paths = Vec::new();
     if record.is_folder {
         for entry in fs::read_dir(&record.path).map_err(unreadable)? {

@@ -12,7 +12,7 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 use super::filling::{Filler, Stop, quoted};
 use super::listing::{self, Edition, Listed};
 use super::manifest::{Loaded, Manifest};
-use super::{COPY_ID, Sheets};
+use super::{COPY_ID, Sheets, corrections};
 use crate::fault::unsaved;
 use crate::files;
 use crate::sqlite::failure;
@@ -108,7 +108,10 @@ impl<'a> Loader<'a> {
             return Ok(old);
         }
         let before = |listed: &Listed| old.files.iter().find(|loaded| loaded.name == listed.name);
-        let is_good = |loaded: &Loaded| old.revision == record.revision || loaded.follows(record);
+        let precedents = corrections::precedents(record);
+        let is_good = |loaded: &Loaded| {
+            old.revision == record.revision || (old.precedents == precedents && loaded.follows(record))
+        };
         let kept: Vec<Option<&Arc<Loaded>>> = listed
             .iter()
             .map(|listed| before(listed).filter(|loaded| is_as_listed(loaded, listed) && is_good(loaded)))
@@ -136,7 +139,7 @@ impl<'a> Loader<'a> {
             files.push(loaded.into());
             done += size(listed);
         }
-        let manifest = Manifest { revision: record.revision.clone(), files };
+        let manifest = Manifest { revision: record.revision.clone(), precedents, files };
         connection.pragma_update(None, "application_id", COPY_ID)?;
         manifest.write(connection)?;
         Ok(manifest)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use keylend_sheets::{Dialect, Layout};
+use keylend_sheets::{Dialect, Layout, Precedent};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,7 @@ const MAKER: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
 pub(crate) struct Manifest {
     /// That of the corrections.
     pub revision: String,
+    pub precedents: Vec<Precedent>,
     pub files: Vec<Arc<Loaded>>,
 }
 

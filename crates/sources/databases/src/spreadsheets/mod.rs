@@ -18,9 +18,9 @@ use std::time::Duration;
 
 pub use adding::add;
 pub use corrections::correct;
-pub(crate) use describing::{COPY_ID, Origin, describe, outdated, require_corrected};
+pub(crate) use describing::{CHANGED, COPY_ID, Origin, describe, outdated, require_corrected};
 use keylend_gate::Failure;
-use keylend_store::{Home, SourceRecord, SpreadsheetRecord};
+use keylend_store::{Home, SourceKind, SourceRecord, SpreadsheetRecord};
 use keylend_wire::Requester;
 pub(crate) use loading::Loader;
 pub use loading::{Progress, Watch};
@@ -39,7 +39,8 @@ const PATIENCE: Duration = Duration::from_secs(40);
 /// A spreadsheet source, and where its copy is.
 #[derive(Clone)]
 pub(crate) struct Sheets {
-    pub record: SpreadsheetRecord,
+    pub id: String,
+    pub record: Arc<SpreadsheetRecord>,
     pub copy: PathBuf,
 }
 
@@ -49,7 +50,8 @@ pub(crate) fn copy_of(home: &Home, database: &SourceRecord) -> PathBuf {
 
 impl Sheets {
     pub fn of(home: &Home, database: &SourceRecord) -> Result<Self, Failure> {
-        Ok(Self { record: database.spreadsheet().ok_or_else(misrouted)?.clone(), copy: copy_of(home, database) })
+        let SourceKind::Spreadsheet(record) = &database.kind else { return Err(misrouted()) };
+        Ok(Self { id: database.id.clone(), record: record.clone(), copy: copy_of(home, database) })
     }
 
     /// Brings the copy up to date. That goes on even if the call ends, since the next would only start it again.

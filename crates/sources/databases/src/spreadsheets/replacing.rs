@@ -4,14 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use keylend_gate::Failure;
 use keylend_policy::text::shorten;
 use keylend_sheets::{Document, Hunk, SheetError};
 
-use super::describing::path_of;
+use super::describing::{CHANGED, path_of};
 use super::listing::Edition;
 use super::manifest::Loaded;
 use super::{Loader, Sheets};
@@ -19,8 +18,6 @@ use crate::fault::Fault;
 use crate::files;
 
 const DRAFT_PREFIX: &str = ".keylend-draft-";
-/// By then, whatever left it has long been settled.
-const DRAFT_KEPT: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// What undoes a change to a file. Stored in undo records.
 #[derive(BorshSerialize, BorshDeserialize)]
@@ -35,12 +32,29 @@ pub(crate) struct Draft {
     pub witness: i64,
     path: PathBuf,
     file: Arc<Loaded>,
+    /// Its lock tells it from one that a killed process left.
+    open: Option<File>,
 }
 
-pub(crate) fn draft_path(sheets: &Sheets, witness: i64) -> PathBuf {
-    let record = &sheets.record;
-    let folder = if record.is_folder { &record.path } else { record.path.parent().unwrap_or(&record.path) };
-    folder.join(format!("{DRAFT_PREFIX}{witness}"))
+impl Sheets {
+    fn folder(&self) -> &Path {
+        self.record.path.parent().filter(|_| !self.record.is_folder).unwrap_or(&self.record.path)
+    }
+
+    pub fn draft_path(&self, witness: i64) -> PathBuf {
+        self.folder().join(format!("{DRAFT_PREFIX}{}-{witness}", self.id))
+    }
+
+    /// Erases the drafts of processes that were killed before they had saved an undo record.
+    pub fn sweep_drafts(&self, is_any_unsettled: impl Fn() -> bool) {
+        let start = [DRAFT_PREFIX, &self.id].concat();
+        for entry in fs::read_dir(self.folder()).into_iter().flatten().flatten() {
+            let is_abandoned = || File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok());
+            if entry.file_name().to_string_lossy().starts_with(&start) && is_abandoned() && !is_any_unsettled() {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
 }
 
 pub(super) fn refusal(file: &Loaded, error: &SheetError) -> Failure {
@@ -61,7 +75,7 @@ fn require_unchanged(path: &Path, file: &Loaded) -> Result<(), Failure> {
         return Ok(());
     }
     let message = format!("“{}” was saved by another program meanwhile. Nothing was changed.", shorten(&file.name, 80));
-    Err(Failure::new("file_changed", message))
+    Err(Failure::new(CHANGED, message))
 }
 
 /// Gives `work` the file as it was loaded, and returns its new bytes.
@@ -83,10 +97,11 @@ pub(crate) fn rewrite<T, E: From<Failure>>(
 impl Draft {
     pub fn write(sheets: &Sheets, file: &Arc<Loaded>, bytes: &[u8]) -> Result<Self, Failure> {
         let witness = fastrand::i64(1..);
-        let draft = Self { witness, path: draft_path(sheets, witness), file: file.clone() };
+        let mut draft = Self { witness, path: sheets.draft_path(witness), file: file.clone(), open: None };
         let write = || {
             let original = fs::metadata(path_of(&sheets.record, file))?;
             let mut new = File::create_new(&draft.path)?;
+            let _ = new.lock();
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
@@ -94,23 +109,23 @@ impl Draft {
                 let _ = fchown(&new, Some(original.uid()), Some(original.gid()))
                     .or_else(|_| fchown(&new, None, Some(original.gid())));
             }
-            // Some file systems have no permissions to set.
+            // Some file systems have no permissions to set, as some have no locks.
             let _ = new.set_permissions(original.permissions());
             new.write_all(bytes)?;
             new.sync_all()?;
             files::sync_folder_of(&draft.path);
-            Ok(())
+            Ok(new)
         };
-        write().map_err(|error| unwritable(file, error))?;
-        sweep_beside(&draft.path);
+        draft.open = Some(write().map_err(|error| unwritable(file, error))?);
         Ok(draft)
     }
 
     /// If this fails, the draft stays until it is dropped.
-    pub fn publish(&self, sheets: &Sheets) -> Result<(), Failure> {
+    pub fn publish(&mut self, sheets: &Sheets) -> Result<(), Failure> {
         let path = path_of(&sheets.record, &self.file);
         require_unchanged(&path, &self.file)?;
         fs::rename(&self.path, &path).map_err(|error| unwritable(&self.file, error))?;
+        self.open = None;
         files::sync_folder_of(&path);
         Ok(())
     }
@@ -126,15 +141,5 @@ impl Draft {
 impl Drop for Draft {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
-    }
-}
-
-/// A process that was killed before it had saved its undo record leaves a draft that nothing names.
-fn sweep_beside(draft: &Path) {
-    for entry in draft.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten() {
-        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) && age().is_some_and(|age| age > DRAFT_KEPT) {
-            let _ = fs::remove_file(entry.path());
-        }
     }
 }

@@ -2,14 +2,14 @@
 
 use keylend_gate::Failure;
 use keylend_policy::text::{capitalised, reveal};
-use keylend_sheets::{Wish, column_letters};
-use keylend_store::{ColumnCorrection, Correction, Home, Reading, SourceRecord, SpreadsheetRecord};
+use keylend_sheets::column_letters;
+use keylend_store::{Correction, Home, Reading, SourceRecord, SpreadsheetRecord};
 use serde::Serialize;
 use ts_rs::TS;
 
 use super::describing::{gaps_in_words, notes};
 use super::manifest::{Copied, Loaded};
-use super::{Loader, Sheets, Watch, corrections};
+use super::{Loader, Sheets, Watch};
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -72,23 +72,19 @@ pub fn review(home: &Home, database: &SourceRecord, watch: Watch<'_>) -> Result<
 }
 
 fn view(record: &SpreadsheetRecord, file: &Loaded, table: &Copied) -> SheetView {
-    let each = || table.layout.columns.iter().zip(&table.applied.columns);
-    let columns = each().zip(&table.gaps).map(|((column, applied), gaps)| SheetColumn {
-        name: column.name.clone(),
-        letters: column_letters(column.place),
-        reading: column.reading,
-        unit: column.unit.clone(),
-        hidden: applied.is_hidden,
-        question: column.question.as_ref().map(|question| reveal(&question.text)),
-        answers: column.question.as_ref().map(|question| question.answers.clone()).unwrap_or_default(),
-        note: gaps_in_words(column, gaps).as_deref().map(reveal),
-    });
-    let corrected = each().map(|(column, applied)| ColumnCorrection {
-        name: column.name.clone(),
-        hidden: applied.is_hidden,
-        reading: if let Some(Wish::Firm(reading)) = applied.wish { Some(reading) } else { None },
-    });
-    let own = corrections::own(record, &file.name, &table.sheet).cloned().unwrap_or_default();
+    let columns =
+        table.layout.columns.iter().zip(&table.applied.columns).zip(&table.gaps).map(|((column, applied), gaps)| {
+            SheetColumn {
+                name: column.name.clone(),
+                letters: column_letters(column.place),
+                reading: column.reading,
+                unit: column.unit.clone(),
+                hidden: applied.is_hidden,
+                question: column.question.as_ref().map(|question| reveal(&question.text)),
+                answers: column.question.as_ref().map(|question| question.answers.clone()).unwrap_or_default(),
+                note: gaps_in_words(column, gaps).as_deref().map(reveal),
+            }
+        });
     SheetView {
         table: table.name.clone(),
         file: reveal(&file.name),
@@ -110,15 +106,6 @@ fn view(record: &SpreadsheetRecord, file: &Loaded, table: &Copied) -> SheetView 
             .iter()
             .map(|(number, cells)| TopRow { number: *number, cells: cells.iter().map(|cell| reveal(cell)).collect() })
             .collect(),
-        correction: Correction {
-            file: file.name.clone(),
-            sheet: table.sheet.clone(),
-            hidden: own
-                .hidden
-                .or((table.applied.is_hidden != table.is_hidden_in_file).then_some(table.applied.is_hidden)),
-            // While it can't be read, what was hidden must not be forgotten.
-            columns: if table.problem.is_some() { own.columns.clone() } else { corrected.collect() },
-            ..own
-        },
+        correction: table.correction(record, &file.name),
     }
 }

@@ -86,9 +86,7 @@ impl Saving {
         let rows = (copied.layout.rows + added.len() as u64).saturating_sub(deleted as u64);
         let (hunks, bytes) = rewrite(&self.sheets, file, |document| {
             let hunks = document.edit(&copied.layout, &edits, &added);
-            let checked = hunks.and_then(|hunks| {
-                document.require_rows(rows, &copied.layout, copied.applied.keeps_every_row).map(|()| hunks)
-            });
+            let checked = hunks.and_then(|hunks| document.require_rows(rows, &copied.layout).map(|()| hunks));
             checked.map_err(|error| refusal(file, &error))
         })?;
         Ok((Patch { file: file.name.clone(), hunks }, bytes))
@@ -150,7 +148,7 @@ impl Transaction for Saving {
             self.stage()?;
         }
         self.budget.check()?;
-        self.draft.as_ref().map_or(Ok(()), |draft| draft.publish(&self.sheets))?;
+        self.draft.as_mut().map_or(Ok(()), |draft| draft.publish(&self.sheets))?;
         (self.writer, self.is_published) = (None, true);
         Ok(())
     }

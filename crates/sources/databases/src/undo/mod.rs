@@ -168,6 +168,9 @@ pub(crate) async fn settle(backends: &Backends, database: &SourceRecord, cancel:
             tracing::warn!("whether an interrupted change was made will be checked again: {}", error.unquoted());
         }
     }
+    if let Ok(sheets) = Sheets::of(backends.home(), database) {
+        sheets.sweep_drafts(|| shelf::has_pending(backends.home(), &database.id));
+    }
 }
 
 fn settle_one(held: Held, transaction: &mut dyn Transaction) -> Result<(), Failure> {

@@ -11,14 +11,14 @@ use super::past::Recorded;
 use super::shelf::Held;
 use crate::budget::Budget;
 use crate::fault::unsaved;
-use crate::spreadsheets::replacing::{Draft, Patch, draft_path, rewrite};
+use crate::spreadsheets::replacing::{Draft, Patch, rewrite};
 use crate::spreadsheets::{Loader, Sheets};
 use crate::sqlite::Writer;
 
 /// Its draft tells whether an interrupted change, or the undoing of one, took the file's place.
 pub(super) fn settle(held: Held, sheets: &Sheets) -> Result<(), UndoError> {
     let witness = held.witness.or(Recorded::read(&held.file)?.ending.witness);
-    let draft = draft_path(sheets, witness.unwrap_or_default());
+    let draft = sheets.draft_path(witness.unwrap_or_default());
     // A folder that is out of reach tells nothing.
     draft.parent().map(fs::metadata).transpose().map_err(unsaved)?;
     match (draft.try_exists().map_err(unsaved)?, held.witness.is_some()) {
@@ -37,7 +37,7 @@ pub(super) fn reverse(mut held: Held, patch: &Patch, source_id: &str, sheets: &S
     let turn = Writer::begin(&sheets.copy, Budget::full(&CancellationToken::new()))?;
     let ((), bytes) =
         rewrite(sheets, file, |document| document.undo(&patch.hunks).map_err(|found| in_words(found, patch)))?;
-    let draft = Draft::write(sheets, file, &bytes)?;
+    let mut draft = Draft::write(sheets, file, &bytes)?;
     held.begin_undoing(source_id, draft.witness).map_err(unsaved)?;
     let published = draft.publish(sheets);
     drop(turn);

@@ -66,6 +66,10 @@ pub(super) fn is_pending(home: &Home, receipt: Receipt) -> bool {
     files_in(home.undo().join(PENDING)).any(|(name, _)| name.starts_with(&start))
 }
 
+pub(super) fn has_pending(home: &Home, source_id: &str) -> bool {
+    files_in(home.undo().join(PENDING)).any(|(name, _)| name.contains(source_id))
+}
+
 /// Erases the rows that are past their time, and any that a killed process left.
 pub fn sweep(home: &Home, now: Timestamp) {
     let folders = [PENDING, KEPT, UNDONE].map(|folder| home.undo().join(folder));
