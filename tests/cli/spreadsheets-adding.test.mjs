@@ -73,7 +73,7 @@ test("files and headings with awkward names can be read, changed and joined", as
   assert.deepEqual(await agent.rows("v1.2", { joins, columns: ["v1.2.Price inc. VAT"] }), [[12]]);
 });
 
-test("a file that is named like a workbook's sheet takes nothing from a token that has the sheet", async (t) => {
+test("a workbook's sheet keeps its name when a file of that name is saved beside it", async (t) => {
   const office = await Office.for(t, { "stock.xlsx": workbook("stock.xlsx") });
   const agent = await office.agent();
   office.save("stock - Items.csv", STAFF);

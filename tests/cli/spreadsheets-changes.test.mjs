@@ -82,7 +82,7 @@ test("a list of changes has one question and one undo, and is all or nothing", a
 });
 
 test("a file keeps its encoding, its dialect and the spelling of its other rows", async (t) => {
-  const text = 'Preisliste März\r\n\r\nName;Preis;Tag\r\n"Käse" ;1.234,50 €;31.03.2026\r\nÖl;2,00 €;01.04.2026';
+  const text = 'Preisliste März\r\n\r\nName;Preis;Tag\r\n"Käse" ;2,00 €;31.03.2026\r\nÖl;1.234,50 €;01.04.2026';
   const encodings = {
     windows: (text) => Buffer.from(text.replaceAll("€", "\x80"), "latin1"),
     wide: (text) => Buffer.from(`\ufeff${text}`, "utf16le"),
@@ -98,6 +98,24 @@ test("a file keeps its encoding, its dialect and the spelling of its other rows"
     assert.deepEqual(office.read(`${name}.csv`, null), encode(`${text}\r\n"Süß; sauer";2.500,50 €;02.05.2026`));
     succeeded(await office.undo());
     assert.deepEqual(office.read(`${name}.csv`, null), encode(text));
+  }
+});
+
+test("a large number is grouped like the others, though the last row's is small", async (t) => {
+  const contents = 'Item,Price\nOven,"£1,234.50"\nTea,£2.00\n';
+  const office = await Office.for(t, { "prices.csv": contents });
+  await (await office.agent()).answer({ insert: { into: "prices", rows: [{ Item: "Van", Price: 2500.5 }] } });
+  assert.equal(office.read("prices.csv"), `${contents}Van,"£2,500.50"\n`);
+});
+
+test("a list of one column still reads as one after a value with a delimiter in it", async (t) => {
+  const office = await Office.for(t, { "names.csv": "Name\nAna\nBo\n" });
+  const [agent, names] = [await office.agent(), ["Ana", "Bo"]];
+  for (const Name of ["a,b", "a;b", "a|b", "a\tb"]) {
+    await agent.answer({ insert: { into: "names", rows: [{ Name }] } });
+    names.push(Name);
+    office.replace("names.csv", office.read("names.csv"));
+    assert.deepEqual((await agent.rows("names")).flat(), names);
   }
 });
 

@@ -143,8 +143,6 @@ test("an unclear column is not calculated with until the owner answers, which th
   const deletion = { delete: { from: "sales", where: { Day: { lt: "2026-03-01" } } } };
   assert.match(await agent.query(deletion), /^column_unclear:/);
   assert.deepEqual(await agent.rows("sales", { where: { Day: "03/04/2026" } }), [["Tea", "03/04/2026", "1,234"]]);
-  // An empty answer would be taken to mean that nothing was sold that day.
-  assert.match(await agent.select("sales", { columns: ["Item"], where: { Day: "2026-04-03" } }), /kept as text/);
 
   office.correct("sales", "--type", "Day", "date-dmy", "--type", "Sold", "number");
   assert.deepEqual(
@@ -159,6 +157,11 @@ test("an unclear column is not calculated with until the owner answers, which th
   office.correct("sales", "--type", "Day", "text", "--type", "Sold", "auto");
   assert.equal((await agent.rows("sales", { order: [["Day", "asc"]] })).length, 2);
   assert.match(await agent.select("sales", sum("Sold")), /^column_unclear:/);
+});
+
+test("a search of an unclear column that finds nothing says why it may have", async (t) => {
+  const agent = await (await Office.for(t, { "sales.csv": UNCLEAR })).agent();
+  assert.match(await agent.select("sales", { columns: ["Item"], where: { Day: "2026-04-03" } }), /kept as text/);
 });
 
 test("cells that don't fit a chosen type count as empty, and the answer says so", async (t) => {

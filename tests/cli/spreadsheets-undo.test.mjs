@@ -35,6 +35,12 @@ test("undo puts back the very bytes, hidden columns too, and only once", async (
   assert.deepEqual([office.read(), office.listing()], [odd, ["staff.csv"]]);
 });
 
+test("undo refills an emptied file with the line ends that it had", async (t) => {
+  const [office] = await changed(t, { delete: { from: "staff" } }, STAFF.trimEnd());
+  succeeded(await office.undo());
+  assert.equal(office.read(), STAFF.trimEnd());
+});
+
 test("undo keeps what was done to other rows since", async (t) => {
   const edit = (text) => `${text.replace("\n", "\n0,Al,Rome,1\n").replace("Bo", "Bu")}9,Zoe,Rome,2\n`;
   for (const query of [INSERT, UPDATE, DELETE]) {
@@ -86,9 +92,8 @@ test("undo says what is in its way, does nothing, and works once that is gone", 
   }
   office.save("staff.csv", after);
   office.rename("staff.csv", "people.csv");
-  const whileRenamed = await office.undo(id);
+  refused(await office.undo(id), /“staff\.csv”.*(moved|renamed|deleted)/);
   office.rename("people.csv", "staff.csv");
-  await t.test("a file that has gone", () => refused(whileRenamed, /“staff\.csv”.*(moved|renamed|deleted)/));
   renameSync(office.folder, `${office.folder}.away`);
   refused(await office.undo(id), /moved or deleted/);
   renameSync(`${office.folder}.away`, office.folder);
@@ -122,11 +127,11 @@ function* delays() {
   }
 }
 
-/** `start` sets off a write, and returns what kills it. */
+/** `start` sets off a write, and returns its end and what kills it. */
 async function killWhileWriting(office, delay, start) {
   const watcher = watch(office.folder);
-  const [drafted, kill] = [once(watcher, "change"), start()];
-  await drafted;
+  const [drafted, { ended, kill }] = [once(watcher, "change"), start()];
+  await Promise.race([drafted, ended]);
   if (delay) await sleep(delay);
   await kill();
   watcher.close();
@@ -135,7 +140,6 @@ async function killWhileWriting(office, delay, start) {
 async function settle(office) {
   const [offered, contents] = [await office.undoable(), office.read("sales.csv")];
   assert.equal(contents, offered.length ? AFTER : BEFORE);
-  assert.deepEqual(office.listing(), ["sales.csv"]);
   const agent = await office.agent();
   assert.equal((await agent.rows("sales", { limit: 1 }))[0][0], offered.length ? 10 : 1);
   await agent.kill();
@@ -144,14 +148,21 @@ async function settle(office) {
   return offered.length ? "undone" : "untouched";
 }
 
+/** One that no record names is cleared away by the next change, at the latest. */
+async function assertNoDraft(office) {
+  await (await office.agent()).answer(PRUNE);
+  assert.deepEqual(office.listing(), ["sales.csv"]);
+}
+
 test("killed at any moment of a change", async (t) => {
   const [office, fates] = [await Office.for(t, { "sales.csv": BEFORE }), []];
   for (const delay of delays()) {
     const agent = await office.agent();
-    await killWhileWriting(office, delay, () => (agent.query(PRUNE).catch(() => {}), agent.kill));
+    await killWhileWriting(office, delay, () => ({ ended: agent.query(PRUNE).catch(() => {}), kill: agent.kill }));
     fates.push(await settle(office));
   }
   t.diagnostic(`seed ${SEED}: ${fates}`);
+  await t.test("no draft is left", () => assertNoDraft(office));
 });
 
 test("killed at any moment of an undo", async (t) => {
@@ -162,10 +173,11 @@ test("killed at any moment of an undo", async (t) => {
     const [id] = await office.undoable();
     await killWhileWriting(office, delay, () => {
       const child = spawn(KEYLEND, ["undo", `${id}`, "--yes"], { env: office.env, stdio: "ignore" });
-      const closed = once(child, "close");
-      return () => (child.kill("SIGKILL"), closed);
+      const ended = once(child, "close");
+      return { ended, kill: () => (child.kill("SIGKILL"), ended) };
     });
     fates.push(await settle(office));
   }
   t.diagnostic(`seed ${SEED}: ${fates}`);
+  await t.test("no draft is left", () => assertNoDraft(office));
 });
