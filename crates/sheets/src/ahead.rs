@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::thread;
 
-use crate::{Row, SheetError};
+use crate::SheetError;
 
 /// In bytes. Large enough that handing over costs little, and small enough to stay in a core's cache.
 const BATCH: usize = 256 << 10;
@@ -21,26 +21,32 @@ impl From<SheetError> for Ended {
     }
 }
 
+pub(crate) trait Parcel: Default + Send {
+    /// Keeps its own allocations.
+    fn copy_from(&mut self, other: &Self);
+
+    /// In bytes.
+    fn size(&self) -> usize;
+}
+
 /// Its rows are used again, to spare their allocations.
 #[derive(Default)]
-struct Batch {
-    rows: Vec<Row>,
+struct Batch<T> {
+    rows: Vec<T>,
     count: usize,
     size: usize,
 }
 
-pub(crate) fn read_ahead<E: From<SheetError>>(
-    read: impl FnOnce(&mut dyn FnMut(&Row) -> Result<(), Ended>) -> Result<(), Ended> + Send,
-    each: &mut dyn FnMut(&Row) -> Result<(), E>,
+pub(crate) fn read_ahead<T: Parcel, E: From<SheetError>>(
+    read: impl FnOnce(&mut dyn FnMut(&T) -> Result<(), Ended>) -> Result<(), Ended> + Send,
+    each: &mut dyn FnMut(&T) -> Result<(), E>,
 ) -> Result<(), E> {
-    let ((full, filled), (empty, emptied)) = (mpsc::sync_channel::<Batch>(BATCHES_AHEAD), mpsc::channel::<Batch>());
+    let ((full, filled), (empty, emptied)) = (mpsc::sync_channel::<Batch<T>>(BATCHES_AHEAD), mpsc::channel());
     let fill = move || {
-        let mut batch = Batch::default();
+        let mut batch = Batch::<T>::default();
         read(&mut |row| {
-            match batch.rows.get_mut(batch.count) {
-                Some(spare) => spare.copy_from(row),
-                None => batch.rows.push(row.clone()),
-            }
+            batch.rows.resize_with(batch.rows.len().max(batch.count + 1), T::default);
+            batch.rows.get_mut(batch.count).into_iter().for_each(|spare| spare.copy_from(row));
             (batch.count, batch.size) = (batch.count + 1, batch.size + row.size());
             if batch.size >= BATCH {
                 let next = emptied.try_recv().unwrap_or_default();

@@ -8,7 +8,7 @@ use crate::ahead::read_ahead;
 use crate::error::LARGEST_FILE;
 use crate::text::TextFile;
 use crate::workbook::Workbook;
-use crate::{Dialect, Guide, Row, SheetError};
+use crate::{Dialect, Guide, Layout, Row, SheetError, Values};
 
 const EXTENSIONS: [&str; 6] = ["xlsx", "xlsm", "xls", "ods", "csv", "tsv"];
 /// In bytes. A smaller file is read before another thread could help.
@@ -95,9 +95,38 @@ impl Book {
         }
         self.format.rows(sheet, each)
     }
+
+    /// Gives `each` every row of the table that a survey has found.
+    pub fn values<E: From<SheetError>>(
+        &mut self,
+        sheet: &str,
+        layout: &Layout,
+        each: &mut dyn FnMut(&Values) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.is_large {
+            return read_ahead(|each| self.format.values(sheet, layout, each), each);
+        }
+        self.format.values(sheet, layout, each)
+    }
 }
 
 impl Format {
+    fn values<E: From<SheetError>>(
+        &mut self,
+        sheet: &str,
+        layout: &Layout,
+        each: &mut dyn FnMut(&Values) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut values = Values::default();
+        self.rows(sheet, &mut |row| {
+            if !layout.is_data(row) {
+                return Ok(());
+            }
+            values.read(row, layout);
+            each(&values)
+        })
+    }
+
     fn rows<E: From<SheetError>>(&mut self, sheet: &str, each: &mut dyn FnMut(&Row) -> Result<(), E>) -> Result<(), E> {
         match self {
             Self::Text(text) => text.rows(each),

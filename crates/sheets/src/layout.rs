@@ -64,7 +64,7 @@ impl Layout {
         Some(self.header_row).filter(|&row| row > 0 || self.first_row == 1)
     }
 
-    pub fn is_data(&self, row: &Row) -> bool {
+    pub(crate) fn is_data(&self, row: &Row) -> bool {
         (self.first_row..=self.last_row).contains(&row.number)
             && self.asides.binary_search_by_key(&row.number, |(number, _)| *number).is_err()
     }

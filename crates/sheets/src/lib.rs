@@ -15,6 +15,7 @@ mod tally;
 mod text;
 mod time;
 mod value;
+mod values;
 mod workbook;
 
 pub use asides::Aside;
@@ -27,3 +28,4 @@ pub use survey::{Guide, Precedent, Survey, Surveyor};
 pub use text::{Dialect, Document, Edit, Hunk, Obstacle, read_whole};
 pub use time::time_in_full;
 pub use value::{Gap, Value};
+pub use values::Values;

@@ -2,6 +2,8 @@
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+use crate::ahead::Parcel;
+
 const FIXED_SPACES: [char; 3] = ['\u{A0}', '\u{202F}', '\u{2009}'];
 
 #[derive(Clone, Debug, Default)]
@@ -32,22 +34,23 @@ pub struct Cell<'a> {
     pub is_exact: bool,
 }
 
-impl Row {
-    pub(crate) fn begin(&mut self, number: u32) {
-        self.number = number;
-        self.text.clear();
-        self.slots.clear();
-    }
-
-    /// Keeps its own allocations.
-    pub(crate) fn copy_from(&mut self, other: &Self) {
+impl Parcel for Row {
+    fn copy_from(&mut self, other: &Self) {
         (self.number, self.progress) = (other.number, other.progress);
         self.text.clone_from(&other.text);
         self.slots.clone_from(&other.slots);
     }
 
-    pub(crate) fn size(&self) -> usize {
+    fn size(&self) -> usize {
         self.text.len() + size_of_val(self.slots.as_slice())
+    }
+}
+
+impl Row {
+    pub(crate) fn begin(&mut self, number: u32) {
+        self.number = number;
+        self.text.clear();
+        self.slots.clear();
     }
 
     pub(crate) fn push(&mut self, column: usize, text: &str, is_exact: bool) {
@@ -85,14 +88,15 @@ pub fn tidy(text: &str) -> String {
 }
 
 fn tidy_into(text: &str, tidy: &mut String) {
-    let has_plain_ends = text.bytes().take(1).chain(text.bytes().next_back()).all(|byte| byte.is_ascii_graphic());
     let is_padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\x1A' | '\u{200B}' | '\u{FEFF}');
-    let text = if has_plain_ends { text } else { text.trim_matches(is_padding) };
-    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & byte.is_ascii() & (byte != b'\r'));
-    if is_plain
-        || (!text.contains(|c| c == '\r' || FIXED_SPACES.contains(&c))
-            && is_nfc_quick(text.chars()) == IsNormalized::Yes)
-    {
+    let text = match text.as_bytes() {
+        [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim_matches(is_padding),
+    };
+    // Accents that stand apart from their letters begin at U+0300.
+    let is_plain = |c: char| matches!(c, ' '..='~' | '¡'..='\u{2FF}' | '€');
+    let is_composed = || is_nfc_quick(text.chars()) == IsNormalized::Yes;
+    if text.chars().all(is_plain) || (!text.contains(|c| c == '\r' || FIXED_SPACES.contains(&c)) && is_composed()) {
         return tidy.push_str(text);
     }
     let mut previous = ' ';

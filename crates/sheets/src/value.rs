@@ -99,7 +99,7 @@ impl Column {
         }
     }
 
-    pub fn read<'a>(&self, Cell { text, is_exact, .. }: Cell<'a>) -> Result<Value<'a>, Gap> {
+    pub(crate) fn read<'a>(&self, Cell { text, is_exact, .. }: Cell<'a>) -> Result<Value<'a>, Gap> {
         error_in(text).map_or(Ok(()), Err)?;
         let value = match self.way() {
             Way::Text => Some(Value::Text(text.into())),

@@ -1,7 +1,7 @@
 //! Checks that a workbook is no larger than it looks, before calamine gives it memory.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Write};
 
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
@@ -11,21 +11,37 @@ use crate::SheetError;
 use crate::error::MOST_CELLS_HELD;
 
 /// The sizes that it declares are checked first, since that is instant, and then the real ones.
-pub(super) fn require_modest(archive: &mut ZipArchive<BufReader<File>>, limit: u64) -> Result<(), SheetError> {
+/// Returns whether it may have merged cells, which would take another reading to find.
+pub(super) fn require_modest(archive: &mut ZipArchive<BufReader<File>>, limit: u64) -> Result<bool, SheetError> {
     let mut room = limit << 20;
     let declared = (0..archive.len()).map(|index| archive.by_index_raw(index).map_or(0, |part| part.size()));
     if declared.fold(0, u64::saturating_add) > room {
         return Err(SheetError::UnpacksTooLarge(limit));
     }
+    let mut sink = MergeSpotter(false);
     for index in 0..archive.len() {
         let part = archive.by_index(index).map_err(|error| match error {
             zip::result::ZipError::UnsupportedArchive(zip::result::ZipError::PASSWORD_REQUIRED) => SheetError::Password,
             error => damaged(error),
         })?;
-        let size = io::copy(&mut part.take(room + 1), &mut io::sink()).map_err(damaged)?;
+        let size = io::copy(&mut part.take(room + 1), &mut sink).map_err(damaged)?;
         room = room.checked_sub(size).ok_or(SheetError::UnpacksTooLarge(limit))?;
     }
-    Ok(())
+    Ok(sink.0)
+}
+
+struct MergeSpotter(bool);
+
+impl Write for MergeSpotter {
+    /// The word comes three times at least, so it can't be missed by falling across two pieces.
+    fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
+        self.0 = self.0 || memchr::memmem::find(piece, b"mergeCell").is_some();
+        Ok(piece.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// An OpenDocument sheet is held as one rectangle, so a stray cell far from the rest would ask for gigabytes.

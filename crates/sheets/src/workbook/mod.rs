@@ -23,7 +23,10 @@ use crate::{Row, Sheet, SheetError};
 /// A program that saves no values saves none from the start.
 const ROWS_CHECKED_FOR_FORMULAS: u32 = 200;
 
-pub(crate) struct Workbook(Sheets<BufReader<File>>);
+pub(crate) struct Workbook {
+    sheets: Sheets<BufReader<File>>,
+    has_merges: bool,
+}
 
 fn damaged(cause: impl ToString) -> SheetError {
     SheetError::Damaged(shorten(&cause.to_string(), 120))
@@ -61,7 +64,8 @@ impl Workbook {
         if has("encrypted-package") {
             return Err(SheetError::Password);
         }
-        limits::require_modest(&mut archive, if is_open_document { LARGEST_HELD } else { LARGEST_UNPACKED })?;
+        let has_merges =
+            limits::require_modest(&mut archive, if is_open_document { LARGEST_HELD } else { LARGEST_UNPACKED })?;
         if is_open_document {
             limits::require_compact(&mut archive)?;
         }
@@ -70,7 +74,7 @@ impl Workbook {
             true => Ods::new(file).map(Sheets::Ods).map_err(refusal),
             false => Xlsx::new(file).map(Sheets::Xlsx).map_err(refusal),
         })
-        .map(Self)
+        .map(|sheets| Self { sheets, has_merges })
     }
 
     /// An old workbook, or the wrapper of a new one that is encrypted.
@@ -82,19 +86,21 @@ impl Workbook {
         options.max_cells = MOST_CELLS_HELD;
         guarded(|| match Xlsx::new(from_start(&file)?) {
             Err(XlsxError::Password) => Err(SheetError::Password),
-            _ => Xls::new_with_options(from_start(&file)?, options).map(Sheets::Xls).map(Self).map_err(refusal),
+            _ => Xls::new_with_options(from_start(&file)?, options)
+                .map(|xls| Self { sheets: Sheets::Xls(xls), has_merges: true })
+                .map_err(refusal),
         })
     }
 
     pub fn sheets(&self) -> Vec<Sheet> {
-        let sheets = self.0.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+        let sheets = self.sheets.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
         sheets
             .map(|sheet| Sheet { name: sheet.name.clone(), is_hidden: sheet.visible != SheetVisible::Visible })
             .collect()
     }
 
     pub fn is_1904(&self) -> bool {
-        match &self.0 {
+        match &self.sheets {
             Sheets::Xlsx(workbook) => workbook.has_1904_epoch(),
             Sheets::Xls(workbook) => workbook.has_1904_epoch(),
             _ => false,
@@ -108,10 +114,10 @@ impl Workbook {
     ) -> Result<(), E> {
         guarded(|| {
             let mut gatherer = Gatherer::new(self.merged(sheet), self.is_1904(), each);
-            if let Sheets::Xlsx(workbook) = &mut self.0 {
+            if let Sheets::Xlsx(workbook) = &mut self.sheets {
                 stream(workbook, sheet, &mut gatherer)?;
             } else {
-                let range = self.0.worksheet_range(sheet).map_err(refusal)?;
+                let range = self.sheets.worksheet_range(sheet).map_err(refusal)?;
                 let (top, left) = range.start().unwrap_or_default();
                 gatherer.last_row = range.end().map_or(0, |(row, _)| row);
                 for (row, column, data) in range.used_cells() {
@@ -123,8 +129,8 @@ impl Workbook {
     }
 
     fn merged(&mut self, sheet: &str) -> Vec<Dimensions> {
-        match &mut self.0 {
-            Sheets::Xlsx(workbook) => workbook.merge_cells_by_sheet_name(sheet).unwrap_or_default(),
+        match &mut self.sheets {
+            Sheets::Xlsx(workbook) if self.has_merges => workbook.merge_cells_by_sheet_name(sheet).unwrap_or_default(),
             Sheets::Xls(workbook) => workbook.merge_cells_by_sheet_name(sheet).unwrap_or_default(),
             _ => Vec::new(),
         }

@@ -41,14 +41,14 @@ fn read_with(name: &str, bytes: &[u8], header_row: Option<u32>, wishes: &[Option
     let (sheet, mut surveyor) = (book.sheets().remove(0).name, Surveyor::new(Guide { header_row, ..book.guide() }));
     book.rows(&sheet, &mut |row| surveyor.add(row))?;
     let (layout, mut rows, mut numbers) = (surveyor.finish()?.layout(wishes), Vec::new(), Vec::new());
-    book.rows(&sheet, &mut |row| {
-        let cells = layout.columns.iter().map(|column| match row.cell(column.place).map(|cell| column.read(cell)) {
-            Some(Ok(Value::Text(text))) if column.reading == keylend_store::Reading::Text => format!("\"{text}\""),
-            None | Some(Ok(Value::Null) | Err(_)) => "-".into(),
-            Some(Ok(value)) => value.to_text().into_owned(),
+    book.values(&sheet, &layout, &mut |values| {
+        let cells = layout.columns.iter().zip(values.iter()).map(|(column, value)| match value {
+            Ok(Value::Text(text)) if column.reading == keylend_store::Reading::Text => format!("\"{text}\""),
+            Ok(Value::Null) | Err(_) => "-".into(),
+            Ok(value) => value.to_text().into_owned(),
         });
-        rows.extend(layout.is_data(row).then(|| cells.collect()));
-        numbers.extend(layout.is_data(row).then_some(row.number));
+        rows.push(cells.collect());
+        numbers.push(values.number);
         Ok::<_, SheetError>(())
     })?;
     assert_eq!(rows.len() as u64, layout.rows);

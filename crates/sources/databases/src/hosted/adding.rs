@@ -4,6 +4,7 @@ use keylend_gate::Failure;
 use keylend_policy::checked_name;
 use keylend_store::keychain::{self, KeychainError};
 use keylend_store::{Engine, Hosted, Password, SourceKind, SourceRecord, State, Tls, new_id};
+use secrecy::SecretString;
 use tokio_util::sync::CancellationToken;
 
 use super::{Address, Freshness, Server, password};
@@ -13,6 +14,10 @@ use crate::library::{AddError, Added, free_name, require_free};
 /// Signs in, and returns how many tables and views can be read.
 pub async fn test(address: &Address) -> Result<usize, AddError> {
     let (hosted, typed) = address.resolve()?;
+    sign_in(hosted, typed).await
+}
+
+async fn sign_in(hosted: Hosted, typed: Option<SecretString>) -> Result<usize, AddError> {
     // MariaDB refuses a connection that should have been encrypted in the words that it has for a wrong password.
     let is_ambiguous = hosted.engine == Engine::Mysql && hosted.tls == Tls::Off && !hosted.host.starts_with('/');
     let explained = |mut failure: Failure| {
@@ -58,8 +63,8 @@ async fn save(
     address: &Address,
     choose: impl FnOnce(&[SourceRecord], &Hosted) -> Result<Added, AddError>,
 ) -> Result<Added, AddError> {
-    test(address).await?;
     let (mut hosted, typed) = address.resolve()?;
+    sign_in(hosted.clone(), typed.clone()).await?;
     if let Some(typed) = typed {
         hosted.password = password::store(state.home(), &hosted, &typed).map_err(|error| match error {
             KeychainError::Missing => AddError::NoKeychain,

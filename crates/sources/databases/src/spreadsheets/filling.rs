@@ -1,25 +1,21 @@
-//! Reading one file into the copy: a table for each sheet, in which a row's rowid is its number in that sheet.
+//! Reading one file into the copy: surveying each sheet, and naming its table.
 
 use std::collections::HashSet;
 
 use keylend_gate::Failure;
 use keylend_policy::text::{is_invisible, shorten};
-use keylend_sheets::{Book, Column, Gap, Guide, Row, Sheet, SheetError, Surveyor, Value, Wish};
-use keylend_store::{Reading, SpreadsheetRecord};
+use keylend_sheets::{Book, Guide, Sheet, SheetError, Surveyor, Wish};
+use keylend_store::SpreadsheetRecord;
 use rusqlite::Connection;
-use rusqlite::types::ValueRef;
 
+use super::copying::{LONGEST_SHOWN, copy};
 use super::corrections::{self, Subject};
 use super::listing::Listed;
 use super::manifest::{Copied, Gaps, Loaded};
 
 const TOP_ROWS: usize = 12;
 const TOP_COLUMNS: usize = 30;
-const FIRST_ROWS: usize = 5;
-const LONGEST_SHOWN: usize = 60;
 const ROWS_BETWEEN_REPORTS: u32 = 2048;
-/// Below this, looking at every row takes no time worth saving.
-const ROWS_WORTH_AN_INDEX: u64 = 5000;
 /// The survey's share of the time.
 const SURVEYING: f32 = 0.35;
 
@@ -60,10 +56,6 @@ pub(super) struct Filler<'a> {
     pub tell: &'a dyn Fn(f32) -> bool,
 }
 
-pub(super) fn quoted(name: &str) -> String {
-    ["\"", &name.replace('"', "\"\""), "\""].concat()
-}
-
 impl Filler<'_> {
     /// `model` is how it was read before Keylend changed it.
     pub fn fill(&self, model: Option<&Loaded>) -> Result<Loaded, Stop> {
@@ -82,7 +74,8 @@ impl Filler<'_> {
         self.name_and_correct(&mut tables);
         let count = tables.len() as f32;
         for (place, table) in tables.iter_mut().enumerate().filter(|(_, table)| table.problem.is_none()) {
-            self.copy(&mut book, table, &|progress| SURVEYING + (1.0 - SURVEYING) * (place as f32 + progress) / count)?;
+            let part = |progress| SURVEYING + (1.0 - SURVEYING) * (place as f32 + progress) / count;
+            copy(self.connection, &mut book, table, &mut self.reporter(&part))?;
         }
         Ok(Loaded { dialect: book.dialect(), ..self.loaded(tables) })
     }
@@ -105,22 +98,16 @@ impl Filler<'_> {
         if (self.tell)(part) { Ok(()) } else { Err(Failure::Cancelled.into()) }
     }
 
-    /// Reports on the way.
-    fn read(
-        &self,
-        book: &mut Book,
-        sheet: &str,
-        part: &dyn Fn(f32) -> f32,
-        mut each: impl FnMut(&Row) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
-        let mut next_report = 0;
-        book.rows(sheet, &mut |row| {
-            if row.number >= next_report {
-                next_report = row.number.saturating_add(ROWS_BETWEEN_REPORTS);
-                self.report(part(row.progress))?;
+    /// Gives what to call with each row's number, and with how much of its sheet is done.
+    fn reporter<'r>(&'r self, part: &'r dyn Fn(f32) -> f32) -> impl FnMut(u32, f32) -> Result<(), Stop> + 'r {
+        let mut next = 0;
+        move |row, progress| {
+            if row < next {
+                return Ok(());
             }
-            each(row)
-        })
+            next = row.saturating_add(ROWS_BETWEEN_REPORTS);
+            self.report(part(progress))
+        }
     }
 
     fn survey(
@@ -137,8 +124,9 @@ impl Filler<'_> {
             precedents: corrections::precedents(self.record),
             ..book.guide()
         });
-        let mut top_rows = Vec::new();
-        let read = self.read(book, &sheet.name, part, |row| {
+        let (mut top_rows, mut report) = (Vec::new(), self.reporter(part));
+        let read = book.rows(&sheet.name, &mut |row| {
+            report(row.number, row.progress)?;
             if top_rows.len() < TOP_ROWS {
                 let width = row.cells().next_back().map_or(0, |cell| cell.column + 1).min(TOP_COLUMNS);
                 let text = |column| shorten(row.cell(column).map_or("", |cell| cell.text), LONGEST_SHOWN);
@@ -186,78 +174,6 @@ impl Filler<'_> {
             *applied = subject.applied(self.record);
         }
     }
-
-    /// What is hidden never enters the copy. Only its first rows are read, for the owner.
-    fn copy(&self, book: &mut Book, table: &mut Copied, part: &dyn Fn(f32) -> f32) -> Result<(), Stop> {
-        let (name, is_hidden) = (quoted(&table.name), table.is_hidden());
-        let shown: Vec<&Column> = table.shown().map(|(column, _)| column).collect();
-        let mut insert = (!is_hidden).then(|| self.create(&name, &shown)).transpose()?;
-        let Copied { sheet, applied, layout, gaps, first_rows, .. } = table;
-        // For each column, its last number for as long as they have been rising.
-        let mut rising: Vec<Option<f64>> = vec![Some(f64::MIN); layout.columns.len()];
-        let read = self.read(book, sheet, part, |row| {
-            if !layout.is_data(row) {
-                return Ok(());
-            }
-            if first_rows.len() < FIRST_ROWS {
-                first_rows.push(layout.columns.iter().map(|column| in_words(column, row)).collect());
-            } else if is_hidden {
-                return Err(Stop::Enough);
-            }
-            let Some(insert) = &mut insert else { return Ok(()) };
-            insert.raw_bind_parameter(1, row.number)?;
-            let columns = layout.columns.iter().zip(&applied.columns).zip(gaps.iter_mut().zip(&mut rising));
-            for (place, ((column, _), (gaps, rising))) in
-                (2_usize..).zip(columns.filter(|((_, applied), _)| !applied.is_hidden))
-            {
-                let value = row.cell(column.place).map_or(Value::Null, |cell| {
-                    column.read(cell).inspect_err(|&gap| gaps.count(gap, row.number, cell.text)).unwrap_or(Value::Null)
-                });
-                *rising = if let Value::Number(number) = value {
-                    rising.filter(|&last| last <= number).and(Some(number))
-                } else {
-                    None
-                };
-                insert.raw_bind_parameter(place, stored(&value))?;
-            }
-            Ok(insert.raw_execute().map(drop)?)
-        });
-        read.or_else(|stop| if matches!(stop, Stop::Enough) { Ok(()) } else { Err(stop) })?;
-        // Such a column is an id or a receipt's number, by which rows are sought, and its index is quick to make.
-        let mut ids = layout
-            .columns
-            .iter()
-            .zip(rising)
-            .filter(|(_, last)| last.is_some_and(|last| last > ROWS_WORTH_AN_INDEX as f64));
-        if let Some((id, _)) = ids.next().filter(|_| layout.rows >= ROWS_WORTH_AN_INDEX) {
-            let index = quoted(&format!("\u{1}{name}"));
-            self.connection.execute_batch(&format!("CREATE INDEX {index} ON {name} ({})", quoted(&id.name)))?;
-        }
-        Ok(())
-    }
-
-    /// Returns the statement that adds a row.
-    fn create(&self, name: &str, columns: &[&Column]) -> rusqlite::Result<rusqlite::Statement<'_>> {
-        let declared = |column: &&Column| {
-            let is_numeric = column.reading.is_number() || column.reading == Reading::Boolean;
-            format!(
-                "{} {}",
-                quoted(&column.name),
-                if column.is_empty {
-                    ""
-                } else if is_numeric {
-                    "NUMERIC"
-                } else {
-                    "TEXT"
-                }
-            )
-        };
-        let declared: Vec<String> = columns.iter().map(declared).collect();
-        self.connection.execute_batch(&format!("CREATE TABLE {name} ({})", declared.join(", ")))?;
-        let names: String = columns.iter().map(|column| format!(", {}", quoted(&column.name))).collect();
-        self.connection
-            .prepare(&format!("INSERT INTO {name} (_rowid_{names}) VALUES (?{})", ", ?".repeat(columns.len())))
-    }
 }
 
 fn blank(sheet: &Sheet, problem: Option<&SheetError>) -> Copied {
@@ -269,31 +185,4 @@ fn table_name(wanted: &str) -> String {
     let name = shorten(keylend_sheets::tidy(wanted).replace(is_invisible, " ").trim(), 200);
     // SQLite keeps such names for itself.
     if name.is_empty() || name.to_ascii_lowercase().starts_with("sqlite_") { format!("_{name}") } else { name }
-}
-
-fn in_words(column: &Column, row: &Row) -> Option<String> {
-    let value = column.read(row.cell(column.place)?).ok().filter(|value| *value != Value::Null)?;
-    Some(shorten(&value.to_text(), LONGEST_SHOWN))
-}
-
-fn stored<'a>(value: &'a Value<'_>) -> ValueRef<'a> {
-    match value {
-        Value::Null => ValueRef::Null,
-        Value::Number(number) => ValueRef::Real(*number),
-        Value::Boolean(truth) => ValueRef::Integer((*truth).into()),
-        Value::Text(text) => ValueRef::Text(text.as_bytes()),
-    }
-}
-
-impl Gaps {
-    fn count(&mut self, gap: Gap, row: u32, text: &str) {
-        match gap {
-            Gap::Error => self.errors += 1,
-            Gap::UnsavedFormula => self.unsaved_formulas += 1,
-            Gap::Misfit => {
-                self.misfits += 1;
-                self.first_misfit.get_or_insert_with(|| (row, shorten(text, LONGEST_SHOWN)));
-            }
-        }
-    }
 }

@@ -9,7 +9,8 @@ use keylend_gate::Failure;
 use keylend_sheets::SheetError;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
-use super::filling::{Filler, Stop, quoted};
+use super::copying::quoted;
+use super::filling::{Filler, Stop};
 use super::listing::{self, Edition, Listed};
 use super::manifest::{Loaded, Manifest};
 use super::{COPY_ID, Sheets, corrections};

@@ -1,6 +1,7 @@
 //! Spreadsheets as databases. Each is read into a private SQLite copy, in which every query runs.
 
 mod adding;
+mod copying;
 mod corrections;
 mod describing;
 mod filling;
