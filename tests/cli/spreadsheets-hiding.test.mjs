@@ -189,3 +189,13 @@ test("a token with ticks reaches only those tables, even by pattern, and no late
   assert.match(await agent.select(["jan", "feb"]), /^unknown_table:/);
   assert.match(await agent.query({ delete: { from: "mar" } }), /^capability_missing:/);
 });
+
+test("a hidden column stays hidden in tables like its own, whatever else is corrected", async (t) => {
+  const office = await Office.for(t, { "staff.csv": STAFF, "old.csv": STAFF, "other.csv": "A,B\n1,2\n" });
+  office.correct("old", "--type", "Id", "text");
+  office.correct("staff", "--hide", "Wage");
+  office.save("wider.csv", STAFF.replace(/^(?=.)/gm, "x,y,"));
+  office.save("staff.csv", `${STAFF}4,Di,Faro, PT,7774\n`);
+  office.correct("other", "--type", "B", "text");
+  assert.doesNotMatch(await everything(await office.agent()), WAGES);
+});

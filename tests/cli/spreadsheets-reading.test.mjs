@@ -218,3 +218,12 @@ test("a mistaken correction is refused, and changes nothing", async (t) => {
     assert.equal(office.run(`source correct shop staff${words}`).status, 2);
   }
 });
+
+test("chosen headings are followed when the lines above them go", async (t) => {
+  const table = "Item,Qty\nTea,1\nJam,2\nBun,4\n";
+  const office = await Office.for(t, { "stock.csv": `Shop,Leeds\nClerk,Ana\n${table}` });
+  office.correct("stock", "--header-row", "3");
+  office.save("stock.csv", table);
+  assert.equal(await (await office.agent()).total("stock", "Qty"), 7);
+  assert.equal(office.correct("stock", "--header-row", "2").headerRow, 2);
+});

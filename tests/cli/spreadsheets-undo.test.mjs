@@ -181,3 +181,11 @@ test("killed at any moment of an undo", async (t) => {
   t.diagnostic(`seed ${SEED}: ${fates}`);
   await t.test("no draft is left", () => assertNoDraft(office));
 });
+
+test("a row comes back in its file's code page, though the last accent had gone", async (t) => {
+  const office = await Office.for(t, { "staff.csv": Buffer.from("Name;Ort\nMüller;Köln\nBo;Oslo\n", "latin1") });
+  await (await office.agent()).answer({ delete: { from: "staff", where: { Ort: "Köln" } } });
+  office.save("staff.csv", `${office.read()}Cy;Faro\n`);
+  assert.equal((await office.undo()).status, 0);
+  assert.equal(office.read("staff.csv", "latin1"), "Name;Ort\nMüller;Köln\nBo;Oslo\nCy;Faro\n");
+});

@@ -47,10 +47,14 @@ pub enum SheetError {
     NoSuchHeader(u32),
     #[error("it holds bytes that are not {0} text, which a change would lose. Save it again as CSV UTF-8")]
     Inexact(&'static str),
+    #[error("that row's quotation marks are not paired, so its other cells could not be kept as they are")]
+    OddQuotes,
     #[error("its encoding, {1}, has no “{0}”. Save it as CSV UTF-8 to allow that")]
     Unencodable(char, &'static str),
     #[error("its column “{column}” holds {holds}, and “{value}” is not one")]
     Unfit { column: String, holds: &'static str, value: String },
-    #[error("it would not read back as intended: a row would be empty, or be taken for a heading, a total or a note")]
+    #[error(
+        "it would not read back as intended: a row would be empty, or be taken for a heading, a total or a note, or a total with no label would be taken for data"
+    )]
     WouldMisread,
 }

@@ -1,16 +1,11 @@
-//! Which row holds the headings, and the columns' names.
-
-use std::collections::HashSet;
-
-use keylend_policy::text::{is_invisible, shorten};
+//! Which row holds the headings.
 
 use crate::value::{error_in, is_placeholder, is_typed};
 use crate::{Cell, Row, number};
 
-const LONGEST_NAME: usize = 200;
 const LONGEST_UNIT: usize = 12;
-/// The name by which SQLite is given each row's number.
-const RESERVED: &str = "_rowid_";
+/// The most rows of details that stand above a table.
+const MOST_DETAILS: usize = 10;
 
 /// A place among a sheet's first rows.
 pub(crate) enum Top {
@@ -35,10 +30,14 @@ pub(crate) fn find(rows: &[Row]) -> Top {
     }
     let is_of_table = |row: &Row| row.filled() * 2 >= width && row.filled() > 1 && !is_detail(row);
     let is_full = |row: &Row| row.filled() >= width && !is_detail(row);
+    let is_heading = |at: usize| {
+        let is_in_words = rows.get(at).is_some_and(|row| !has_values(row));
+        (is_in_words && names_values(rows, at)) || (has_numbers_as_labels(rows, at) && !are_headed(rows, at))
+    };
     // However wide it is, a row that a gap parts from the headings is a title.
     let is_title = |at: usize| {
-        let is_heading = |next: &Row| is_full(next) && !has_values(next) && names_values(rows, at + 1);
-        rows.get(at).zip(rows.get(at + 1)).is_some_and(|(row, next)| next.number > row.number + 1 && is_heading(next))
+        let is_set_off = |(row, next): (&Row, &Row)| next.number > row.number + 1 && is_full(next);
+        rows.get(at).zip(rows.get(at + 1)).is_some_and(is_set_off) && is_heading(at + 1)
     };
     let full = rows.iter().enumerate().position(|(at, row)| is_full(row) && !is_title(at)).unwrap_or_default();
     let mut start = full;
@@ -53,37 +52,63 @@ pub(crate) fn find(rows: &[Row]) -> Top {
     // Of group names or details above the headings, and the headings, the lowest that names typed columns.
     let lowest = (start..=full).rev().find(|&at| {
         let is_fullest = |row: &Row| rows.iter().take(at).skip(start).all(|above| above.filled() < row.filled());
-        rows.get(at).is_some_and(|row| is_fullest(row) && !has_values(row)) && names_values(rows, at)
+        rows.get(at).is_some_and(is_fullest) && is_heading(at)
     });
-    judged(rows, lowest.unwrap_or(start))
+    let top = lowest.unwrap_or(start);
+    // Details such as "Store, Leeds" and "From, 1 March, To, 31 March" can pass for the start of a table.
+    let below_details = (top + 1..rows.len().min(top + MOST_DETAILS)).find(|&at| {
+        let (Some(details), Some(row)) = (rows.get(top..at), rows.get(at)) else { return false };
+        let is_set_off = details.last().is_some_and(|last| last.number + 1 < row.number);
+        let are_pairs = is_set_off && details.iter().all(|detail| detail.filled() <= 2);
+        let is_wider = details.first().is_some_and(|first| first.filled() * 2 <= row.filled());
+        is_full(row) && is_heading(at) && (are_pairs || is_wider)
+    });
+    judged(rows, below_details.unwrap_or(top))
 }
 
 fn judged(rows: &[Row], at: usize) -> Top {
     let Some(row) = rows.get(at) else { return Top::Bare(at) };
-    let numbers: Vec<i64> =
-        row.cells().filter(|cell| is_typed(*cell)).map_while(|cell| cell.text.parse().ok()).collect();
-    let steps: Vec<i64> =
-        numbers.iter().zip(numbers.iter().skip(1)).map(|(one, next)| next.saturating_sub(*one)).collect();
-    // Sizes or weeks, as 36, 38, 40.
-    let is_series = steps.len() > 1 && steps.iter().all(|step| *step > 0 && Some(step) == steps.first());
-    let is_odd_year = |cell: Cell<'_>| is_year(cell) && !is_mostly(rows, at + 1, cell.column, is_year);
-    let are_years = !numbers.is_empty() && row.cells().filter(|cell| is_typed(*cell)).all(is_odd_year);
-    let are_labels = (is_series || are_years) && numbers.len() == row.cells().filter(|cell| is_typed(*cell)).count();
+    let over_values = || row.cells().filter(|cell| is_mostly(rows, at + 1, cell.column, is_typed));
     let are_dates_over_numbers = row.cells().any(|cell| {
         let is_number = |cell: Cell<'_>| number::parse(cell.text, cell.is_exact).is_some();
         is_typed(cell) && !is_number(cell) && is_mostly(rows, at + 1, cell.column, is_number)
     });
-    let is_like_the_rest = row.cells().any(|cell| is_typed(cell) && is_mostly(rows, at + 1, cell.column, is_typed));
+    let is_like_the_rest =
+        over_values().filter(|&cell| is_typed(cell)).count() > over_values().filter(|&cell| is_word(cell)).count();
     let is_alone = at + 1 == rows.len() && has_values(row);
-    if (is_like_the_rest || is_alone) && !names_values(rows, at) && !are_labels && !are_dates_over_numbers {
+    if (is_like_the_rest || is_alone) && !has_numbers_as_labels(rows, at) && !are_dates_over_numbers {
         Top::Bare(at)
     } else {
         Top::Header(at)
     }
 }
 
-fn is_year(cell: Cell<'_>) -> bool {
-    cell.text.parse().is_ok_and(|year: u16| (1990..2060).contains(&year))
+/// An earlier row has words above most of this one's values.
+fn are_headed(rows: &[Row], at: usize) -> bool {
+    let values: Vec<Cell<'_>> = rows.get(at).into_iter().flat_map(Row::cells).filter(|&cell| is_typed(cell)).collect();
+    let named = |above: &Row| values.iter().filter(|value| above.cell(value.column).is_some_and(is_word)).count();
+    rows.iter().take(at).any(|above| named(above) * 2 > values.len())
+}
+
+/// Years, or sizes or weeks such as 36, 38, 40, above numbers that are neither.
+fn has_numbers_as_labels(rows: &[Row], at: usize) -> bool {
+    let numbers = |row: &Row| -> Option<Vec<(usize, f64)>> {
+        let typed = row.cells().filter(|&cell| is_typed(cell));
+        typed.map(|cell| Some((cell.column, cell.text.replace(',', ".").parse().ok()?))).collect()
+    };
+    let is_series = |row: &Row| {
+        let numbers = numbers(row).unwrap_or_default();
+        let steps = numbers.iter().zip(numbers.iter().skip(1)).map(|(one, next)| (next.0 - one.0, next.1 - one.1));
+        let steps: Vec<(usize, f64)> = steps.collect();
+        let is_even = steps.iter().all(|step| Some(step) == steps.first());
+        steps.iter().all(|&(apart, rise)| apart == 1 && rise > 0.0) && steps.len() >= if is_even { 2 } else { 3 }
+    };
+    let is_year = |cell: Cell<'_>| cell.text.parse().is_ok_and(|year: u16| (2005..2045).contains(&year));
+    let is_odd_year = |cell: Cell<'_>| is_year(cell) && !is_mostly(rows, at + 1, cell.column, is_year);
+    rows.get(at).filter(|row| has_values(row)).is_some_and(|row| {
+        let are_years = row.cells().filter(|&cell| is_typed(cell)).all(is_odd_year);
+        are_years || (is_series(row) && !rows.get(at + 1).is_some_and(is_series))
+    })
 }
 
 fn has_values(row: &Row) -> bool {
@@ -91,7 +116,7 @@ fn has_values(row: &Row) -> bool {
 }
 
 /// "Shop:, Leeds" or "# Exported on Monday, 2 March".
-fn is_detail(row: &Row) -> bool {
+pub(crate) fn is_detail(row: &Row) -> bool {
     let is_label = |cell: &Cell<'_>| cell.text.ends_with(':');
     let is_comment = |cell: Cell<'_>| cell.text.starts_with("# ") && cell.text.contains(':');
     let labels = row.cells().filter(is_label).count();
@@ -122,37 +147,9 @@ pub(crate) fn are_units(rows: &[Row], at: usize) -> bool {
         let is_short = cell.text.chars().count() <= LONGEST_UNIT && !cell.text.contains(|c: char| c.is_ascii_digit());
         is_short && !is_typed(cell) && (is_placeholder(cell.text) || is_mostly(rows, at + 1, cell.column, is_typed))
     };
-    rows.get(at).is_some_and(|row| row.cells().all(is_unit) && row.cells().any(is_word))
+    let is_lone_word = |row: &Row| {
+        row.filled() == 1 && row.cells().all(|cell| cell.text.len() > 3 && !cell.text.starts_with(['(', '[']))
+    };
+    rows.get(at).is_some_and(|row| row.cells().all(is_unit) && row.cells().any(is_word) && !is_lone_word(row))
         && rows.iter().any(|row| row.filled() > 1)
-}
-
-/// "A" for 0, and "AA" for 26.
-pub fn column_letters(place: usize) -> String {
-    let last = char::from(b'A' + (place % 26) as u8);
-    (place / 26).checked_sub(1).map(column_letters).unwrap_or_default() + last.encode_utf8(&mut [0; 4])
-}
-
-/// `groups` is the row just above the headings, which tells repeated ones apart.
-pub(crate) fn names(places: &[usize], header: &Row, groups: Option<&Row>) -> Vec<String> {
-    let one_line = |text: &str| {
-        let words = text.split(|c: char| c.is_whitespace() || is_invisible(c)).filter(|word| !word.is_empty());
-        shorten(&words.collect::<Vec<_>>().join(" "), LONGEST_NAME)
-    };
-    let groups = groups.filter(|groups| groups.filled() > 1 && !is_detail(groups));
-    let mut taken = HashSet::from([RESERVED.to_owned()]);
-    let name = |&place: &usize| {
-        let own = header.cell(place).map(|cell| cell.text);
-        let is_repeated = header.cells().filter(|cell| Some(cell.text) == own).count() > 1;
-        let group = groups.and_then(|groups| groups.cells().rfind(|cell| cell.column <= place));
-        let name = match (own, group) {
-            (Some(own), Some(group)) if is_repeated => one_line(&[group.text, " ", own].concat()),
-            (None, Some(group)) if group.column == place => one_line(group.text),
-            _ => one_line(own.unwrap_or_default()),
-        };
-        let name = if name.is_empty() { format!("Column {}", column_letters(place)) } else { name };
-        let is_anothers = |name: &str| header.cells().any(|cell| cell.text.eq_ignore_ascii_case(name));
-        let numbered = (2..).map(|number: u32| format!("{name} {number}")).filter(|name| !is_anothers(name));
-        [name.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
-    };
-    places.iter().map(name).collect()
 }

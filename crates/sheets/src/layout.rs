@@ -19,6 +19,8 @@ pub struct Layout {
     pub columns: Vec<Column>,
     /// Rows among the data that are not data, in order.
     pub asides: Vec<(u32, Aside)>,
+    /// A row that was left out as the total, though it is not the sum of the data.
+    pub odd_total: Option<u32>,
     /// The first row with a cell beyond the last heading.
     pub overflow: Option<u32>,
 }

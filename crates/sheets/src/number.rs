@@ -63,12 +63,8 @@ pub(crate) fn parse(text: &str, is_exact: bool) -> Option<Figure<'_>> {
         return Some(Figure { values: [whole; 2], unit: "", bare_digits: text.len(), is_code });
     }
     if is_exact {
-        return Some(Figure {
-            values: [Some(text.parse().ok()?); 2],
-            unit: "",
-            bare_digits: bare(text),
-            is_code: false,
-        });
+        let (number, unit) = text.split_once(' ').unwrap_or((text, ""));
+        return Some(Figure { values: [Some(number.parse().ok()?); 2], unit, bare_digits: bare(text), is_code: false });
     }
     let Some((before, digits, after)) = split(text) else { return in_full_width(text) };
     // 12,- is twelve with no cents.
@@ -88,7 +84,7 @@ pub(crate) fn parse(text: &str, is_exact: bool) -> Option<Figure<'_>> {
     if point.is_some() && OF_DECIMAL_POINTS.contains(&before.unit) && digits.contains(',') {
         comma = None;
     }
-    let has_leading_zero = matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let has_leading_zero = matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]) && point == comma;
     let is_code = unit.is_empty() && (has_leading_zero || (before.is_plus && digits.len() > 8 && point == comma));
     point.or(comma).map(|_| Figure { values: [point, comma], unit, bare_digits: bare(text), is_code })
 }

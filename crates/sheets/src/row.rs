@@ -30,7 +30,7 @@ pub struct Cell<'a> {
     /// From 0.
     pub column: usize,
     pub text: &'a str,
-    /// A workbook's own number, which has a decimal point whatever the text around it has.
+    /// A workbook's own number, which has a decimal point whatever the text around it has. Its currency may follow.
     pub is_exact: bool,
 }
 
@@ -69,6 +69,10 @@ impl Row {
         let full = self.slots.get(column).filter(|slot| slot.column == column);
         let found = full.or_else(|| self.slots.get(self.slots.binary_search_by_key(&column, |slot| slot.column).ok()?));
         found.map(|slot| self.cell_in(slot))
+    }
+
+    pub(crate) fn text_size(&self) -> usize {
+        self.text.len()
     }
 
     pub fn filled(&self) -> usize {

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::asides::Above;
 use crate::error::MOST_COLUMNS;
 use crate::header::{self, Top};
+use crate::labels::label;
+use crate::names::names;
 use crate::tally::{Habits, Tally};
 use crate::{Aside, Column, Layout, Row, SheetError, Wish};
 
@@ -23,6 +25,8 @@ pub struct Guide {
     pub keeps_every_row: Option<bool>,
     /// They settle those two where they are absent.
     pub precedents: Vec<Precedent>,
+    /// The headings that `header_row` had. Should they move, as when a title is dropped, they are followed.
+    pub chosen: Option<Precedent>,
     pub is_1904: bool,
     /// Its cells are parted by semicolons, as where decimals follow a comma.
     pub has_semicolons: bool,
@@ -50,7 +54,9 @@ pub struct Surveyor {
     first_rows: Option<Vec<Row>>,
     header: Row,
     groups: Option<Row>,
-    tallies: Vec<Tally>,
+    above: Above,
+    /// The last row labelled "Total", which should be the sum of all the data. It may even come first.
+    total: Option<Row>,
     /// Rows that are totals or notes unless more data follows.
     ending: Vec<(Row, Aside)>,
     layout: Layout,
@@ -75,8 +81,11 @@ impl Surveyor {
         }
         match &mut self.first_rows {
             None => self.sort(row),
-            // Only the row just above chosen headings has any bearing.
-            Some(_) if self.guide.header_row.is_some_and(|header| row.number.saturating_add(1) < header) => {}
+            Some(_)
+                if self
+                    .guide
+                    .header_row
+                    .is_some_and(|header| row.number.saturating_add(FIRST_ROWS as u32 / 2) < header) => {}
             Some(rows) => {
                 rows.push(row.clone());
                 if rows.len() == FIRST_ROWS {
@@ -97,7 +106,15 @@ impl Surveyor {
             None => known.map_or_else(|| header::find(&rows), |(at, _)| Top::Header(at)),
             Some(0) => Top::Bare(0),
             Some(number) => {
-                Top::Header(rows.iter().position(|row| row.number == number).ok_or(SheetError::NoSuchHeader(number))?)
+                let given = rows.iter().position(|row| row.number == number);
+                let is_theirs = |row: &Row| self.guide.chosen.as_ref().is_some_and(|chosen| chosen.is_repeated_in(row));
+                let unmoved = given.filter(|&at| rows.get(at).is_some_and(is_theirs));
+                Top::Header(
+                    unmoved
+                        .or_else(|| rows.iter().position(is_theirs))
+                        .or(given)
+                        .ok_or(SheetError::NoSuchHeader(number))?,
+                )
             }
         };
         let mut start = match top {
@@ -123,14 +140,14 @@ impl Surveyor {
         if self.layout.keeps_every_row {
             return self.count(row);
         }
-        let above = Above { tallies: &self.tallies, rows: self.layout.rows };
         let is_set_off = row.number > self.layout.last_row + 1;
         if row.filled() > 1 && row.cells().eq(self.header.cells()) {
             self.layout.asides.push((row.number, Aside::Headings));
-        } else if above.is_totalled_by(row) {
-            self.layout.asides.push((row.number, Aside::Total));
-            self.tallies.iter_mut().for_each(|Tally { sums: [_, since_total], .. }| *since_total = [0.0; 2]);
-        } else if let Some(aside) = above.as_ending(row, self.header.filled().max(self.tallies.len()), is_set_off)
+        } else if self.above.is_totalled_by(row) || (self.layout.rows == 0 && Above::is_bare_total(row)) {
+            self.leave_out(row, Aside::Total);
+            self.above.end_group();
+        } else if let Some(aside) =
+            self.above.as_ending(row, self.header.filled().max(self.above.tallies.len()), is_set_off)
             && self.ending.len() < MOST_ENDING_ROWS
         {
             self.ending.push((row.clone(), aside));
@@ -140,33 +157,50 @@ impl Surveyor {
         }
     }
 
+    fn leave_out(&mut self, row: &Row, aside: Aside) {
+        self.layout.asides.push((row.number, aside));
+        if aside == Aside::Total && label(row).is_some_and(|label| label.is_first && label.rest.is_empty()) {
+            self.total = Some(row.clone());
+        }
+    }
+
     fn count(&mut self, row: &Row) {
         let last = |row: &Row| row.cells().next_back().map(|cell| cell.column);
         if self.header.number > 0 && last(row) > last(&self.header) {
             self.layout.overflow.get_or_insert(row.number);
         }
-        for cell in row.cells() {
-            if self.tallies.len() <= cell.column {
-                self.tallies.resize_with(cell.column + 1, Tally::default);
-            }
-            self.tallies.get_mut(cell.column).into_iter().for_each(|tally| tally.add(cell, row.number));
-        }
+        self.above.add(row);
         (self.layout.rows, self.layout.last_row) = (self.layout.rows + 1, row.number);
+    }
+
+    /// A pivot table gives its groups' totals no label, and only its grand total shows that they are there.
+    fn check_total(&mut self) {
+        let is_for_all = |total: &Row| total.number > self.layout.last_row || total.number == self.layout.first_row;
+        let Some(total) = self.total.as_ref().filter(|total| is_for_all(total) && !self.above.adds_up_in(total)) else {
+            return;
+        };
+        self.layout.odd_total = Some(total.number).filter(|_| self.layout.rows > 0);
+        let multiples = [2.0, 3.0].into_iter().flat_map(|parts| self.above.sums_in(total, parts));
+        let doubled: Vec<usize> = multiples.filter(|(_, is_multiple)| *is_multiple).map(|(column, _)| column).collect();
+        for column in doubled.into_iter().filter(|_| self.layout.rows > 2) {
+            self.above.tallies.get_mut(column).into_iter().for_each(|tally| tally.outgrown_total = Some(total.number));
+        }
     }
 
     pub fn finish(mut self) -> Result<Survey, SheetError> {
         self.find_header()?;
-        self.layout.asides.extend(self.ending.iter().map(|(row, aside)| (row.number, *aside)));
+        std::mem::take(&mut self.ending).iter().for_each(|(row, aside)| self.leave_out(row, *aside));
+        self.check_total();
         self.layout.asides.sort_unstable();
         let headed = self.header.cells().next_back().map_or(0, |cell| cell.column + 1);
-        self.tallies.resize_with(self.tallies.len().max(headed), Tally::default);
-        let used = self.tallies.into_iter().enumerate();
+        self.above.tallies.resize_with(self.above.tallies.len().max(headed), Tally::default);
+        let used = self.above.tallies.into_iter().enumerate();
         let (places, tallies): (Vec<_>, Vec<_>) =
             used.filter(|(place, tally)| tally.filled > 0 || self.header.cell(*place).is_some()).unzip();
         if places.len() > MOST_COLUMNS {
             return Err(SheetError::TooWide);
         }
-        let names = header::names(&places, &self.header, self.groups.as_ref());
+        let names = names(&places, &self.header, self.groups.as_ref());
         let columns = places.into_iter().zip(names).zip(tallies).map(|((place, name), tally)| (place, name, tally));
         Ok(Survey { guide: self.guide, columns: columns.collect(), layout: self.layout })
     }

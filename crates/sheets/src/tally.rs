@@ -16,22 +16,9 @@ const TOO_LONG_FOR_A_NUMBER: usize = 16;
 const LONG_ID: usize = 12;
 /// Excel's numbers for the days from 1954 to 2064.
 const LIKELY_DAYS: std::ops::Range<f64> = 20_000.0..60_000.0;
-const CODE_HEADINGS: [&str; 16] = [
-    "phone",
-    "telephone",
-    "tel",
-    "telefon",
-    "teléfono",
-    "mobile",
-    "fax",
-    "zip",
-    "postcode",
-    "postal",
-    "plz",
-    "ean",
-    "upc",
-    "gtin",
-    "barcode",
+#[rustfmt::skip]
+const CODE_HEADINGS: &[&str] = &[
+    "telephone", "tel", "telefon", "teléfono", "fax", "zip", "postcode", "postal", "plz", "ean", "upc", "gtin", "barcode",
     "isbn",
 ];
 const DATE_HEADINGS: [&str; 4] = ["date", "datum", "fecha", "дата"];
@@ -70,6 +57,8 @@ pub(crate) struct Tally {
     pub unit: String,
     other_unit: Example,
     pub has_time: bool,
+    /// The row of a total that its numbers add up to a multiple of.
+    pub outgrown_total: Option<u32>,
     /// For new cells: its last, or its largest number, which shows how thousands are written.
     pub model: String,
     largest: f64,
@@ -92,10 +81,16 @@ fn words_of(heading: &str) -> Vec<String> {
     heading.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
-/// "Mobile" and "Home phone no.", but not "Mobile sales".
-fn names_a_code(heading: &str) -> bool {
+/// "Barcode" and "Home phone no.", but not "Mobile sales".
+fn names_a_code(heading: &str, has_decimals: bool) -> bool {
     let is_filler = |word: &&String| ["number", "no", "nr", "code"].contains(&word.as_str());
-    words_of(heading).iter().rfind(|word| !is_filler(word)).is_some_and(|word| CODE_HEADINGS.contains(&word.as_str()))
+    words_of(heading).iter().rfind(|word| !is_filler(word)).is_some_and(|word| match word.as_str() {
+        // Also a kind of sale.
+        "mobile" | "phone" => !has_decimals,
+        // As numbers, 1.1 and 1.10 would be one.
+        "sku" | "version" => has_decimals,
+        word => CODE_HEADINGS.contains(&word),
+    })
 }
 
 impl Tally {
@@ -210,7 +205,7 @@ impl Tally {
         let most = self.fits.iter().map(|(count, _)| *count).max().unwrap_or_default();
         let mut best: Vec<Reading> = TYPED.into_iter().filter(|&reading| self.fit(reading) == most).collect();
         let are_numbers = best.iter().any(|reading| reading.is_number());
-        let is_named_a_code = self.unit.is_empty() && self.proves().is_none() && names_a_code(heading);
+        let is_named_a_code = self.unit.is_empty() && names_a_code(heading, self.proves().is_some());
         if !self.is_typed() || (are_numbers && (self.is_code || !self.has_short_number || is_named_a_code)) {
             return Ok(Reading::Text);
         }
@@ -230,6 +225,12 @@ impl Tally {
         }
         if let Some(other) = example(&self.other_unit) {
             return ask(format!("It mixes “{}” with other units, such as {other}.", self.unit), best);
+        }
+        if let Some(row) = self.outgrown_total {
+            return ask(
+                format!("It adds up to a multiple of the total in row {row}, so some of its rows must be subtotals."),
+                best,
+            );
         }
         if self.unit == "%" && self.has_bare_number {
             return ask("Some of its numbers are percentages and some are not.".into(), best);
@@ -259,7 +260,7 @@ impl Tally {
     fn may_lead_with_year(&self) -> bool {
         let spans =
             self.date_ends.filter(|_| self.fit(Reading::DateYmd) > 0).map(|ends| ends.map(|(low, high)| high - low));
-        spans.is_some_and(|[first, last]| first <= 2 && last > first + 1)
+        spans.is_some_and(|[first, last]| (first == 0 && last > 0) || (first <= 2 && last > first + 1))
     }
 
     fn narrow_dates(&self, orders: &mut Vec<Reading>) {

@@ -66,6 +66,14 @@ pub fn read_whole(path: &Path) -> Result<Vec<u8>, SheetError> {
 }
 
 impl Dialect {
+    /// The dialect in which to put back lines that were written in `earlier`. `None` if the delimiter has changed.
+    pub fn continuing(self, earlier: Self, bytes: &[u8]) -> Option<Self> {
+        // With its last accent gone, a file no longer shows its code page.
+        let encoding =
+            if bytes.is_ascii() && earlier.encoding.is_ascii_compatible() { earlier.encoding } else { self.encoding };
+        (self.delimiter == earlier.delimiter).then_some(Self { encoding, ..self })
+    }
+
     /// Refuses a file that could not be written back exactly.
     pub fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>, SheetError> {
         let (text, _) = self.encoding.decode_without_bom_handling(bytes);
@@ -161,7 +169,11 @@ impl<'a> Document<'a> {
         let (delimiter, old) = (self.dialect.delimiter, fields::parse(line, self.dialect.delimiter));
         let mut cells: Vec<String> = match fields::as_written(&old, line, delimiter) {
             Some(cells) => cells.into_iter().map(Into::into).collect(),
-            None => old.iter().map(|field| fields::written(field, delimiter, false, false)).collect(),
+            None if line.split(char::from(delimiter)).count() == old.len() => {
+                line.split(char::from(delimiter)).map(Into::into).collect()
+            }
+            None if is_model => vec![String::new(); old.len()],
+            None => return Err(SheetError::OddQuotes),
         };
         // Quotation marks that a cell didn't need are its file's habit.
         let is_habit = |(cell, field): (&String, &str)| *cell != fields::written(field, delimiter, false, false);

@@ -30,8 +30,8 @@ pub(super) fn mend(fields: &mut StringRecord, raw: &[u8], delimiter: u8) -> Opti
 /// Each field's own text, if the record is well formed.
 pub(super) fn as_written<'a>(fields: &StringRecord, mut raw: &'a str, delimiter: u8) -> Option<Vec<&'a str>> {
     let written = fields.iter().map(|field| {
-        let expected = if raw.starts_with('"') { &quoted(field) } else { field };
-        let padding = raw.strip_prefix(expected)?;
+        let in_quotes = raw.strip_prefix(' ').unwrap_or(raw).strip_prefix(&quoted(field));
+        let padding = in_quotes.or_else(|| raw.strip_prefix(field).filter(|_| !raw.starts_with('"')))?;
         let rest = padding.trim_start_matches(' ');
         let own = raw.get(..raw.len() - rest.len())?;
         raw = if rest.is_empty() { rest } else { rest.strip_prefix(char::from(delimiter))? };

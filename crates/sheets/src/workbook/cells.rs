@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, HashMap};
 use calamine::{Data, DataRef, Dimensions, ExcelDateTime};
 use jiff::SignedDuration;
 
+use super::formats::Look;
 use crate::date::Moment;
+use crate::error::LARGEST_UNPACKED;
 use crate::time::Clock;
 use crate::{Row, SheetError};
 
@@ -17,6 +19,8 @@ pub(super) struct Gatherer<'a, E> {
     pub last_row: u32,
     row: Row,
     next_column: u32,
+    /// For more text, in bytes.
+    room: u64,
     is_1904: bool,
     /// From the first cell of each that is merged downwards, to its last row.
     merged: HashMap<(u32, u32), u32>,
@@ -29,12 +33,20 @@ impl<'a, E: From<SheetError>> Gatherer<'a, E> {
     pub fn new(merged: Vec<Dimensions>, is_1904: bool, each: &'a mut dyn FnMut(&Row) -> Result<(), E>) -> Self {
         let merged = merged.iter().filter(|area| area.end.0 > area.start.0).map(|area| (area.start, area.end.0));
         let (row, labels) = Default::default();
-        Self { last_row: 0, row, next_column: 0, is_1904, merged: merged.collect(), labels, each }
+        Self {
+            last_row: 0,
+            row,
+            next_column: 0,
+            room: LARGEST_UNPACKED << 20,
+            is_1904,
+            merged: merged.collect(),
+            labels,
+            each,
+        }
     }
 
-    /// A whole number is shown with `padding` digits at least.
-    pub fn add(&mut self, (row, column): (u32, u32), value: &DataRef<'_>, padding: usize) -> Result<(), E> {
-        let Some((text, is_exact)) = text_of(value, padding, self.is_1904) else { return Ok(()) };
+    pub fn add(&mut self, (row, column): (u32, u32), value: &DataRef<'_>, look: &Look) -> Result<(), E> {
+        let Some((text, is_exact)) = text_of(value, look, self.is_1904) else { return Ok(()) };
         let number = row.saturating_add(1);
         if (number, column) < (self.row.number, self.next_column) || column >= MOST_COLUMNS || number == u32::MAX {
             return Err(SheetError::Damaged("its cells are out of order".into()).into());
@@ -48,8 +60,11 @@ impl<'a, E: From<SheetError>> Gatherer<'a, E> {
         self.repeat_labels(column);
         self.row.push(column as usize, &text, is_exact);
         self.next_column = column + 1;
-        // An amount that spans several rows is still one amount, but a label belongs to each of them.
-        if let Some(&last) = self.merged.get(&(row, column)).filter(|_| !is_exact) {
+        // An amount that spans several rows is still one amount, but a label belongs to each of them, as does the
+        // order's number with which they start.
+        if let Some(&last) =
+            self.merged.get(&(row, column)).filter(|_| !is_exact || (column == 0 && !text.contains(['.', ' '])))
+        {
             self.labels.insert(column, (text.into_owned(), last));
         }
         Ok(())
@@ -66,6 +81,9 @@ impl<'a, E: From<SheetError>> Gatherer<'a, E> {
             return Ok(());
         }
         self.repeat_labels(MOST_COLUMNS);
+        // One long text can stand in a million cells at no cost to the file.
+        self.room =
+            self.room.checked_sub(self.row.text_size() as u64).ok_or(SheetError::UnpacksTooLarge(LARGEST_UNPACKED))?;
         self.row.progress = (self.row.number as f32 / (self.last_row as f32 + 1.0)).min(1.0);
         (self.each)(&self.row)
     }
@@ -85,12 +103,15 @@ pub(super) fn borrowed(data: &Data) -> DataRef<'_> {
 }
 
 /// Also says whether it is a number.
-fn text_of<'a>(value: &'a DataRef<'_>, padding: usize, is_1904: bool) -> Option<(Cow<'a, str>, bool)> {
+fn text_of<'a>(value: &'a DataRef<'_>, look: &Look, is_1904: bool) -> Option<(Cow<'a, str>, bool)> {
+    let shown = |number| {
+        let (text, is_exact) = look.show(number);
+        (text.into(), is_exact)
+    };
     let text = match value {
         DataRef::Empty => return None,
-        DataRef::Int(whole) => return Some((format!("{whole:0padding$}").into(), true)),
-        DataRef::Float(real) if real.fract() == 0.0 => return Some((format!("{real:0padding$}").into(), true)),
-        DataRef::Float(real) if real.is_finite() => return Some((real.to_string().into(), true)),
+        DataRef::Int(whole) => return Some(shown(whole.to_string())),
+        DataRef::Float(real) if real.is_finite() => return Some(shown(real.to_string())),
         DataRef::Float(_) => "#NUM!".into(),
         DataRef::String(text) | DataRef::DateTimeIso(text) => text.into(),
         DataRef::SharedString(text) => (*text).into(),

@@ -1,6 +1,7 @@
 //! Excel and OpenDocument workbooks, through calamine.
 
 mod cells;
+mod formats;
 mod limits;
 
 use std::collections::HashSet;
@@ -13,6 +14,7 @@ use calamine::{
     XlsxError,
 };
 use cells::Gatherer;
+use formats::Look;
 use keylend_policy::text::shorten;
 use zip::ZipArchive;
 
@@ -121,7 +123,7 @@ impl Workbook {
                 let (top, left) = range.start().unwrap_or_default();
                 gatherer.last_row = range.end().map_or(0, |(row, _)| row);
                 for (row, column, data) in range.used_cells() {
-                    gatherer.add((top + row as u32, left + column as u32), &cells::borrowed(data), 0)?;
+                    gatherer.add((top + row as u32, left + column as u32), &cells::borrowed(data), &Look::Plain)?;
                 }
             }
             gatherer.end_row()
@@ -146,17 +148,15 @@ fn stream<E: From<SheetError>>(
     let unsaved = unsaved_columns(workbook, sheet).map_err(refusal)?;
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(refusal)?;
     gatherer.last_row = cells.dimensions().end.0;
-    // A format such as 00000 is how a workbook keeps a code's leading zeros.
-    let padding = |code: &str| if code.bytes().all(|byte| byte == b'0') { code.len() } else { 0 };
     let formats = cells.styles().iter().map(|style| style.number_format.as_ref());
-    let paddings: Vec<usize> = formats.map(|format| format.map_or(0, |format| padding(&format.format_code))).collect();
+    let looks: Vec<Look> = formats.map(|format| format.map(Look::of).unwrap_or_default()).collect();
     while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(refusal)? {
         let (row, column) = cell.get_position();
         let value = match cell.get_value() {
             DataRef::Empty if unsaved.contains(&column) => &DataRef::SharedString(UNSAVED),
             value => value,
         };
-        gatherer.add((row, column), value, paddings.get(style).copied().unwrap_or_default())?;
+        gatherer.add((row, column), value, looks.get(style).unwrap_or(&Look::Plain))?;
     }
     Ok(())
 }

@@ -89,6 +89,14 @@ fn a_new_row_goes_above_the_total_in_the_manner_of_the_last() {
 }
 
 #[test]
+fn the_other_cells_of_a_changed_row_keep_every_byte() {
+    for cell in ["\"Big\" nail", " \"a, b\"", "\"\"", " x "] {
+        let (bytes, _) = edited(format!("Qty,Item\n5,{cell}\n").as_bytes(), set(2, 0, "6"), &[]).unwrap();
+        assert_eq!(String::from_utf8(bytes).unwrap(), format!("Qty,Item\n6,{cell}\n"));
+    }
+}
+
+#[test]
 fn what_the_file_could_not_hold_is_refused() {
     let western = WINDOWS_1252.encode("Item,Qty\nCrème brûlée,2\nJam,3\n").0;
     assert!(matches!(edited(&western, set(2, 0, "Чай"), &[]), Err(SheetError::Unencodable('Ч', _))));

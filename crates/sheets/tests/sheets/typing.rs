@@ -66,6 +66,9 @@ fn codes_stay_text() {
         column,
     );
     assert_eq!(headed("Phone", "612 345 678"), r#""612 345 678""#);
+    assert_eq!(headed("SKU", "1.10|1.1"), r#""1.10" "1.1""#);
+    assert_eq!(headed("Barcode", "5.01235E+12"), r#""5.01235E+12""#);
+    assert_eq!(headed("Price", "05.25|9.50"), "5.25 9.5");
     assert_eq!(headed("Phone bill", "61.5"), "61.5");
     assert_eq!(headed("Mobile sales", "61|120"), "61 120");
 }
@@ -100,6 +103,7 @@ fn what_is_ambiguous_is_asked_and_never_guessed() {
             ("03/04/2026|05/06/2026", "[DateDmy, DateMdy]?"),
             ("26/03/04|26/04/19", "[DateDmy, DateYmd]?"),
             ("13/04/2026|04/13/2026", "[DateDmy, DateMdy]?"),
+            ("26/03/14|26/03/15", "[DateDmy, DateYmd]?"),
             ("1,234|567", "[Number, NumberComma]?"),
             ("1.234|2.500", "[Number, NumberComma]?"),
             ("1.5|2,5|3.5", "[Number]?"),

@@ -32,6 +32,30 @@ fn cells_keep_their_own_types() {
 }
 
 #[test]
+fn a_format_gives_a_code_its_shape_and_an_amount_its_currency() {
+    let format = |code| Format::new().set_num_format(code);
+    let bytes = workbook(|sheet| {
+        sheet.write_row(0, 0, ["Place", "Price", "Paid"])?.write_with_format(
+            1,
+            0,
+            21_341_234,
+            &format("00000\\-0000"),
+        )?;
+        sheet.write_with_format(1, 1, 4.5, &format("\"£\"#,##0.00"))?.write_with_format(
+            1,
+            2,
+            1,
+            &format("[$€-407]0.00"),
+        )?;
+        sheet.write(2, 1, 2)?.write_with_format(2, 2, 2, &format("[$$-409]0.00"))
+    });
+    let read = read_with("book.xlsx", &bytes, None, &[]).unwrap();
+    assert_eq!(read.rows[0][..2], ["\"02134-1234\"", "4.5"]);
+    assert_eq!(read.layout.columns[1].unit.as_deref(), Some("£"));
+    assert!(read.layout.columns[2].question.as_ref().unwrap().text.contains("other units"));
+}
+
+#[test]
 fn a_merged_label_belongs_to_each_row_and_a_merged_amount_to_one() {
     let bytes = workbook(|sheet| {
         sheet.merge_range(0, 0, 0, 2, "Orders", &Format::new())?.write_row(1, 0, ["Shop", "Item", "Postage"])?;

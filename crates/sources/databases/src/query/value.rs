@@ -49,6 +49,11 @@ fn cell(value: &Value, form: Form) -> Read<Cell<'static>> {
         (Kind::Time, Value::String(text)) if form.engine == Engine::Sqlite => {
             keylend_sheets::time_in_full(text).map(Cell::text).ok_or("must be a time, such as \"14:30:00\"")
         }
+        (Kind::Real, Value::String(text))
+            if form.engine == Engine::Sqlite && matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) =>
+        {
+            Err("has a leading zero, which a column of numbers would drop. The owner can make that column text")
+        }
         (Kind::Boolean, Value::String(text)) if form.engine == Engine::Sqlite => text
             .to_lowercase()
             .parse()

@@ -47,8 +47,18 @@ fn is_named(column: &ColumnCorrection, name: &str) -> bool {
 /// The tables whose headings the owner has pointed out, or whose every row they have kept.
 pub(super) fn precedents(record: &SpreadsheetRecord) -> Vec<Precedent> {
     let telling = record.corrections.iter().rev().filter(|one| one.header_row > Some(0) || one.keeps_every_row);
-    let names = |one: &Correction| one.columns.iter().map(|column| column.name.to_lowercase()).collect();
-    telling.map(|one| Precedent { headings: names(one), keeps_every_row: one.keeps_every_row }).collect()
+    telling.map(precedent).collect()
+}
+
+pub(super) fn precedent(correction: &Correction) -> Precedent {
+    let headings = correction.columns.iter().map(|column| column.name.to_lowercase()).collect();
+    Precedent { headings, keeps_every_row: correction.keeps_every_row }
+}
+
+/// Tomorrow's export is read as today's was, even with a few more columns.
+fn is_alike(correction: &Correction, columns: &[&str]) -> bool {
+    let shared = correction.columns.iter().filter(|column| columns.iter().any(|name| is_named(column, name))).count();
+    shared > 0 && shared * 4 >= correction.columns.len().min(columns.len()) * 3
 }
 
 impl Subject<'_> {
@@ -56,14 +66,8 @@ impl Subject<'_> {
     pub fn applied(&self, record: &SpreadsheetRecord) -> Applied {
         let own = own(record, self.file, self.sheet);
         let is_new = own.is_none() && !record.seen.contains(&(self.file.into(), self.sheet.into()));
-        // Tomorrow's export is read as today's was, even with a few more columns.
-        let is_alike = |other: &&Correction| {
-            let shared = other.columns.iter().filter(|column| self.has(column)).count();
-            let among = if is_new { usize::min } else { usize::max }(other.columns.len(), self.columns.len());
-            shared > 0 && shared * 4 >= among * 3
-        };
-        let models: Vec<&Correction> =
-            own.into_iter().chain(record.corrections.iter().rev().filter(is_alike)).collect();
+        let alike = record.corrections.iter().rev().filter(|other| is_alike(other, self.columns));
+        let models: Vec<&Correction> = own.into_iter().chain(alike).collect();
         let is_lost_sheet =
             |other: &Correction| other.file == self.file && !self.sheets.contains(&other.sheet.as_str());
         let mut forebears =
@@ -86,9 +90,11 @@ impl Subject<'_> {
         let mut modelled = models.iter().flat_map(|model| &model.columns).filter(|column| is_named(column, name));
         // Another column of its heading makes a hidden "Wage" into "Wage 2".
         let unnumbered = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end();
+        // A stray comma pushes a row's last cells into one with no heading.
+        let is_unheaded = name.starts_with("Column ");
         let may_be_a_hidden_one = || {
             let mut hidden = models.iter().take(1).flat_map(|model| &model.columns).filter(|column| column.hidden);
-            hidden.any(|column| !self.has(column) || is_named(column, unnumbered))
+            hidden.any(|column| !self.has(column) || is_named(column, unnumbered) || is_unheaded)
         };
         let as_modelled = || modelled.clone().map(|column| column.hidden).reduce(|one, other| one || other);
         let is_hidden = owned.map(|column| column.hidden).or_else(as_modelled).unwrap_or_else(may_be_a_hidden_one);
@@ -138,14 +144,25 @@ impl Loaded {
 
 /// `before` is how things stood when the owner made it.
 fn with(record: &SpreadsheetRecord, correction: Correction, before: &Manifest) -> Arc<SpreadsheetRecord> {
-    let shown = before.tables().filter(|(_, table)| !table.applied.is_hidden);
+    let shown = before.tables().filter(|(_, table)| !table.applied.is_hidden && table.problem.is_none());
     let seen = shown.map(|(file, table)| (file.name.clone(), table.sheet.clone())).collect();
     let mut record = SpreadsheetRecord { seen, revision: new_id(), ..record.clone() };
     record.corrections.retain(|old| (&old.file, &old.sheet) != (&correction.file, &correction.sheet));
+    let is_this = |file: &Loaded, table: &Copied| (&file.name, &table.sheet) == (&correction.file, &correction.sheet);
+    let was_shown: Vec<&str> =
+        before.table(&correction).into_iter().flat_map(Copied::shown).map(|(column, _)| column.name.as_str()).collect();
+    let newly_hidden: Vec<&ColumnCorrection> =
+        correction.columns.iter().filter(|column| column.hidden && was_shown.contains(&column.name.as_str())).collect();
+    // Tables like it follow, even those that have corrections of their own.
+    let names: Vec<&str> = correction.columns.iter().map(|column| column.name.as_str()).collect();
+    for column in
+        record.corrections.iter_mut().filter(|other| is_alike(other, &names)).flat_map(|other| &mut other.columns)
+    {
+        column.hidden |= newly_hidden.iter().any(|hidden| is_named(hidden, &column.name));
+    }
     // One that was hidden only for being new stays so, whatever this correction makes of tables like it.
     let is_inherited = |file: &Loaded, table: &Copied| {
-        let is_own = own(&record, &file.name, &table.sheet).is_some()
-            || (&file.name, &table.sheet) == (&correction.file, &correction.sheet);
+        let is_own = own(&record, &file.name, &table.sheet).is_some() || is_this(file, table);
         table.applied.is_hidden && !table.is_hidden_in_file && !is_own
     };
     let inherited = before.tables().filter(|(file, table)| is_inherited(file, table));
@@ -165,11 +182,15 @@ pub fn correct(
     let refusal = |message: String| AddError::Refused(Failure::invalid(message));
     let old = Sheets::of(state.home(), database).map_err(AddError::Refused)?;
     let before = load(&old)?;
-    let tried = Sheets { record: with(&old.record, correction.clone(), &before), ..old.clone() };
-    let after = load(&tried)?;
-    let table = after.tables().find(|(file, table)| file.name == correction.file && table.sheet == correction.sheet);
-    let (_, table) = table.ok_or_else(|| refusal("That table is no longer in the spreadsheet.".into()))?;
+    let mut trial = correction.clone();
     let header_row = own(&old.record, &correction.file, &correction.sheet).and_then(|own| own.header_row);
+    let is_moved = correction.header_row != header_row
+        && before.table(correction).is_some_and(|table| Some(table.layout.header_row) != correction.header_row);
+    // The old headings would otherwise be looked for, and followed back.
+    trial.columns.retain(|column| column.hidden || !is_moved || correction.header_row.is_none());
+    let tried = Sheets { record: with(&old.record, trial, &before), ..old.clone() };
+    let after = load(&tried)?;
+    let table = after.table(correction).ok_or_else(|| refusal("That table is no longer in the spreadsheet.".into()))?;
     if let Some(problem) =
         table.problem.as_ref().filter(|_| correction.header_row.is_some_and(|new| Some(new) != header_row))
     {

@@ -77,7 +77,11 @@ pub(crate) fn describe(connection: &Connection, mut stored: Vec<Table>) -> rusql
     let tables = manifest.tables().filter(|(_, copied)| !copied.is_hidden()).map(|(file, copied)| {
         let found = stored.iter().position(|table| table.name == copied.name).map(|place| stored.swap_remove(place));
         let mut table = found.unwrap_or_else(|| Table { name: copied.name.clone(), ..Table::default() });
-        table.columns.iter_mut().zip(copied.shown()).for_each(|(column, (read, gaps))| explain(column, read, gaps));
+        table
+            .columns
+            .iter_mut()
+            .zip(copied.shown())
+            .for_each(|(column, (read, gaps))| explain(column, read, gaps, &copied.layout));
         table.storage.origin =
             Some(Origin { file: file.clone(), table: copied.name.clone(), revision: revision.clone() });
         let is_readable = copied.problem.is_none();
@@ -93,7 +97,7 @@ pub(crate) fn describe(connection: &Connection, mut stored: Vec<Table>) -> rusql
     Ok(tables.collect())
 }
 
-fn explain(column: &mut Column, read: &keylend_sheets::Column, gaps: &Gaps) {
+fn explain(column: &mut Column, read: &keylend_sheets::Column, gaps: &Gaps, layout: &Layout) {
     let (declared, kind) = match read.reading {
         _ if read.is_empty => ("empty", Kind::Loose),
         Reading::Text => ("text", Kind::Text),
@@ -111,7 +115,13 @@ fn explain(column: &mut Column, read: &keylend_sheets::Column, gaps: &Gaps) {
             format!("{} It is kept as text until the owner says how to read it, in the Keylend app.", question.text);
         Note { text: text.into(), is_question: true }
     });
-    column.note = question.or_else(|| Some(Note { text: gaps_in_words(read, gaps)?.into(), is_question: false }));
+    let oddities = [gaps_in_words(read, gaps), odd_total(layout).filter(|_| read.reading.is_number())];
+    let oddities = oddities.into_iter().flatten().reduce(|one, other| format!("{one} {other}"));
+    column.note = question.or(oddities.map(|text| Note { text: text.into(), is_question: false }));
+}
+
+fn odd_total(layout: &Layout) -> Option<String> {
+    layout.odd_total.map(|row| format!("Row {row} is left out as a total, though it is not the sum of the other rows."))
 }
 
 pub(super) fn gaps_in_words(column: &keylend_sheets::Column, gaps: &Gaps) -> Option<String> {
@@ -152,5 +162,5 @@ pub(super) fn notes(layout: &Layout) -> Vec<String> {
     let left_out =
         kinds.into_iter().filter_map(|(kind, what)| Some(format!("Left out as {what}: {}.", rows_of(layout, kind)?)));
     let overflow = layout.overflow.map(|row| format!("Row {row} has cells beyond the last heading."));
-    left_out.chain(overflow).collect()
+    left_out.chain(odd_total(layout)).chain(overflow).collect()
 }

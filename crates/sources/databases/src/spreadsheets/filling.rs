@@ -121,6 +121,7 @@ impl Filler<'_> {
         let mut surveyor = Surveyor::new(Guide {
             header_row: own.and_then(|own| own.header_row).or_else(|| model?.layout.settled_header()),
             keeps_every_row: own.map(|own| own.keeps_every_row).or(model.map(|model| model.layout.keeps_every_row)),
+            chosen: own.map(corrections::precedent),
             precedents: corrections::precedents(self.record),
             ..book.guide()
         });
@@ -157,13 +158,13 @@ impl Filler<'_> {
     fn name_and_correct(&self, tables: &mut [Copied]) {
         let sheets: Vec<String> = tables.iter().map(|table| table.sheet.clone()).collect();
         let sheets: Vec<&str> = sheets.iter().map(String::as_str).collect();
-        let is_alone = tables.iter().filter(|table| !table.is_hidden_in_file).count() == 1;
+        let is_alone = tables.len() == 1;
         let (Listed { name: file, stem, .. }, mut own) = (self.listed, HashSet::new());
         for Copied { name, sheet, is_hidden_in_file, applied, layout, .. } in tables {
             let wanted = match self.record.is_folder {
                 _ if sheet.is_empty() => stem.clone(),
                 false => sheet.clone(),
-                true if is_alone && !*is_hidden_in_file => stem.clone(),
+                true if is_alone => stem.clone(),
                 true => format!("{stem} - {sheet}"),
             };
             let is_free = |name: &String| !self.taken.contains(&name.to_lowercase()) && own.insert(name.to_lowercase());

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use keylend_sheets::{Dialect, Layout, Precedent};
+use keylend_store::Correction;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +23,7 @@ pub(crate) struct Manifest {
     pub files: Vec<Arc<Loaded>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Loaded {
     pub name: String,
     pub stem: String,
@@ -33,7 +34,7 @@ pub(crate) struct Loaded {
     pub tables: Vec<Copied>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Copied {
     pub name: String,
     pub sheet: String,
@@ -77,6 +78,11 @@ impl Manifest {
         connection
             .execute_batch(&format!(r#"DROP TABLE IF EXISTS "{TABLE}"; CREATE TABLE "{TABLE}" (maker, manifest)"#))?;
         connection.execute(&format!(r#"INSERT INTO "{TABLE}" VALUES (?, ?)"#), [MAKER, &json]).map(drop)
+    }
+
+    /// The one that a correction is of.
+    pub fn table(&self, Correction { file, sheet, .. }: &Correction) -> Option<&Copied> {
+        self.tables().find(|(loaded, table)| loaded.name == *file && table.sheet == *sheet).map(|(_, table)| table)
     }
 
     pub fn tables(&self) -> impl Iterator<Item = (&Arc<Loaded>, &Copied)> {

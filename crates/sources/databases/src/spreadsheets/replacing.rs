@@ -23,6 +23,8 @@ const DRAFT_PREFIX: &str = ".keylend-draft-";
 #[derive(BorshSerialize, BorshDeserialize)]
 pub(crate) struct Patch {
     pub file: String,
+    /// As JSON.
+    pub dialect: String,
     pub hunks: Vec<Hunk>,
 }
 
@@ -60,7 +62,9 @@ impl Sheets {
 pub(super) fn refusal(file: &Loaded, error: &SheetError) -> Failure {
     let code = match error {
         SheetError::Unwritable(error) if error.kind() == io::ErrorKind::StorageFull => return Fault::DiskFull.into(),
-        SheetError::Unencodable(..) | SheetError::Unfit { .. } | SheetError::WouldMisread => "invalid_value",
+        SheetError::OddQuotes | SheetError::Unencodable(..) | SheetError::Unfit { .. } | SheetError::WouldMisread => {
+            "invalid_value"
+        }
         _ => "database_read_only",
     };
     Failure::new(code, format!("“{}” can't be changed: {error}. Nothing was changed.", shorten(&file.name, 80)))
@@ -92,6 +96,17 @@ pub(crate) fn rewrite<T, E: From<Failure>>(
     let mut document = Document::new(&text, dialect).map_err(refused)?;
     let outcome = work(&mut document)?;
     Ok((outcome, document.bytes().map_err(refused)?))
+}
+
+impl Patch {
+    /// The file as it must be taken if these lines are to fit it. `None` if it has been saved in another form.
+    pub fn fitted(&self, sheets: &Sheets, file: &Loaded) -> Result<Option<Arc<Loaded>>, Failure> {
+        let now = file.dialect.ok_or_else(|| refusal(file, &SheetError::NotText))?;
+        let bytes =
+            keylend_sheets::read_whole(&path_of(&sheets.record, file)).map_err(|error| refusal(file, &error))?;
+        let dialect = serde_json::from_str(&self.dialect).ok().and_then(|earlier| now.continuing(earlier, &bytes));
+        Ok(dialect.map(|dialect| Loaded { dialect: Some(dialect), ..file.clone() }.into()))
+    }
 }
 
 impl Draft {

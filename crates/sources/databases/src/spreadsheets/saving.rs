@@ -89,7 +89,7 @@ impl Saving {
             let checked = hunks.and_then(|hunks| document.require_rows(rows, &copied.layout).map(|()| hunks));
             checked.map_err(|error| refusal(file, &error))
         })?;
-        Ok((Patch { file: file.name.clone(), hunks }, bytes))
+        Ok((Patch { file: file.name.clone(), dialect: serde_json::json!(file.dialect).to_string(), hunks }, bytes))
     }
 }
 

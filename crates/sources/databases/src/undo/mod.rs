@@ -49,7 +49,7 @@ pub enum UndoError {
     ChangedSince(Vec<String>),
     #[error("The table “{}” has been removed or has lost a column since, so nothing was undone.", reveal(.0))]
     LaidOutAnew(String),
-    #[error("The headings of “{}” have changed since, so nothing was undone.", reveal(.0))]
+    #[error("The headings or the delimiter of “{}” have changed since, so nothing was undone.", reveal(.0))]
     NewHeadings(String),
     #[error("Undoing this might reach rows that Keylend isn't allowed to see, so nothing was undone.")]
     Unseen,

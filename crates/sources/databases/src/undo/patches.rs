@@ -34,6 +34,7 @@ pub(super) fn reverse(mut held: Held, patch: &Patch, source_id: &str, sheets: &S
     let manifest = Loader::new(sheets, &|_| true).refresh()?;
     let file = manifest.files.iter().find(|file| file.name == patch.file);
     let file = file.ok_or_else(|| UndoError::LaidOutAnew(patch.file.clone()))?;
+    let file = &patch.fitted(sheets, file)?.ok_or_else(|| UndoError::NewHeadings(patch.file.clone()))?;
     let turn = Writer::begin(&sheets.copy, Budget::full(&CancellationToken::new()))?;
     let ((), bytes) =
         rewrite(sheets, file, |document| document.undo(&patch.hunks).map_err(|found| in_words(found, patch)))?;
