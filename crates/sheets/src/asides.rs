@@ -31,8 +31,10 @@ pub(crate) struct Above {
     section: String,
 }
 
-fn is_near(value: f64, sum: f64) -> bool {
-    value != 0.0 && (value - sum).abs() <= 0.0051 + sum.abs() * 1e-9
+/// Each row may have been rounded to a cent after the total was worked out.
+fn is_near(value: f64, sum: f64, rows: u64) -> bool {
+    let rounding = if sum.fract() == 0.0 { 0.0 } else { (0.005 * rows as f64).min(sum.abs() * 0.002) };
+    value != 0.0 && (value - sum).abs() <= 0.0051 + rounding + sum.abs() * 1e-9
 }
 
 fn has_only_figures(row: &Row, after: Option<Cell<'_>>) -> bool {
@@ -69,7 +71,8 @@ impl Above {
     pub fn sums_in<'a>(&'a self, row: &'a Row, parts: f64) -> impl Iterator<Item = (usize, bool)> + 'a {
         row.cells().filter_map(move |cell| {
             let (tally, figure) = (self.tallies.get(cell.column)?, number::parse(cell.text, cell.is_exact)?);
-            let is_sum = |(sum, value): (&f64, Option<f64>)| value.is_some_and(|value| is_near(value * parts, *sum));
+            let is_sum =
+                |(sum, value): (&f64, Option<f64>)| value.is_some_and(|value| is_near(value * parts, *sum, self.rows));
             let is_sum = tally.sums.iter().any(|sums| sums.iter().zip(figure.values).any(is_sum));
             (!figure.values.contains(&Some(0.0))).then_some((cell.column, is_sum))
         })

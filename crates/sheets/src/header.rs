@@ -107,7 +107,8 @@ fn has_numbers_as_labels(rows: &[Row], at: usize) -> bool {
     let is_odd_year = |cell: Cell<'_>| is_year(cell) && !is_mostly(rows, at + 1, cell.column, is_year);
     rows.get(at).filter(|row| has_values(row)).is_some_and(|row| {
         let are_years = row.cells().filter(|&cell| is_typed(cell)).all(is_odd_year);
-        are_years || (is_series(row) && !rows.get(at + 1).is_some_and(is_series))
+        are_years
+            || (is_series(row) && rows.iter().skip(at).filter(|row| is_series(row)).count() * 2 <= rows.len() - at)
     })
 }
 

@@ -23,6 +23,7 @@ fn what_surrounds_the_table_changes_nothing() {
         "Item,Qty,Price\n,pcs,£\nTea,2,4.5\nJam,3,1.25\n",
         "BODYTotal,5,5.75\n",
         "BODYTOTAL:,,99\n",
+        "BODYTotal stock,5,5.76\n",
         "BODYTotal,5 items,5.75\n",
         "BODYSubtotal,,5.75\nVAT,,1.15\nTotal due,,6.90\n",
         "Item,Qty,Price\nTotal,5,5.75\nTea,2,4.5\nJam,3,1.25\n",
@@ -101,7 +102,7 @@ fn headings_are_found_and_made_unique() {
             ("Rent,2000\nWages,3500\n", "Column A|Column B"),
             ("1,Tea,2,3\n2,Jam,5,3\n", "Column A|Column B|Column C|Column D"),
             ("A100,4,2.50\n1002,1,3\n1003,2,1\n", "Column A|Column B|Column C"),
-            ("Style,6,8,10,16\nJeans,5,6,0,1\n", "Style|6|8|10|16"),
+            ("Style,6,8,10,16\nJeans,1,2,3,4\nCords,5,6,0,1\nChinos,0,0,1,0\n", "Style|6|8|10|16"),
             ("Store,Leeds\nDate,14/03/2026\n\nItem,Sales\nTea,4\nJam,5\n", "Item|Sales"),
             (
                 "Report,Sales\nFrom,01/03/2026,To,31/03/2026\nItem,Qty,Price,Sum\nTea,1,2,2\nJam,1,3,3\n",
