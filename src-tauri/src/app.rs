@@ -11,6 +11,8 @@ use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 
 use crate::arguments::{Invocation, Launch};
 use crate::backend::Backend;
+use crate::drops::Drops;
+use crate::jobs::Jobs;
 use crate::{approval_window, commands, main_window, panics, revocations, tray, undo_records};
 
 const NO_DISPLAY: &str = "Keylend can't open its window, because there is no display. \
@@ -61,6 +63,8 @@ fn start(app: &AppHandle, home: Home, background: bool) -> Result<(), String> {
     revocations::keep_retrying(backend.clone());
     app.manage(backend);
     app.manage(main_window::Watcher::default());
+    app.manage(Drops::default());
+    app.manage(Jobs::default());
     undo_records::keep_settling(app.clone());
 
     if !background {

@@ -8,6 +8,8 @@ mod arguments;
 mod automation;
 mod backend;
 mod commands;
+mod drops;
+mod jobs;
 mod main_window;
 mod panics;
 mod revocations;

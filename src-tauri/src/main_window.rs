@@ -8,6 +8,7 @@ use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager, WindowEvent};
 
 use crate::backend::Backend;
+use crate::drops::Drops;
 use crate::webview;
 
 const LABEL: &str = "main";
@@ -24,10 +25,13 @@ pub fn show(app: &AppHandle) -> tauri::Result<()> {
         .min_inner_size(680.0, 460.0)
         .build()?;
     let app = app.clone();
-    window.on_window_event(move |event| {
-        if matches!(event, WindowEvent::Destroyed) {
+    window.on_window_event(move |event| match event {
+        WindowEvent::DragDrop(event) => app.state::<Drops>().note(event),
+        WindowEvent::Destroyed => {
             app.state::<Watcher>().replace(None);
+            app.state::<Drops>().tell(None);
         }
+        _ => {}
     });
     Ok(())
 }

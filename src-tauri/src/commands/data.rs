@@ -9,6 +9,8 @@ use tauri_plugin_dialog::DialogExt;
 
 use super::{Backend, Reply};
 
+pub const SQLITE_EXTENSIONS: [&str; 4] = ["db", "db3", "sqlite", "sqlite3"];
+
 #[tauri::command]
 pub async fn add_sample(backend: Backend<'_>) -> Reply<SourceView> {
     backend.call(|owner| owner.add_sample()).await
@@ -22,7 +24,7 @@ pub async fn choose_sqlite_file(backend: Backend<'_>, window: WebviewWindow) -> 
         .file()
         .set_parent(&window)
         .set_title("Choose a SQLite file")
-        .add_filter("SQLite databases", &["db", "db3", "sqlite", "sqlite3"])
+        .add_filter("SQLite databases", &SQLITE_EXTENSIONS)
         .add_filter("All files", &["*"]);
     let Some(file) = spawn_blocking(|| dialog.blocking_pick_file()).await.map_err(Problem::failed)? else {
         return Ok(None);

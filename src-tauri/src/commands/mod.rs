@@ -8,6 +8,7 @@ mod data;
 mod databases;
 mod import;
 mod servers;
+mod spreadsheets;
 mod undo;
 mod views;
 
@@ -43,6 +44,12 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         databases::bin,
         databases::restore_from_bin,
         databases::delete_from_bin,
+        spreadsheets::choose_spreadsheets,
+        spreadsheets::watch_drops,
+        spreadsheets::add_dropped,
+        spreadsheets::sheets,
+        spreadsheets::correct_sheet,
+        spreadsheets::stop_reading,
         undo::undo_change,
         undo::settle_changes,
         servers::read_pasted,
