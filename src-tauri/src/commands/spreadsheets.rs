@@ -37,7 +37,11 @@ pub async fn choose_spreadsheets(
     is_folder: bool,
     on_progress: Channel<Headway>,
 ) -> Reply<Vec<Arrival>> {
-    let dialog = window.dialog().file().set_parent(&window);
+    let mut dialog = window.dialog().file().set_parent(&window);
+    // GTK would open at "Recent", where it accepts no typed folder.
+    if let Some(home) = std::env::home_dir().filter(|_| is_folder && cfg!(target_os = "linux")) {
+        dialog = dialog.set_directory(home);
+    }
     // GTK's filters mind the case, and tills write "SALES.CSV".
     let capitals = EXTENSIONS.map(str::to_uppercase);
     let choose = move || match is_folder {

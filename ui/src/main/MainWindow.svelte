@@ -19,6 +19,8 @@
   import ChangesPage from "./servers/ChangesPage.svelte";
   import ServerPage from "./servers/ServerPage.svelte";
   import SettingsPage from "./servers/SettingsPage.svelte";
+  import Arrivals from "./sheets/Arrivals.svelte";
+  import SheetsPage from "./sheets/SheetsPage.svelte";
   import Sidebar from "./Sidebar.svelte";
 
   onMount(() => model.start());
@@ -63,6 +65,8 @@
         <ChangesPage {server} />
       {:else if route.page === "database" && database}
         <DatabasePage source={database} />
+      {:else if route.page === "sheets" && database}
+        <SheetsPage source={database} next={route.next} back={route.back} />
       {:else if route.page === "bin"}
         <BinPage />
       {:else if route.page === "data" || "name" in route}
@@ -74,6 +78,7 @@
       {/if}
     {/key}
   </div>
+  <Arrivals />
 {/if}
 
 <style>

@@ -7,9 +7,20 @@
   import { statusOf } from "./status";
 
   const ADDING: Route["page"][] = ["apps", "connect", "token", "hosted", "hosted-token"];
-  const DATA: Route["page"][] = ["data", "database", "bin", "add-server", "server", "server-settings", "changes"];
+  const DATA: Route["page"][] = [
+    "data",
+    "database",
+    "sheets",
+    "bin",
+    "add-server",
+    "server",
+    "server-settings",
+    "changes",
+  ];
 
   const { route, overview } = $derived(model);
+  /** A spreadsheet can be checked on the way to connecting an AI app. */
+  const { page } = $derived(route.page === "sheets" && route.back?.page === "connect" ? route.back : route);
   const shownId = $derived(
     route.page === "import" ? model.accessOf(model.app(route.appId))?.id : "id" in route && route.id,
   );
@@ -44,13 +55,13 @@
         </span>
       </button>
     {/each}
-    {@render link("Add an AI app", "plus", { page: "apps" }, ADDING.includes(route.page))}
+    {@render link("Add an AI app", "plus", { page: "apps" }, ADDING.includes(page))}
     <h2>This computer</h2>
     {@render link(
       "Data",
       "data",
       { page: "data" },
-      DATA.includes(route.page),
+      DATA.includes(page),
       withheld > 0 ? `${withheld} to review` : undefined,
     )}
     {@render link("History", "clock", { page: "history" }, route.page === "history")}

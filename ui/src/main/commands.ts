@@ -5,11 +5,15 @@ import type { AccountToken } from "../bindings/AccountToken";
 import type { AccountView } from "../bindings/AccountView";
 import type { Address } from "../bindings/Address";
 import type { AppServers } from "../bindings/AppServers";
+import type { Arrival } from "../bindings/Arrival";
 import type { BackupView } from "../bindings/BackupView";
 import type { BinItem } from "../bindings/BinItem";
 import type { CheckReport } from "../bindings/CheckReport";
 import type { Choices } from "../bindings/Choices";
+import type { Correction } from "../bindings/Correction";
+import type { Drag } from "../bindings/Drag";
 import type { Granted } from "../bindings/Granted";
+import type { Headway } from "../bindings/Headway";
 import type { HistoryItem } from "../bindings/HistoryItem";
 import type { Hosted } from "../bindings/Hosted";
 import type { Imported } from "../bindings/Imported";
@@ -23,6 +27,7 @@ import type { RestoredBackup } from "../bindings/RestoredBackup";
 import type { ServerDetail } from "../bindings/ServerDetail";
 import type { ServerOutcome } from "../bindings/ServerOutcome";
 import type { ServerView } from "../bindings/ServerView";
+import type { SheetView } from "../bindings/SheetView";
 import type { SourceView } from "../bindings/SourceView";
 import type { Summary } from "../bindings/Summary";
 import type { TableOutline } from "../bindings/TableOutline";
@@ -61,6 +66,16 @@ export const owner = {
   deleteFromBin: (id: string): Promise<void> => invoke("delete_from_bin", { id }),
   undoChange: (id: number): Promise<void> => invoke("undo_change", { id }),
   settleChanges: (): Promise<void> => invoke("settle_changes"),
+
+  chooseSpreadsheets: (isFolder: boolean, onProgress: Channel<Headway>): Promise<Arrival[]> =>
+    invoke("choose_spreadsheets", { isFolder, onProgress }),
+  watchDrops: (onDrag: (drag: Drag) => void): Promise<void> => invoke("watch_drops", { onDrag: new Channel(onDrag) }),
+  addDropped: (onProgress: Channel<Headway>): Promise<Arrival[]> => invoke("add_dropped", { onProgress }),
+  sheets: (name: string, onProgress: Channel<Headway>): Promise<SheetView[] | null> =>
+    invoke("sheets", { name, onProgress }),
+  correctSheet: (name: string, correction: Correction, onProgress: Channel<Headway>): Promise<SheetView[] | null> =>
+    invoke("correct_sheet", { name, correction, onProgress }),
+  stopReading: (id: number): Promise<void> => invoke("stop_reading", { id }),
 
   readPasted: (text: string): Promise<PastedServer[]> => invoke("read_pasted", { text }),
   addServer: (server: NewServer): Promise<ServerView> => invoke("add_server", { server }),

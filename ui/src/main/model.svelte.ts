@@ -27,6 +27,7 @@ export type Route =
   | { page: "account" | "add-server"; back?: Route }
   | { page: "server" | "server-settings" | "changes"; name: string }
   | { page: "database"; name: string }
+  | { page: "sheets"; name: string; next: string[]; back?: Route }
   | { page: "import"; appId: string }
   | { page: "hosted"; draft?: Draft }
   | { page: "hosted-token"; name: string; hosted: Hosted };

@@ -20,6 +20,7 @@
     plug: "M9 3v4.5M15 3v4.5M6 7.5h12V11a6 6 0 0 1-12 0ZM12 17v4",
     plus: "M12 5v14M5 12h14",
     send: "M21 3 10.5 13.5M21 3l-6.5 18-4-7.5L3 9.5Z",
+    sheet: "M6 4h12a2 2 0 0 1 2 2v12a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2V6a2 2 0 0 1 2-2ZM4 9.5h16M4 14.8h16M10 4v16",
     shield: "M12 3 4.5 6v6c0 4.3 3 7.5 7.5 9 4.5-1.5 7.5-4.7 7.5-9V6ZM9 12l2.2 2.2L15 10",
   };
   export type IconName = keyof typeof PATHS;

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { untrack } from "svelte";
+  import { onMount, untrack } from "svelte";
   import type { AccessView } from "../../bindings/AccessView";
   import type { Choices } from "../../bindings/Choices";
   import { Action } from "../../shared/action.svelte";
@@ -11,10 +11,12 @@
   import TermsForm from "../connect/TermsForm.svelte";
   import { model } from "../model.svelte";
   import Page from "../parts/Page.svelte";
+  import { intake } from "../sheets/intake.svelte";
 
   const { access, choices, resumed }: { access: AccessView; choices: Choices; resumed?: Draft } = $props();
 
   const draft = untrack(() => resumed ?? new Draft(choices, access.name, access));
+  onMount(() => intake.tickIn(draft));
   const action = new Action();
   const limit = new TokenLimit(action);
   const named = $derived(access.holder.kind === "pasted");

@@ -1,6 +1,6 @@
 <!-- @component Choosing access, then reading what it means. With no `app`, it ends in a token to paste. -->
 <script lang="ts">
-  import { untrack } from "svelte";
+  import { onMount, untrack } from "svelte";
   import type { AppView } from "../../bindings/AppView";
   import type { Choices } from "../../bindings/Choices";
   import type { Summary } from "../../bindings/Summary";
@@ -11,6 +11,7 @@
   import ImportOffer from "../import/ImportOffer.svelte";
   import { model } from "../model.svelte";
   import Page from "../parts/Page.svelte";
+  import { intake } from "../sheets/intake.svelte";
   import { Draft } from "./draft.svelte";
   import QuitFirst from "./QuitFirst.svelte";
   import Review from "./Review.svelte";
@@ -19,6 +20,7 @@
   const { app, choices, resumed }: { app: AppView | undefined; choices: Choices; resumed?: Draft } = $props();
 
   const draft = untrack(() => resumed ?? new Draft(choices, app?.name ?? ""));
+  onMount(() => intake.tickIn(draft));
   const action = new Action();
   const limit = new TokenLimit(action);
   let summary: Summary | null = $state.raw(null);

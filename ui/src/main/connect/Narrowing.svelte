@@ -37,7 +37,11 @@
       accountLock: { kind, id },
     })),
   ]);
-  const noun = $derived(draft.sharesServer ? "database or server" : "database");
+  const noun = $derived.by(() => {
+    if (draft.sharesServer) return "database or server";
+    const areSheets = draft.sources.length > 0 && draft.sources.every((name) => model.database(name)?.spreadsheet);
+    return areSheets ? "spreadsheet" : "database";
+  });
 
   function lockTo(choice: Lock | undefined): void {
     draft.lock = choice?.lock ?? null;

@@ -1,7 +1,10 @@
 <script lang="ts">
   import type { Capability } from "../../bindings/Capability";
+  import { listed } from "../../shared/words";
+  import { model } from "../model.svelte";
   import Group from "../parts/Group.svelte";
   import Row from "../parts/Row.svelte";
+  import { isWorkbook } from "../sheets/words";
   import type { Draft } from "./draft.svelte";
 
   const { draft }: { draft: Draft } = $props();
@@ -14,6 +17,16 @@
   /** Custom's list opens below the fold, so picking it scrolls there. Arriving with it picked does not. */
   let picked = $state(false);
 
+  const readOnly = $derived.by(() => {
+    const chosen = model.overview.sources.filter(({ name }) => draft.sources.includes(name));
+    const titles = chosen.filter(isWorkbook).map(({ title }) => title);
+    if (titles.length > 0)
+      return `${listed(titles)} ${titles.length === 1 ? "stays" : "stay"} read-only: Keylend never changes a workbook.`;
+    return chosen.some(({ spreadsheet }) => spreadsheet === "folder")
+      ? "Any workbooks in a folder stay read-only."
+      : null;
+  });
+
   function pick(preset: Draft["preset"]): void {
     picked = true;
     draft.pick(preset);
@@ -22,7 +35,8 @@
 
 <Group title="What it can do">
   {#each [...draft.presets, CUSTOM] as { preset, title, explanation } (preset)}
-    <Row label {title} detail={explanation}>
+    {const writes = $derived(draft.preset === preset && draft.capabilities.includes("data:write"))}
+    <Row label {title} detail={writes && readOnly ? `${explanation}\n${readOnly}` : explanation}>
       {#snippet leading()}
         <input type="radio" name="preset" checked={draft.preset === preset} onchange={() => pick(preset)} />
       {/snippet}

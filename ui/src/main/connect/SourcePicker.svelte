@@ -8,10 +8,12 @@
   import { describe, SAMPLE } from "../data/describe";
   import HostedDialog from "../data/HostedDialog.svelte";
   import { model } from "../model.svelte";
+  import Glyph from "../parts/Glyph.svelte";
   import Group from "../parts/Group.svelte";
   import Row from "../parts/Row.svelte";
   import { adding } from "../servers/adding.svelte";
   import ServerChoice from "../servers/ServerChoice.svelte";
+  import { intake } from "../sheets/intake.svelte";
   import TablesDialog from "../tables/TablesDialog.svelte";
   import { extentOf } from "../tables/ticks";
   import type { Draft } from "./draft.svelte";
@@ -78,6 +80,11 @@
       {/snippet}
     </Row>
   {/if}
+  <Row title="Add a spreadsheet" detail="You can drop it here">
+    {#snippet leading()}<Glyph icon="sheet" />{/snippet}
+    <button onclick={() => intake.choose(false)}>Choose spreadsheets…</button>
+    <button onclick={() => intake.choose(true)}>Choose a folder…</button>
+  </Row>
   <Narrowing {draft}>
     <button class="quiet" disabled={action.busy} onclick={() => add(owner.chooseSqliteFile)}>
       <Icon name="plus" />Choose a SQLite file…

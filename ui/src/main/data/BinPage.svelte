@@ -27,7 +27,8 @@
     return facts.filter(Boolean).join(" ") + (file ? "" : `\nOnly disconnected from ${place}`);
   }
 
-  function lossOf({ file, backups }: BinItem): string {
+  function lossOf({ file, backups, spreadsheet }: BinItem): string {
+    if (spreadsheet) return `Keylend forgets it, and your corrections to it. Your ${spreadsheet} stays where it is.`;
     const copies = counted(backups, "backup");
     if (file) return `Its data${backups > 0 ? ` and its ${copies}` : ""} will be erased. This can't be undone.`;
     const erased = backups > 0 ? `, and erases its ${copies} for good` : "";
@@ -48,7 +49,7 @@
 
 <Page
   title="Bin"
-  subtitle="Restoring a database gives it back to the AI apps that had it, unless you have edited their access."
+  subtitle="Restoring something gives it back to the AI apps that had it, unless you have edited their access."
   problem={action.problem ?? bin.problem}
 >
   {#if bin.value?.length}
@@ -56,14 +57,14 @@
       {#each bin.value as item (item.id)}
         {const verb = $derived(item.file ? "Delete" : "Forget")}
         <Row title={item.title} detail={detailOf(item)}>
-          {#snippet leading()}<Tile icon="data" />{/snippet}
+          {#snippet leading()}<Tile icon={item.spreadsheet ? "sheet" : "data"} />{/snippet}
           <button aria-label="Restore {item.title}" onclick={() => action.run(() => restore(item))}>Restore</button>
           <button aria-label="{verb} {item.title}" onclick={() => (erasing = item)}>{verb}</button>
         </Row>
       {/each}
     </Group>
   {:else if bin.value}
-    <Empty icon="bin" title="The bin is empty" detail="Databases that you or an AI app remove wait here." />
+    <Empty icon="bin" title="The bin is empty" detail="Data that you or an AI app remove waits here." />
   {/if}
   {#snippet footer()}<button onclick={() => model.go({ page: "data" })}>Back</button>{/snippet}
 </Page>

@@ -6,7 +6,6 @@
   import SignIn from "../account/SignIn.svelte";
   import { owner } from "../commands";
   import { model } from "../model.svelte";
-  import Empty from "../parts/Empty.svelte";
   import Group from "../parts/Group.svelte";
   import Notice from "../parts/Notice.svelte";
   import Page from "../parts/Page.svelte";
@@ -15,12 +14,14 @@
   import { adding } from "../servers/adding.svelte";
   import { offerOf } from "../servers/describe";
   import WithheldNotice from "../servers/WithheldNotice.svelte";
+  import DropOffer from "../sheets/DropOffer.svelte";
   import { watchBin } from "./bin.svelte";
   import { describe, pauseOf } from "./describe";
   import HostedDialog from "./HostedDialog.svelte";
 
   const action = new Action();
   const { sources, servers, account } = $derived(model.overview);
+  const hasData = $derived(sources.length + servers.length > 0 || account !== null);
   const bin = watchBin();
   let addingHosted = $state(false);
   let signingIn = $state(false);
@@ -38,15 +39,6 @@
   }
 </script>
 
-{#snippet others()}
-  <div class="others">
-    {#if !sources.some((source) => source.origin === "sample")}
-      <button disabled={action.busy} onclick={() => add(owner.addSample)}>Add the sample shop</button>
-    {/if}
-    {#if !account}<button onclick={() => (signingIn = true)}>Add prorm account…</button>{/if}
-  </div>
-{/snippet}
-
 <Page title="Data" subtitle="An AI app can reach only the data that you choose for it." problem={action.problem}>
   {#snippet aside()}
     {#if bin.value?.length}
@@ -62,13 +54,16 @@
     </Notice>
   {/if}
   {#each servers.filter(({ withheld }) => withheld > 0) as server (server.name)}<WithheldNotice {server} />{/each}
-  {#if sources.length + servers.length > 0 || account}
+  <DropOffer roomy={!hasData} />
+  {#if hasData}
     <Group>
       {#each sources as source (source.name)}
         {const { name, title } = $derived(source)}
         {const facts = $derived([describe(source), pauseOf(source), model.sharing(name)].filter(Boolean))}
         <Row {title} detail="{facts.join('. ')}.">
-          {#snippet leading()}<Tile icon={source.missing ? "alert" : source.pausedBy ? "pause" : "data"} />{/snippet}
+          {#snippet leading()}<Tile
+              icon={source.missing ? "alert" : source.pausedBy ? "pause" : source.spreadsheet ? "sheet" : "data"}
+            />{/snippet}
           <button aria-label="Manage {title}" onclick={() => model.go({ page: "database", name })}>Manage</button>
         </Row>
       {/each}
@@ -86,22 +81,17 @@
         </Row>
       {/if}
     </Group>
-    {@render others()}
-  {:else}
-    <Empty
-      icon="data"
-      title="No data yet"
-      detail="Add a database, an MCP server or a prorm account, or try Keylend on a made-up shop."
-    >
-      {@render others()}
-    </Empty>
   {/if}
+  <div class="others">
+    {#if !sources.some((source) => source.origin === "sample")}
+      <button disabled={action.busy} onclick={() => add(owner.addSample)}>Add the sample shop</button>
+    {/if}
+    {#if !account}<button onclick={() => (signingIn = true)}>Add prorm account…</button>{/if}
+  </div>
   {#snippet footer()}
     <button onclick={() => adding.open()}>Add a server</button>
     <button onclick={() => (addingHosted = true)}>Add PostgreSQL or MySQL…</button>
-    <button class="primary" disabled={action.busy} onclick={() => add(owner.chooseSqliteFile)}>
-      Choose a SQLite file…
-    </button>
+    <button disabled={action.busy} onclick={() => add(owner.chooseSqliteFile)}> Choose a SQLite file… </button>
   {/snippet}
 </Page>
 

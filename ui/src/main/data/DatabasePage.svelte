@@ -11,15 +11,20 @@
   import Page from "../parts/Page.svelte";
   import Row from "../parts/Row.svelte";
   import Tile from "../parts/Tile.svelte";
+  import SheetsSummary from "../sheets/SheetsSummary.svelte";
+  import { isWorkbook, kindOf } from "../sheets/words";
   import Backups from "./Backups.svelte";
   import { copying } from "./copying.svelte";
   import { ENGINES, pauseOf } from "./describe";
   import DetailsDialog from "./DetailsDialog.svelte";
   import HostedDialog from "./HostedDialog.svelte";
+  import Sharing from "./Sharing.svelte";
 
   const { source }: { source: SourceView } = $props();
 
-  const { name, title, path, origin, pausedBy, encrypted } = $derived(source);
+  const { name, title, path, origin, pausedBy, encrypted, spreadsheet } = $derived(source);
+  const kind = $derived(spreadsheet ? kindOf(source) : `${ENGINES[source.engine]} database`);
+  const noun = $derived(spreadsheet ?? "file");
   const action = new Action();
   const isCopying = $derived(copying.underWay.has(name));
   let asking: "details" | "remove" | null = $state(null);
@@ -27,7 +32,7 @@
 
   const fate = $derived.by(() => {
     if (origin === null) return "Nothing on the server is touched. Keylend forgets any password that it kept.";
-    return origin === "file" ? "Your file stays where it is." : "It goes to the bin, from which you can restore it.";
+    return origin === "file" ? `Your ${noun} stays where it is.` : "It goes to the bin, from which you can restore it.";
   });
 
   function run(work: () => Promise<unknown>): void {
@@ -47,8 +52,8 @@
   }
 </script>
 
-<Page {title} subtitle="{ENGINES[source.engine]} database. {model.sharing(name)}." problem={action.problem}>
-  {#snippet emblem()}<Tile icon="data" size={44} />{/snippet}
+<Page {title} subtitle="{kind}. {model.sharing(name)}." problem={action.problem}>
+  {#snippet emblem()}<Tile icon={spreadsheet ? "sheet" : "data"} size={44} />{/snippet}
 
   {#if pausedBy}
     <Notice
@@ -60,10 +65,13 @@
   {#if source.missing}
     <Notice
       tone="caution"
-      title="Its file has been moved or deleted"
-      detail="Put the file back, or restore a backup."
+      title="Its {noun} has been moved or deleted"
+      detail={spreadsheet ? `Put the ${noun} back where it was.` : "Put the file back, or restore a backup."}
     />
+  {:else if spreadsheet}
+    <SheetsSummary {source} />
   {/if}
+  {#if spreadsheet}<Sharing {name} {action} readOnly={isWorkbook(source)} />{/if}
 
   <Group>
     {#if path === null}
@@ -77,8 +85,8 @@
           : "That is safe only if the server is on this computer."}
       />
     {:else}
-      <Row title={origin === "file" ? "Your own file" : "Kept by Keylend"} detail={source.place}>
-        <button onclick={() => run(() => owner.showFile(path))}>Show file</button>
+      <Row title={origin === "file" ? `Your own ${noun}` : "Kept by Keylend"} detail={source.place}>
+        <button onclick={() => run(() => owner.showFile(path))}>Show {noun}</button>
       </Row>
     {/if}
     <Row title="AI apps call it “{name}”" detail={source.description ? reveal(source.description) : "No description."}>
@@ -88,14 +96,16 @@
     </Row>
   </Group>
 
-  {#if path !== null}
-    <Backups {source} />
-  {:else}
+  {#if path === null}
     <p class="small muted">Keylend doesn't back up a database on a server. Ask whoever looks after it.</p>
+  {:else if !spreadsheet}
+    <Backups {source} />
   {/if}
 
   {#snippet footer()}
-    <button class="danger leading" disabled={isCopying} onclick={() => (asking = "remove")}>Remove database</button>
+    <button class="danger leading" disabled={isCopying} onclick={() => (asking = "remove")}>
+      Remove {spreadsheet ? "from Keylend" : "database"}
+    </button>
     <button
       class={{ primary: pausedBy }}
       onclick={() => run(() => model.after(owner.setDatabasePaused(name, !pausedBy)))}

@@ -8,10 +8,11 @@ export const ENGINES: Record<Engine, string> = { sqlite: "SQLite", postgres: "Po
 
 const UNITS = ["bytes", "KB", "MB", "GB", "TB"];
 
-export function describe({ engine, place, origin, path, missing }: SourceView): string {
+export function describe({ engine, place, origin, path, missing, spreadsheet }: SourceView): string {
   if (path === null || origin === null) return `${ENGINES[engine]} at ${place}`;
   const file = reveal(path.split(/[\\/]/).at(-1) ?? path);
   if (missing) return `${file} has been moved or deleted`;
+  if (spreadsheet === "folder") return `Your folder ${file}`;
   return { sample: SAMPLE.detail, file: `Your file ${file}`, created: "Created by an AI app" }[origin];
 }
 

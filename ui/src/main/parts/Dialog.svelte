@@ -9,18 +9,38 @@
     submit?: () => void;
     /** While it is, the dialog stays up: closing it would not stop the work, only hide the result. */
     busy?: boolean;
+    /** Is called instead of closing it, for work that has to be stopped first. */
+    cancel?: () => void;
+    /** In place of "Cancel". */
+    dismissal?: string;
     close: () => void;
     children?: Snippet;
     /** They come after Cancel. */
-    buttons: Snippet;
+    buttons?: Snippet;
     leading?: Snippet;
   }
-  const { title, detail, submit, busy = false, close, children, buttons, leading }: Props = $props();
+  const {
+    title,
+    detail,
+    submit,
+    busy = false,
+    cancel,
+    dismissal = "Cancel",
+    close,
+    children,
+    buttons,
+    leading,
+  }: Props = $props();
   const id = $props.id();
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
     submit?.();
+  }
+
+  function oncancel(event: Event): void {
+    if (busy || cancel) event.preventDefault();
+    cancel?.();
   }
 </script>
 
@@ -29,7 +49,7 @@
   role={submit ? undefined : "alertdialog"}
   aria-labelledby="{id}-title"
   aria-describedby="{id}-detail"
-  oncancel={(event) => busy && event.preventDefault()}
+  {oncancel}
   onclose={close}
   {@attach (dialog) => dialog.showModal()}
 >
@@ -43,10 +63,14 @@
     </div>
     <div class="buttons">
       {#if leading}<span>{@render leading()}</span>{/if}
-      <button type="button" disabled={busy} onclick={(event) => event.currentTarget.closest("dialog")?.close()}>
-        Cancel
+      <button
+        type="button"
+        disabled={busy}
+        onclick={cancel ?? ((event) => event.currentTarget.closest("dialog")?.close())}
+      >
+        {dismissal}
       </button>
-      {@render buttons()}
+      {@render buttons?.()}
     </div>
   </form>
 </dialog>

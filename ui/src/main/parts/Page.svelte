@@ -14,13 +14,25 @@
     problem?: Problem | null;
     /** Something that the person asked for is waiting on the network. */
     waiting?: boolean;
+    /** The page has no room for a notice, and tells the news itself. */
+    newsInFooter?: boolean;
     emblem?: Snippet;
     aside?: Snippet;
     children: Snippet;
     /** Buttons that stay in view. */
     footer?: Snippet;
   }
-  const { title, subtitle, problem, waiting = false, emblem, aside, children, footer }: Props = $props();
+  const {
+    title,
+    subtitle,
+    problem,
+    waiting = false,
+    newsInFooter = false,
+    emblem,
+    aside,
+    children,
+    footer,
+  }: Props = $props();
 
   /** The next screen has a button in the same place, and a double click must not press that too. */
   function ignoreSecondClick(element: HTMLElement): () => void {
@@ -38,7 +50,7 @@
       </div>
       {@render aside?.()}
     </header>
-    {#if model.news}
+    {#if model.news && !newsInFooter}
       {const { title, detail, path, problem } = $derived(model.news)}
       <Notice tone="good" {title} {detail} {path} />
       {#if problem}<ProblemNotice {problem} />{/if}

@@ -3,6 +3,7 @@
   import { Action } from "../../shared/action.svelte";
   import { listed } from "../../shared/words";
   import { owner } from "../commands";
+  import Sharing from "../data/Sharing.svelte";
   import { model } from "../model.svelte";
   import Confirm from "../parts/Confirm.svelte";
   import Group from "../parts/Group.svelte";
@@ -11,7 +12,6 @@
   import Tile from "../parts/Tile.svelte";
   import { offerOf } from "./describe";
   import { watchServer } from "./detail.svelte";
-  import Sharing from "./Sharing.svelte";
   import ToolKinds from "./ToolKinds.svelte";
   import { Wait } from "./wait.svelte";
   import Waiting from "./Waiting.svelte";
@@ -69,7 +69,7 @@
       <button disabled={wait.busy} onclick={() => model.go({ page: "server-settings", name })}>Change settings</button>
     </Row>
   </Group>
-  <Sharing {server} {action} />
+  <Sharing name={server.name} {action} />
   <ToolKinds {detail} {action} />
 
   {#snippet footer()}

@@ -1,7 +1,6 @@
-<!-- @component Which AI apps reach a server, and the offer to share it with the others. -->
+<!-- @component Which AI apps reach a server or a spreadsheet, and the offer to share it with the others. -->
 <script lang="ts">
   import type { AccessView } from "../../bindings/AccessView";
-  import type { ServerView } from "../../bindings/ServerView";
   import type { Action } from "../../shared/action.svelte";
   import { TokenLimit } from "../account/limit.svelte";
   import LimitQuestion from "../account/LimitQuestion.svelte";
@@ -11,34 +10,34 @@
   import Row from "../parts/Row.svelte";
   import { reaches } from "../status";
 
-  const { server, action }: { server: ServerView; action: Action } = $props();
+  const { name, action, readOnly = false }: { name: string; action: Action; readOnly?: boolean } = $props();
 
   const limit = $derived(new TokenLimit(action));
   const accesses = $derived(model.overview.accesses.filter(({ holder }) => holder.kind !== "process"));
 
-  /** What it could do with the server's tools, if anything. */
+  /** What it could do with it, if anything. */
   function powersOf({ terms: { capabilities } }: AccessView): string | null {
     const reads = capabilities.includes("data:read");
-    if (!capabilities.includes("data:write")) return reads ? "only look" : null;
+    if (readOnly || !capabilities.includes("data:write")) return reads ? "only look" : null;
     return `${reads ? "look and add" : "add"}, and ask you to let it change or delete`;
   }
 
   function canShare(access: AccessView): boolean {
     const { lock, accountLock } = access.terms;
-    return !reaches(access, server.name) && powersOf(access) !== null && lock === null && accountLock === null;
+    return !reaches(access, name) && powersOf(access) !== null && lock === null && accountLock === null;
   }
 
   function standingOf(access: AccessView): string {
     const powers = powersOf(access);
     if (powers === null) return "Its access doesn't let it use any data.";
     if (canShare(access)) return `Not shared. It could ${powers}.`;
-    if (!reaches(access, server.name)) return "Not shared. Its access is locked to something else.";
+    if (!reaches(access, name)) return "Not shared. Its access is locked to something else.";
     const reload = model.awaitingRestart.has(access.id) ? `\nIt has yet to see this. ${model.toReload(access)}` : "";
     return `Shared. It can ${powers}.${reload}`;
   }
 
   function share({ id, terms: before }: AccessView): void {
-    const terms = { ...before, sources: [...before.sources, server.name] };
+    const terms = { ...before, sources: [...before.sources, name] };
     limit.run(terms, id, async () => void (await model.after(owner.edit(id, null, terms))));
   }
 </script>
