@@ -10,6 +10,7 @@ import { DELETE_CANCELLED } from "../support/wire.mjs";
 import { usingAccount } from "./demo-account.mjs";
 import { usingDatabases } from "./demo-databases.mjs";
 import { usingServers } from "./demo-servers.mjs";
+import { usingSpreadsheets } from "./demo-spreadsheets.mjs";
 import { stop } from "./support/desktop.mjs";
 import { writeNotes } from "./support/notes.mjs";
 import { Stage } from "./support/stage.mjs";
@@ -185,5 +186,6 @@ for (const dark of [false, true]) {
   console.log(`Playing the journey in ${dark ? "dark" : "light"} mode.`);
   await play([usingServers], dark);
   await play([usingDatabases], dark);
+  await play([usingSpreadsheets], dark);
   await play([connecting, asking, managing, usingAccount, damaged], dark);
 }
