@@ -50,8 +50,7 @@ test("what is not added", async (t) => {
     await main.shows("You cancelled, so Year.csv was not added");
     assert.match(await main.evaluate(() => window.progressSeen), /Reading Year.csv\s+\d+%\s+Cancel/);
     assert.deepEqual(sources(stage), []);
-    const kept = readdirSync(stage.state, { recursive: true }).filter((name) => /spreadsheet.*\//.test(name));
-    assert.deepEqual(kept, []);
+    assert.deepEqual(readdirSync(join(stage.state, "cache/spreadsheets")), []);
   });
 });
 
@@ -65,7 +64,7 @@ test("a folder of 400 files, one bad and one of 100 columns", async (t) => {
 
   await main.click("Set up Claude Desktop");
   await chooseFolder(stage, folder);
-  await main.shows(/Half.xlsx can't be read\s+It is damaged, or was only half saved[^]*of 400 tables/);
+  await main.shows(/Half.xlsx can't be read\s+It is damaged, or was only half saved[^]*Table \d+ of 400/);
   await main.click("Next table");
   await main.shows(/Tea\s+2/, "tbody");
 

@@ -28,6 +28,10 @@ test("a workbook", async (t) => {
     await main.shows(/Quantity\s+Numbers/, "thead");
     await main.click("Done");
     await main.shows("Stock stays read-only");
+    await main.click("Tables of Stock", "Only ticked tables");
+    assert.doesNotMatch(await main.shows(/Items[^]*Suppliers/, "dialog"), /Wages|SQLite/);
+    await main.click("Cancel");
+    await main.dialogClosed();
     claude = await connect(stage);
   });
 

@@ -70,7 +70,7 @@ test("ticked tables", async (t) => {
   await t.test("can be unticked once their table has gone", async () => {
     sql(path, 'DROP TABLE "__proto__"');
     await main.click("Edit", "Tables of Work");
-    await main.shows(/__proto__\s+No longer in this database/, "dialog");
+    await main.shows(/__proto__\s+No longer there/, "dialog");
     await main.click("Table __proto__", "Done");
     await save(main);
     await main.shows(/What it can see of Work\s+staff/);

@@ -54,7 +54,7 @@
       {#if !review.tables}<button onclick={() => review.load()}>Read it again</button>{/if}
     </Notice>
   {/if}
-  <Unreadable tables={tables.filter((other) => other !== table)} />
+  <Unreadable {tables} />
   {#if table}
     {#if tables.length > 1}<TablePicker {tables} {table} choose={(other) => (chosen = keyOf(other))} />{/if}
     {#if questionsOf(table).length === 0 && otherAsking[0]}

@@ -5,7 +5,6 @@
   import { reveal } from "../../shared/reveal";
   import { counted } from "../../shared/words";
   import Group from "../parts/Group.svelte";
-  import Notice from "../parts/Notice.svelte";
   import Row from "../parts/Row.svelte";
   import Grid from "./Grid.svelte";
   import HeadingsDialog from "./HeadingsDialog.svelte";
@@ -23,7 +22,7 @@
   const facts = $derived.by(() => {
     if (hidden)
       return table.hiddenInWorkbook ? "Hidden in the workbook, so hidden from AI apps" : "Hidden from AI apps";
-    return problem ? undefined : `${counted(table.rows, "row")}, ${counted(table.columns.length, "column")}`;
+    return problem ?? `${counted(table.rows, "row")}, ${counted(table.columns.length, "column")}`;
   });
 
   async function answer(name: string, reading: Reading): Promise<void> {
@@ -33,7 +32,6 @@
   }
 </script>
 
-{#if problem}<Notice tone="caution" title="{table.file} can't be read" detail={problem} />{/if}
 {#if questions[0]}
   {const column = $derived(questions[0])}
   <Question {column} more={questions.length - 1} answer={(reading) => answer(column.name, reading)} />

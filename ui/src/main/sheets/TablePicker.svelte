@@ -43,7 +43,7 @@
     <select aria-label="Table" bind:value={() => place, go}>
       {#each tables as other, index (keyOf(other))}<option value={index}>{labelOf(other)}</option>{/each}
     </select>
-    <span class="small muted">{place + 1} of {counted(tables.length, "table")}</span>
+    <span class="small muted">Table {place + 1} of {tables.length}</span>
     <button aria-label="Previous table" aria-disabled={place === 0} onclick={() => go(place - 1)}>Previous</button>
     <button aria-label="Next table" aria-disabled={place === tables.length - 1} onclick={() => go(place + 1)}>
       Next

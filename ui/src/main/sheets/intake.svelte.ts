@@ -10,8 +10,8 @@ import { model, type Route } from "../model.svelte";
 import { Jobs } from "./jobs.svelte";
 
 const MOST_NAMED = 3;
-/** Leaving these would lose a token that is shown only once. */
-const RETURNED_TO: Route["page"][] = ["token", "hosted-token"];
+/** Leaving these would lose a token that is shown only once, or the way back to access that is being chosen. */
+const RETURNED_TO: Route["page"][] = ["token", "hosted-token", "add-server"];
 
 /** Adding files, which can be dropped on any page. */
 class Intake {

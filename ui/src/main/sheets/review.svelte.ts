@@ -41,7 +41,10 @@ export class Review {
 
   /** `change` is given the correction as it is by its turn, so that quick clicks don't undo each other. */
   async correct(table: SheetView, change: (now: Correction) => Partial<Correction>): Promise<void> {
+    const { setbacks } = this;
     const send = async (onProgress: Channel<Headway>): Promise<void> => {
+      // One before it failed or was cancelled, and every control has been put back.
+      if (this.setbacks !== setbacks) return;
       const { correction } = this.tables?.find((other) => keyOf(other) === keyOf(table)) ?? table;
       const reply = owner.correctSheet(this.#name, { ...correction, ...change(correction) }, onProgress);
       if (!(await this.#take(reply))) this.setbacks += 1;

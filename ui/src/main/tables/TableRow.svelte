@@ -33,7 +33,7 @@
 
   const warnings = $derived.by(() => {
     if (columns === undefined) return [];
-    if (!table.outline) return isListed ? ["No longer in this database. A new table of this name would be shown."] : [];
+    if (!table.outline) return isListed ? ["No longer there. A new table of this name would be shown."] : [];
     const quoted = (some: { name: string }[]): string => listed(some.map((column) => `“${reveal(column.name)}”`));
     const { isView, columns: outlines } = table.outline;
     const hidden = outlines.filter((column) => !has(column.name));
