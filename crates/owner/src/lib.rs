@@ -42,7 +42,9 @@ pub use hosted::{has_keychain, read_database_url};
 pub use import_views::*;
 pub use keylend_databases::backups::BackupReason;
 pub use keylend_databases::hosted::{Address, PasswordChoice};
-pub use keylend_databases::spreadsheets::{Progress, SheetColumn, SheetView, Watch};
+pub use keylend_databases::spreadsheets::{
+    EXTENSIONS as SPREADSHEET_EXTENSIONS, Progress, SheetColumn, SheetView, Watch,
+};
 pub use keylend_databases::undo::UndoStanding;
 pub use keylend_databases::{ColumnOutline, TableOutline};
 use keylend_gate::Routes;

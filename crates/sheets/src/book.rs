@@ -10,7 +10,7 @@ use crate::text::TextFile;
 use crate::workbook::Workbook;
 use crate::{Dialect, Guide, Layout, Row, SheetError, Values};
 
-const EXTENSIONS: [&str; 6] = ["xlsx", "xlsm", "xls", "ods", "csv", "tsv"];
+pub const EXTENSIONS: [&str; 6] = ["xlsx", "xlsm", "xls", "ods", "csv", "tsv"];
 /// In bytes. A smaller file is read before another thread could help.
 const LARGE: u64 = 256 << 10;
 

@@ -101,6 +101,9 @@ pub(crate) fn parse(text: &str) -> Option<Written<'_>> {
         }
         None => (text, None),
     };
+    if let Some(parts) = padded(text) {
+        return Some(Written { text, parts, time, is_wordy: false });
+    }
     let (mut parts, mut count, mut is_wordy, mut at) = (<[Part; 3]>::default(), 0, false, 0);
     while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
         let (value, months, length) = match rest.as_bytes() {
@@ -123,6 +126,25 @@ pub(crate) fn parse(text: &str) -> Option<Written<'_>> {
         at += length;
     }
     Some(Written { text, parts, time, is_wordy }).filter(|written| count == 3 && written.is_parted_as_a_date())
+}
+
+/// The commonest forms, 2026-03-31 and 31/03/2026, which need no search for their parts.
+fn padded(text: &str) -> Option<[Part; 3]> {
+    let part = |at: Range<usize>| {
+        let digit = |value: i16, byte: &u8| byte.is_ascii_digit().then(|| value * 10 + i16::from(byte - b'0'));
+        Some(Part { value: text.as_bytes().get(at.clone())?.iter().try_fold(0, digit)?, at, months: None })
+    };
+    match text.as_bytes() {
+        [_, _, _, _, b'-', _, _, b'-', _, _] | [_, _, _, _, b'-', _, _, b'-', _, _, b' ' | b'T'] => {
+            Some([part(0..4)?, part(5..7)?, part(8..10)?])
+        }
+        [_, _, left @ (b'.' | b'/'), _, _, right, _, _, _, _, rest @ ..]
+            if left == right && matches!(rest, [] | [b' ']) =>
+        {
+            Some([part(0..2)?, part(3..5)?, part(6..10)?])
+        }
+        _ => None,
+    }
 }
 
 /// A month and its language, or nothing for a word that adds nothing. `None` for a word that is no part of a date.
@@ -169,6 +191,12 @@ impl Written<'_> {
     /// Nobody who parts a date with dots puts its month first.
     pub fn is_dotted(&self) -> bool {
         self.separators() == ["."; 2]
+    }
+
+    /// Under each [`Order`].
+    pub fn moments(&self) -> [Option<Moment>; 3] {
+        let first = self.moment(Order::Dmy);
+        if self.parts[0].at.len() == 4 { [first; 3] } else { [first, self.moment(Order::Mdy), self.moment(Order::Ymd)] }
     }
 
     /// Its first and last numbers.

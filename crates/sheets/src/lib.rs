@@ -21,7 +21,7 @@ mod values;
 mod workbook;
 
 pub use asides::Aside;
-pub use book::{Book, Sheet, is_spreadsheet};
+pub use book::{Book, EXTENSIONS, Sheet, is_spreadsheet};
 pub use error::SheetError;
 pub use layout::{Column, Layout, Question, Wish};
 pub use names::column_letters;

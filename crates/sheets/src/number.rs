@@ -56,15 +56,27 @@ pub(crate) fn is_symbol(character: char) -> bool {
     SYMBOLS.chars().any(|symbol| symbol == character)
 }
 
+#[inline]
 pub(crate) fn parse(text: &str, is_exact: bool) -> Option<Figure<'_>> {
-    if text.len() < 16 && !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
-        let whole = Some(text.parse::<u64>().ok()? as f64);
-        let is_code = text.len() > 1 && text.starts_with('0');
-        return Some(Figure { values: [whole; 2], unit: "", bare_digits: text.len(), is_code });
+    let digit = |whole: u64, byte: u8| byte.is_ascii_digit().then(|| whole * 10 + u64::from(byte - b'0'));
+    match (1..16).contains(&text.len()).then(|| text.bytes().try_fold(0, digit)).flatten() {
+        Some(whole) => {
+            let is_code = text.len() > 1 && text.starts_with('0');
+            Some(Figure { values: [Some(whole as f64); 2], unit: "", bare_digits: text.len(), is_code })
+        }
+        None => parse_in_full(text, is_exact),
     }
+}
+
+fn parse_in_full(text: &str, is_exact: bool) -> Option<Figure<'_>> {
     if is_exact {
         let (number, unit) = text.split_once(' ').unwrap_or((text, ""));
         return Some(Figure { values: [Some(number.parse().ok()?); 2], unit, bare_digits: bare(text), is_code: false });
+    }
+    if let [_, _, _, _, b'-' | b'/', _, _, b'-' | b'/', ..] | [_, _, b'.' | b'/', _, _, b'.' | b'/', ..] =
+        text.as_bytes()
+    {
+        return None;
     }
     let Some((before, digits, after)) = split(text) else { return in_full_width(text) };
     // 12,- is twelve with no cents.
@@ -80,7 +92,12 @@ pub(crate) fn parse(text: &str, is_exact: bool) -> Option<Figure<'_>> {
     };
     let is_negative = before.is_minus || after.is_minus || before.is_bracket;
     let under = |mark| read(digits, mark, unit == "%", is_negative);
-    let (point, mut comma) = (under(Mark::Point), under(Mark::Comma));
+    // A mark that is not followed by three digits parts no thousands.
+    let (point, mut comma) = match digits.as_bytes() {
+        [.., b'.', _] | [.., b'.', _, _] => (under(Mark::Point), None),
+        [.., b',', _] | [.., b',', _, _] => (None, under(Mark::Comma)),
+        _ => (under(Mark::Point), under(Mark::Comma)),
+    };
     if point.is_some() && OF_DECIMAL_POINTS.contains(&before.unit) && digits.contains(',') {
         comma = None;
     }

@@ -91,12 +91,18 @@ pub fn tidy(text: &str) -> String {
     tidy
 }
 
+#[inline]
 fn tidy_into(text: &str, tidy: &mut String) {
+    match text.as_bytes() {
+        [b' ', ..] | [.., b' '] => tidy_slowly(text, tidy),
+        bytes if bytes.iter().all(|byte| matches!(byte, b' '..=b'~')) => tidy.push_str(text),
+        _ => tidy_slowly(text, tidy),
+    }
+}
+
+fn tidy_slowly(text: &str, tidy: &mut String) {
     let is_padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\x1A' | '\u{200B}' | '\u{FEFF}');
-    let text = match text.as_bytes() {
-        [b'!'..=b'~', .., b'!'..=b'~'] => text,
-        _ => text.trim_matches(is_padding),
-    };
+    let text = text.trim_matches(is_padding);
     // Accents that stand apart from their letters begin at U+0300.
     let is_plain = |c: char| matches!(c, ' '..='~' | '¡'..='\u{2FF}' | '€');
     let is_composed = || is_nfc_quick(text.chars()) == IsNormalized::Yes;

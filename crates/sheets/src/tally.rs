@@ -3,7 +3,7 @@
 use keylend_policy::text::{counted, shorten};
 use keylend_store::Reading;
 
-use crate::date::{self, Moment, Order};
+use crate::date::{self, Moment};
 use crate::number::{self, Figure};
 use crate::value::{error_in, is_placeholder, truth};
 use crate::{Cell, Question, time};
@@ -154,11 +154,11 @@ impl Tally {
     }
 
     fn add_date(&mut self, written: &date::Written<'_>, row: u32, text: &str) -> [bool; 3] {
-        let moments = [written.moment(Order::Dmy), written.moment(Order::Mdy), written.moment(Order::Ymd)];
+        let moments = written.moments();
         let mut read = moments.iter().flatten();
         if let Some(first) = read.next() {
             self.has_time |= first.has_time();
-            self.may_swap |= moments[0] != moments[1] && !written.is_dotted();
+            self.may_swap = self.may_swap || (moments[0] != moments[1] && !written.is_dotted());
             if read.any(|other| other != first) {
                 note(&mut self.two_dates, row, text);
                 let ranges = self.date_ends.get_or_insert([(i16::MAX, 0); 2]).iter_mut();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use keylend_owner::{Owner, Problem, SheetView, SourceView};
+use keylend_owner::{Owner, Problem, SPREADSHEET_EXTENSIONS, SheetView, SourceView};
 use keylend_policy::text::reveal;
 use keylend_store::Correction;
 use serde::Serialize;
@@ -16,8 +16,6 @@ use super::data::SQLITE_EXTENSIONS;
 use super::{Backend, Reply};
 use crate::drops::{Drag, Drops};
 use crate::jobs::{Headway, Job, Jobs};
-
-const EXTENSIONS: [&str; 6] = ["xlsx", "xlsm", "xls", "ods", "csv", "tsv"];
 
 #[derive(Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -43,11 +41,12 @@ pub async fn choose_spreadsheets(
         dialog = dialog.set_directory(home);
     }
     // GTK's filters mind the case, and tills write "SALES.CSV".
-    let capitals = EXTENSIONS.map(str::to_uppercase);
+    let capitals = SPREADSHEET_EXTENSIONS.map(str::to_uppercase);
     let choose = move || match is_folder {
         true => dialog.set_title("Choose a folder of spreadsheets").blocking_pick_folder().map(|folder| vec![folder]),
         false => {
-            let both: Vec<&str> = EXTENSIONS.into_iter().chain(capitals.iter().map(String::as_str)).collect();
+            let both: Vec<&str> =
+                SPREADSHEET_EXTENSIONS.into_iter().chain(capitals.iter().map(String::as_str)).collect();
             dialog.set_title("Choose spreadsheets").add_filter("Spreadsheets", &both).blocking_pick_files()
         }
     };

@@ -12,6 +12,8 @@ use super::decoded;
 use crate::{Guide, SheetError, number};
 
 const SAMPLE: usize = 256 << 10;
+/// The encoding is told from two of these, starting with the first that is not plain ASCII.
+const PIECE: usize = 32 << 10;
 const SAMPLE_ROWS: usize = 200;
 /// Of two that part the rows equally well, the later is the less likely to be in the text by chance.
 pub(super) const DELIMITERS: [u8; 4] = [b'|', b',', b';', b'\t'];
@@ -45,7 +47,7 @@ impl Dialect {
 fn encoding_of(mut file: &File) -> Result<&'static Encoding, SheetError> {
     file.rewind()?;
     let (mut file, mut detector) =
-        (BufReader::with_capacity(SAMPLE, file), EncodingDetector::new(Iso2022JpDetection::Deny));
+        (BufReader::with_capacity(PIECE, file), EncodingDetector::new(Iso2022JpDetection::Deny));
     if let Some((encoding, _)) = Encoding::for_bom(file.fill_buf()?) {
         return Ok(encoding);
     }

@@ -31,6 +31,7 @@ pub(super) fn copy(
     // For each column, its last number, for as long as none has been lower than the one before.
     let mut rising: Vec<Option<f64>> =
         applied.columns.iter().map(|applied| (!applied.is_hidden).then_some(f64::MIN)).collect();
+    let mut last_number = 0;
     let read = book.values(sheet, layout, &mut |values| {
         report(values.number, values.progress)?;
         if first_rows.len() < FIRST_ROWS {
@@ -39,9 +40,14 @@ pub(super) fn copy(
         let Some(insert) = &mut insert else {
             return (first_rows.len() < FIRST_ROWS).then_some(()).ok_or(Stop::Enough);
         };
-        insert.raw_bind_parameter(1, values.number)?;
+        // SQLite numbers the next row itself in less time than it takes to check a number that it is given.
+        let is_next = std::mem::replace(&mut last_number, values.number) + 1 == values.number;
+        let insert = if is_next { &mut insert.next } else { &mut insert.numbered };
+        if !is_next {
+            insert.raw_bind_parameter(insert.parameter_count(), values.number)?;
+        }
         let cells = values.iter().zip(gaps.iter_mut().zip(&mut rising)).zip(&applied.columns);
-        for (place, ((value, (gaps, rising)), _)) in (2_usize..).zip(cells.filter(|(_, applied)| !applied.is_hidden)) {
+        for (place, ((value, (gaps, rising)), _)) in (1_usize..).zip(cells.filter(|(_, applied)| !applied.is_hidden)) {
             let value = value.inspect_err(|&(gap, text)| gaps.count(gap, values.number, text)).unwrap_or(Value::Null);
             *rising = match value {
                 Value::Number(number) if rising.is_some_and(|last| last <= number) => Some(number),
@@ -61,8 +67,13 @@ pub(super) fn copy(
     Ok(())
 }
 
-/// Returns the statement that adds a row.
-fn create<'c>(connection: &'c Connection, name: &str, columns: &[&Column]) -> rusqlite::Result<Statement<'c>> {
+struct Inserts<'c> {
+    next: Statement<'c>,
+    /// Its last value is the rowid.
+    numbered: Statement<'c>,
+}
+
+fn create<'c>(connection: &'c Connection, name: &str, columns: &[&Column]) -> rusqlite::Result<Inserts<'c>> {
     let affinity = |column: &Column| match column.reading {
         _ if column.is_empty => "",
         Reading::Number | Reading::NumberComma | Reading::Boolean => "NUMERIC",
@@ -71,8 +82,12 @@ fn create<'c>(connection: &'c Connection, name: &str, columns: &[&Column]) -> ru
     let declared: Vec<String> =
         columns.iter().map(|column| format!("{} {}", quoted(&column.name), affinity(column))).collect();
     connection.execute_batch(&format!("CREATE TABLE {name} ({})", declared.join(", ")))?;
-    let names: String = columns.iter().map(|column| format!(", {}", quoted(&column.name))).collect();
-    connection.prepare(&format!("INSERT INTO {name} (_rowid_{names}) VALUES (?{})", ", ?".repeat(columns.len())))
+    let names: Vec<String> = columns.iter().map(|column| quoted(&column.name)).collect();
+    let (names, marks) = (names.join(", "), vec!["?"; columns.len()].join(", "));
+    Ok(Inserts {
+        next: connection.prepare(&format!("INSERT INTO {name} ({names}) VALUES ({marks})"))?,
+        numbered: connection.prepare(&format!("INSERT INTO {name} ({names}, _rowid_) VALUES ({marks}, ?)"))?,
+    })
 }
 
 fn in_words(values: &Values) -> Vec<Option<String>> {

@@ -83,8 +83,9 @@ impl<'a> Loader<'a> {
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let manifest = self.reload(&transaction, &listing::files(&self.sheets.record)?)?;
         transaction.commit()?;
-        // Left to itself the log would stay as large as the copy. A reader may keep this from happening, at no loss.
-        let _ = connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        // With a log, other tables can be queried while one is loaded. The first load does without, and so writes each
+        // page once. Left to itself the log would stay as large as the copy. A reader may hinder either step, at no loss.
+        let _ = connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA wal_checkpoint(TRUNCATE)");
         Ok(manifest)
     }
 
@@ -92,8 +93,7 @@ impl<'a> Loader<'a> {
         self.sheets.copy.parent().map_or(Ok(()), fs::create_dir_all).map_err(unsaved)?;
         let connection = Connection::open(&self.sheets.copy)?;
         connection.busy_timeout(LOCK_WAIT)?;
-        // With a log, other tables can be queried while one is loaded.
-        connection.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
+        connection.execute_batch("PRAGMA page_size = 8192; PRAGMA synchronous = NORMAL")?;
         Ok(connection)
     }
 

@@ -21,6 +21,7 @@ pub use adding::add;
 pub use corrections::correct;
 pub(crate) use describing::{CHANGED, COPY_ID, Origin, describe, outdated, require_corrected};
 use keylend_gate::Failure;
+pub use keylend_sheets::EXTENSIONS;
 use keylend_store::{Home, SourceKind, SourceRecord, SpreadsheetRecord};
 use keylend_wire::Requester;
 pub(crate) use loading::Loader;
