@@ -73,9 +73,12 @@ fn parse_in_full(text: &str, is_exact: bool) -> Option<Figure<'_>> {
         let (number, unit) = text.split_once(' ').unwrap_or((text, ""));
         return Some(Figure { values: [Some(number.parse().ok()?); 2], unit, bare_digits: bare(text), is_code: false });
     }
-    if let [_, _, _, _, b'-' | b'/', _, _, b'-' | b'/', ..] | [_, _, b'.' | b'/', _, _, b'.' | b'/', ..] =
-        text.as_bytes()
-    {
+    let is_date = matches!(
+        text.as_bytes(),
+        [b'0'..=b'9', _, _, _, b'-', _, _, b'-', ..]
+            | [b'0'..=b'9', _, b'.' | b'/', _, _, b'.' | b'/', b'0'..=b'9', ..]
+    );
+    if is_date {
         return None;
     }
     let Some((before, digits, after)) = split(text) else { return in_full_width(text) };
