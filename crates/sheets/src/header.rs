@@ -151,6 +151,6 @@ pub(crate) fn are_units(rows: &[Row], at: usize) -> bool {
     let is_lone_word = |row: &Row| {
         row.filled() == 1 && row.cells().all(|cell| cell.text.len() > 3 && !cell.text.starts_with(['(', '[']))
     };
-    rows.get(at).is_some_and(|row| row.cells().all(is_unit) && row.cells().any(is_word) && !is_lone_word(row))
+    rows.get(at).is_some_and(|row| row.cells().all(is_unit) && !is_lone_word(row))
         && rows.iter().any(|row| row.filled() > 1)
 }

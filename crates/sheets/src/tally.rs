@@ -21,7 +21,11 @@ const CODE_HEADINGS: &[&str] = &[
     "telephone", "tel", "telefon", "teléfono", "fax", "zip", "postcode", "postal", "plz", "ean", "upc", "gtin", "barcode",
     "isbn",
 ];
-const DATE_HEADINGS: [&str; 4] = ["date", "datum", "fecha", "дата"];
+#[rustfmt::skip]
+const DATE_HEADINGS: &[&str] = &[
+    "date", "datum", "fecha", "дата", "day", "when", "dob", "born", "birthday", "joined", "hired", "created", "updated",
+    "ordered", "shipped", "delivered", "start", "end", "deadline", "expiry", "expires",
+];
 const TYPED: [Reading; 7] = {
     use Reading::{Boolean, DateDmy, DateMdy, DateYmd, Number, NumberComma, Time};
     [Number, NumberComma, DateDmy, DateMdy, DateYmd, Time, Boolean]

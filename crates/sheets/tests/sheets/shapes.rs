@@ -21,6 +21,7 @@ fn what_surrounds_the_table_changes_nothing() {
         "sep=,\nBODY",
         ",,,,\n,Item,,Qty,Price\n\n,Tea,,2,4.5\n,,,,\n,Jam,,3,1.25\n",
         "Item,Qty,Price\n,pcs,£\nTea,2,4.5\nJam,3,1.25\n",
+        "Item,Qty,Price\n,-,-\nTea,2,4.5\nJam,3,1.25\n",
         "BODYTotal,5,5.75\n",
         "BODYTOTAL:,,99\n",
         "BODYTotal stock,5,5.76\n",
