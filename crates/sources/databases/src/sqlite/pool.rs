@@ -44,13 +44,21 @@ impl Pool {
         cancel: &CancellationToken,
         look: impl FnOnce(&Session, &Arc<Schema>) -> Result<Option<T>, Failure>,
     ) -> Result<Option<T>, Failure> {
-        let (path, mut session) = match self.take(path, asked_at) {
+        let kept = self.take(path, asked_at);
+        let is_new = kept.is_none();
+        let (path, mut session) = match kept {
             Some(kept) => kept,
             None => (path.to_owned(), Session::read_only(path)?),
         };
         // Calls that arrive together share one transaction, whose locks cost more than most reads do.
         let is_first = !session.is_open_after(asked_at);
-        let seen = session.read_and_stay(asked_at, &Budget::brief(INLINE, cancel), look);
+        let seen = session.read_and_stay(asked_at, &Budget::brief(INLINE, cancel), |session, schema| {
+            // Only now, since this reads the schema, which takes a lock and may take time.
+            if is_new {
+                session.connection.execute_batch(RESTING_CACHE).map_err(failure)?;
+            }
+            look(session, schema)
+        });
         self.put_back(path, session);
         if is_first {
             // It runs once the calls that are already waiting have.
