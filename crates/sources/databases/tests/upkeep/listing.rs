@@ -29,7 +29,12 @@ async fn only_sqlite_is_said_to_be_created_or_backed_up() {
     let claims = engines.as_array().unwrap().iter().map(|one| json!([one["id"], one["canCreate"], one["canBackUp"]]));
     assert_eq!(
         json!(claims.collect::<Vec<_>>()),
-        json!([["sqlite", true, true], ["postgres", false, false], ["mysql", false, false]])
+        json!([
+            ["sqlite", true, true],
+            ["postgres", false, false],
+            ["mysql", false, false],
+            ["spreadsheet", false, false]
+        ])
     );
 }
 
