@@ -4,6 +4,7 @@ use std::sync::mpsc;
 use std::thread;
 
 use crate::SheetError;
+use crate::packed::Packed;
 
 /// In bytes. Large enough that handing over costs little, and small enough to stay in a core's cache.
 const BATCH: usize = 256 << 10;
@@ -21,14 +22,6 @@ impl From<SheetError> for Ended {
     }
 }
 
-pub(crate) trait Parcel: Default + Send {
-    /// Keeps its own allocations.
-    fn copy_from(&mut self, other: &Self);
-
-    /// In bytes.
-    fn size(&self) -> usize;
-}
-
 /// Its rows are used again, to spare their allocations.
 #[derive(Default)]
 struct Batch<T> {
@@ -37,15 +30,16 @@ struct Batch<T> {
     size: usize,
 }
 
-pub(crate) fn read_ahead<T: Parcel, E: From<SheetError>>(
-    read: impl FnOnce(&mut dyn FnMut(&T) -> Result<(), Ended>) -> Result<(), Ended> + Send,
-    each: &mut dyn FnMut(&T) -> Result<(), E>,
+pub(crate) fn read_ahead<Slot: Clone + Send, E: From<SheetError>>(
+    read: impl FnOnce(&mut dyn FnMut(&Packed<Slot>) -> Result<(), Ended>) -> Result<(), Ended> + Send,
+    each: &mut dyn FnMut(&Packed<Slot>) -> Result<(), E>,
 ) -> Result<(), E> {
-    let ((full, filled), (empty, emptied)) = (mpsc::sync_channel::<Batch<T>>(BATCHES_AHEAD), mpsc::channel());
+    let ((full, filled), (empty, emptied)) =
+        (mpsc::sync_channel::<Batch<Packed<Slot>>>(BATCHES_AHEAD), mpsc::channel());
     let fill = move || {
-        let mut batch = Batch::<T>::default();
+        let mut batch = Batch::<Packed<Slot>>::default();
         read(&mut |row| {
-            batch.rows.resize_with(batch.rows.len().max(batch.count + 1), T::default);
+            batch.rows.resize_with(batch.rows.len().max(batch.count + 1), Packed::default);
             batch.rows.get_mut(batch.count).into_iter().for_each(|spare| spare.copy_from(row));
             (batch.count, batch.size) = (batch.count + 1, batch.size + row.size());
             if batch.size >= BATCH {

@@ -3,7 +3,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ahead::Parcel;
 use crate::labels::{Label, label};
 use crate::tally::Tally;
 use crate::value::{error_in, is_placeholder, is_typed};

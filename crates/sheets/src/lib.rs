@@ -11,6 +11,7 @@ mod labels;
 mod layout;
 mod names;
 mod number;
+mod packed;
 mod row;
 mod survey;
 mod tally;

@@ -2,23 +2,15 @@
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use crate::ahead::Parcel;
+use crate::packed::Packed;
 
 const FIXED_SPACES: [char; 3] = ['\u{A0}', '\u{202F}', '\u{2009}'];
 
-#[derive(Clone, Debug, Default)]
-pub struct Row {
-    /// As a spreadsheet program numbers it, from 1.
-    pub number: u32,
-    /// How much of the sheet has been read, from 0 to 1.
-    pub progress: f32,
-    text: String,
-    /// Only those that are filled, from left to right.
-    slots: Vec<Slot>,
-}
+/// It holds only the cells that are filled, from left to right.
+pub type Row = Packed<Slot>;
 
 #[derive(Clone, Copy, Debug)]
-struct Slot {
+pub struct Slot {
     column: usize,
     start: usize,
     end: usize,
@@ -32,18 +24,6 @@ pub struct Cell<'a> {
     pub text: &'a str,
     /// A workbook's own number, which has a decimal point whatever the text around it has. Its currency may follow.
     pub is_exact: bool,
-}
-
-impl Parcel for Row {
-    fn copy_from(&mut self, other: &Self) {
-        (self.number, self.progress) = (other.number, other.progress);
-        self.text.clone_from(&other.text);
-        self.slots.clone_from(&other.slots);
-    }
-
-    fn size(&self) -> usize {
-        self.text.len() + size_of_val(self.slots.as_slice())
-    }
 }
 
 impl Row {
@@ -69,10 +49,6 @@ impl Row {
         let full = self.slots.get(column).filter(|slot| slot.column == column);
         let found = full.or_else(|| self.slots.get(self.slots.binary_search_by_key(&column, |slot| slot.column).ok()?));
         found.map(|slot| self.cell_in(slot))
-    }
-
-    pub(crate) fn text_size(&self) -> usize {
-        self.text.len()
     }
 
     pub fn filled(&self) -> usize {

@@ -2,21 +2,13 @@
 
 use std::ops::Range;
 
-use crate::ahead::Parcel;
+use crate::packed::Packed;
 use crate::{Gap, Layout, Row, Value};
 
-#[derive(Default)]
-pub struct Values {
-    /// As a spreadsheet program numbers it, from 1.
-    pub number: u32,
-    /// How much of the sheet has been read, from 0 to 1.
-    pub progress: f32,
-    text: String,
-    slots: Vec<Slot>,
-}
+pub type Values = Packed<Slot>;
 
 #[derive(Clone)]
-enum Slot {
+pub enum Slot {
     Plain(Value<'static>),
     Text(Range<usize>),
     /// With what its cell holds.
@@ -52,17 +44,5 @@ impl Values {
             Slot::Text(at) => Ok(Value::Text(text(at).into())),
             Slot::Gap(gap, at) => Err((*gap, text(at))),
         })
-    }
-}
-
-impl Parcel for Values {
-    fn copy_from(&mut self, other: &Self) {
-        (self.number, self.progress) = (other.number, other.progress);
-        self.text.clone_from(&other.text);
-        self.slots.clone_from(&other.slots);
-    }
-
-    fn size(&self) -> usize {
-        self.text.len() + size_of_val(self.slots.as_slice())
     }
 }

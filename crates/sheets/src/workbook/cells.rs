@@ -83,7 +83,7 @@ impl<'a, E: From<SheetError>> Gatherer<'a, E> {
         self.repeat_labels(MOST_COLUMNS);
         // One long text can stand in a million cells at no cost to the file.
         self.room =
-            self.room.checked_sub(self.row.text_size() as u64).ok_or(SheetError::UnpacksTooLarge(LARGEST_UNPACKED))?;
+            self.room.checked_sub(self.row.text.len() as u64).ok_or(SheetError::UnpacksTooLarge(LARGEST_UNPACKED))?;
         self.row.progress = (self.row.number as f32 / (self.last_row as f32 + 1.0)).min(1.0);
         (self.each)(&self.row)
     }

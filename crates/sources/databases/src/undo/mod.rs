@@ -157,10 +157,11 @@ fn witness(steps: &[Vec<Touched<'_>>], transaction: &mut dyn Transaction) -> Res
 
 /// Finds out whether the changes that a killed process was committing were made, and keeps or drops their reverses.
 pub(crate) async fn settle(backends: &Backends, database: &SourceRecord, cancel: &CancellationToken) {
+    let sheets = Sheets::of(backends.home(), database).ok();
     for held in Held::abandoned(backends.home(), &database.id) {
-        let settled = match Sheets::of(backends.home(), database) {
-            Ok(sheets) => patches::settle(held, &sheets).map_err(Failure::from),
-            Err(_) => {
+        let settled = match &sheets {
+            Some(sheets) => patches::settle(held, sheets).map_err(Failure::from),
+            None => {
                 backends.transact(database, Budget::full(cancel), |transaction| settle_one(held, transaction)).await
             }
         };
@@ -168,7 +169,7 @@ pub(crate) async fn settle(backends: &Backends, database: &SourceRecord, cancel:
             tracing::warn!("whether an interrupted change was made will be checked again: {}", error.unquoted());
         }
     }
-    if let Ok(sheets) = Sheets::of(backends.home(), database) {
+    if let Some(sheets) = sheets {
         sheets.sweep_drafts(|| shelf::has_pending(backends.home(), &database.id));
     }
 }
