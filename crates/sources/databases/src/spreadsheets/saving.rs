@@ -3,14 +3,15 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use keylend_gate::Failure;
 use keylend_sheets::{Column, Edit, Value};
 use keylend_store::Reading;
 
 use super::replacing::{Draft, Patch, refusal, rewrite};
-use super::{Origin, Sheets, require_corrected};
-use crate::budget::Budget;
+use super::{Loader, Origin, Sheets, require_corrected};
+use crate::budget::{Budget, LONGEST_LOCK_WAIT};
 use crate::cell::{Cell, Row, at};
 use crate::schema::Schema;
 use crate::source::misrouted;
@@ -53,7 +54,7 @@ impl Touched {
 
 impl Saving {
     pub fn begin(sheets: Sheets, budget: Budget) -> Result<Self, Failure> {
-        let writer = Writer::begin(&sheets.copy, budget.clone())?;
+        let writer = take_turn(&sheets, &budget)?;
         let schema = writer.schema();
         require_corrected(&schema, &sheets.record)?;
         let (writer, touched) = (Some(writer), Touched::default());
@@ -90,6 +91,23 @@ impl Saving {
             checked.map_err(|error| refusal(file, &error))
         })?;
         Ok((Patch { file: file.name.clone(), dialect: serde_json::json!(file.dialect).to_string(), hunks }, bytes))
+    }
+}
+
+/// Another process may have written a file while this one waited for the lock, and not yet have read it again.
+fn take_turn(sheets: &Sheets, budget: &Budget) -> Result<Writer, Failure> {
+    let deadline = Instant::now() + LONGEST_LOCK_WAIT;
+    loop {
+        let writer = Writer::begin(&sheets.copy, budget.clone())?;
+        let schema = writer.schema();
+        let mut origins = schema.tables.iter().filter_map(|table| table.storage.origin.as_ref());
+        let is_behind =
+            |origin: &Origin| origin.edition().is_some() && origin.require_current(&sheets.record, false).is_err();
+        if !origins.any(is_behind) || Instant::now() > deadline {
+            return Ok(writer);
+        }
+        drop(writer);
+        Loader::new(sheets, &|_| !budget.is_spent()).refresh()?;
     }
 }
 
