@@ -1,7 +1,6 @@
 // A scratch home with a stand-in to talk to, and no way to reach the real service or the real keychain.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Keyring } from "../keyring.mjs";
@@ -106,9 +105,9 @@ export class Computer extends Scratch {
       renameSync(`${file}.new`, file);
     };
     setAhead(0);
-    const library = execFileSync("faketime", ["-m", "now", "printenv", "LD_PRELOAD"], { encoding: "utf8" }).trim();
     Object.assign(this.env, {
-      LD_PRELOAD: library,
+      // Not asked of `faketime`, which fails when a killed process with its pid has left a semaphore.
+      LD_PRELOAD: "/usr/$LIB/faketime/libfaketimeMT.so.1",
       FAKETIME_TIMESTAMP_FILE: file,
       FAKETIME_NO_CACHE: "1",
       FAKETIME_DONT_FAKE_MONOTONIC: "1",

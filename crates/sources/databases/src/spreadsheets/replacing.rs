@@ -51,8 +51,12 @@ impl Sheets {
     pub fn sweep_drafts(&self, is_any_unsettled: impl Fn() -> bool) {
         let start = [DRAFT_PREFIX, &self.id].concat();
         for entry in fs::read_dir(self.folder()).into_iter().flatten().flatten() {
-            let is_abandoned = || File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok());
-            if entry.file_name().to_string_lossy().starts_with(&start) && is_abandoned() && !is_any_unsettled() {
+            // The lock is held until the draft has gone, so that a maker who is only about to take it finds out.
+            if entry.file_name().to_string_lossy().starts_with(&start)
+                && let Ok(draft) = File::open(entry.path())
+                && draft.try_lock().is_ok()
+                && !is_any_unsettled()
+            {
                 let _ = fs::remove_file(entry.path());
             }
         }
@@ -109,14 +113,24 @@ impl Patch {
     }
 }
 
+/// Until it is locked, another process may take it for abandoned and erase it.
+fn create_locked(path: &Path) -> io::Result<File> {
+    loop {
+        let new = File::create_new(path)?;
+        let _ = new.lock();
+        if path.try_exists()? {
+            return Ok(new);
+        }
+    }
+}
+
 impl Draft {
     pub fn write(sheets: &Sheets, file: &Arc<Loaded>, bytes: &[u8]) -> Result<Self, Failure> {
         let witness = fastrand::i64(1..);
         let mut draft = Self { witness, path: sheets.draft_path(witness), file: file.clone(), open: None };
         let write = || {
             let original = fs::metadata(path_of(&sheets.record, file))?;
-            let mut new = File::create_new(&draft.path)?;
-            let _ = new.lock();
+            let mut new = create_locked(&draft.path)?;
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
