@@ -8,5 +8,9 @@ fn main() {
     let given = |name: &str| env::var(name).unwrap_or_default();
     if given("CARGO_CFG_TARGET_OS") == "linux" && given("OPT_LEVEL") == "s" {
         println!("cargo::rustc-link-arg-bins=-T{}/layout.ld", given("CARGO_MANIFEST_DIR"));
+        if given("CARGO_CFG_TARGET_ENV") == "gnu" {
+            // The unwinder is then no library to load at each start.
+            println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
+        }
     }
 }

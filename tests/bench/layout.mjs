@@ -9,9 +9,12 @@ import { setTimeout } from "node:timers/promises";
 import { KEYLEND } from "../support/programs.mjs";
 import { READ_ONE } from "../support/prorm/computer.mjs";
 import { Scratch } from "../support/scratch.mjs";
-import { FIRST_ORDER, Wire } from "../support/wire.mjs";
+import { Wire } from "../support/wire.mjs";
 
+const ONE_ORDER = { select: { from: "orders", where: { id: 900 } } };
 const MANY_ORDERS = { select: { from: "orders", where: { id: { gte: 900 } }, order: [["id", "asc"]], limit: 20 } };
+/** How many calls are made one at a time. */
+const ALONE = 2000;
 const here = (path) => join(import.meta.dirname, path);
 
 /** The program's functions by address. The compiler merges those that are alike, so one may have several names. */
@@ -28,16 +31,22 @@ async function functionsRun(scratch, words, call, env) {
   const server = new Wire(spawn("valgrind", [...flags, KEYLEND, ...words], { env: { ...scratch.env, ...env } }));
   await server.shakeHands();
   await server.tools();
-  for (let round = 0; round < 100; round++) {
-    for (const said of await Promise.all(Array.from({ length: 32 }, () => server.call(...call)))) {
+  for (const length of [...Array(ALONE).fill(1), ...Array(20).fill(32)]) {
+    for (const said of await Promise.all(Array.from({ length }, () => server.call(...call)))) {
       assert.match(said, /^(ok$|[{[])/);
     }
   }
   // Long enough for the periodic checks to run.
   await setTimeout(6000);
   await server.end();
-  const run = new Set(readFileSync(profile, "utf8").match(/(?<=^fn=)[\w$.]+/gm));
-  return [...FUNCTIONS.values()].filter((names) => names.some((name) => run.has(name))).flat();
+  const text = readFileSync(profile, "utf8");
+  const calls = new Map(text.match(/(?<=^fn=)[\w$.]+/gm).map((name) => [name, 0]));
+  for (const [, name, count] of text.matchAll(/^cfn=([\w$.]+).*\ncalls=(\d+)/gm)) {
+    calls.set(name, calls.get(name) + Number(count));
+  }
+  const called = (least) =>
+    [...FUNCTIONS.values()].filter((names) => names.some((name) => calls.get(name) >= least)).flat();
+  return { often: called(ALONE).sort(), ever: called(0).sort() };
 }
 
 /** Without the hashes, so that it still matches after the compiler or a library has been updated. */
@@ -51,14 +60,15 @@ try {
   const stored = ["mcp", "--client", scratch.token().id];
   const account = [["mcp"], READ_ONE, { PRORM_TOKEN: token, PRORM_API_URL: api, PRORM_MCP_URL: mcp }];
   const runs = [
+    await functionsRun(scratch, stored, ["db_run_query", { id: "shop", query: ONE_ORDER }]),
     await functionsRun(scratch, stored, ["s_small", { text: "a" }]),
-    await functionsRun(scratch, stored, ["db_run_query", { id: "shop", query: FIRST_ORDER }]),
     await functionsRun(scratch, stored, ["db_run_query", { id: "shop", query: MANY_ORDERS }]),
     await functionsRun(scratch, ...account),
     // Now with its cache filled.
     await functionsRun(scratch, ...account),
   ];
-  const names = [...new Set(runs.flatMap((names) => names.sort()))];
+  // Those that run for every call go together, since a server that has been idle finds each page of code afresh.
+  const names = [...new Set([...runs.flatMap(({ often }) => often), ...runs.flatMap(({ ever }) => ever)])];
   assert.ok(names.length > 1000, "the program must be built with its symbols");
   // A pattern for a generic function takes in every use of it, so the uses that run go first, by their exact names.
   const uses = new Map();

@@ -61,11 +61,12 @@ impl Pool {
         });
         self.put_back(path, session);
         if is_first {
-            // It runs once the calls that are already waiting have.
             let idle = self.idle.clone();
-            tokio::spawn(
-                async move { idle.lock().iter_mut().flat_map(HashMap::values_mut).for_each(Session::roll_back) },
-            );
+            tokio::spawn(async move {
+                // The calls that are already waiting go first, and so do their replies.
+                tokio::task::yield_now().await;
+                idle.lock().iter_mut().flat_map(HashMap::values_mut).for_each(Session::roll_back);
+            });
         }
         seen.or_else(|failure| {
             if Fault::Timeout.caused(&failure) || Fault::Busy.caused(&failure) { Ok(None) } else { Err(failure) }
