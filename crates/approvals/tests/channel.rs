@@ -32,6 +32,7 @@ impl Room {
 
 fn prompt(digest: &str, name_to_type: Option<&str>) -> Prompt {
     Prompt {
+        record: None,
         listing: None,
         digest: digest.into(),
         token_id: "token".into(),

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, value_parser};
 use keylend_policy::Capabilities;
 
+use crate::entities::{EntitiesCommand, FilledOptions};
 use crate::hosted::HostedOptions;
 use crate::servers::{ServerCommand, ServerOptions};
 use crate::spreadsheets::SpreadsheetCommand;
@@ -136,6 +137,14 @@ pub struct Server {
     /// List the tools, without starting the server
     #[arg(long)]
     pub tools: bool,
+    /// Serve this entity definition and nothing else, as `entity mcp` does; repeat for more
+    #[arg(long = "definition", value_name = "FILE", num_args = 1.., requires = "store", conflicts_with_all = ["client", "full"])]
+    pub definitions: Vec<PathBuf>,
+    /// The folder that holds the records of --definition
+    #[arg(long, value_name = "DIR", requires = "definitions")]
+    pub store: Option<PathBuf>,
+    #[command(flatten)]
+    pub filled: FilledOptions,
 }
 
 #[derive(Subcommand)]
@@ -214,6 +223,8 @@ pub enum SourceCommand {
     #[command(flatten)]
     Spreadsheet(SpreadsheetCommand),
     #[command(flatten)]
+    Entities(EntitiesCommand),
+    #[command(flatten)]
     Server(ServerCommand),
 }
 
@@ -240,6 +251,27 @@ pub enum SourceKind {
     Spreadsheet {
         path: PathBuf,
         /// [default: the file's or folder's name]
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// Entity definitions, in YAML or JSON
+    Entities {
+        #[arg(value_name = "FILE", required_unless_present = "sample")]
+        files: Vec<PathBuf>,
+        /// Keylend's own sample, "expenses"
+        #[arg(long, conflicts_with_all = ["files", "name", "FilledOptions"])]
+        sample: bool,
+        /// [default: the first file's name]
+        #[arg(long)]
+        name: Option<String>,
+        #[command(flatten)]
+        filled: FilledOptions,
+    },
+    /// A folder of Markdown and text files
+    Documents {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// [default: the folder's name]
         #[arg(long)]
         name: Option<String>,
     },

@@ -5,6 +5,8 @@ mod activity;
 mod apps;
 mod arguments;
 mod clients;
+mod documents;
+mod entities;
 mod hosted;
 mod import;
 mod launch;

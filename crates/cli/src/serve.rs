@@ -1,9 +1,11 @@
 //! `keylend mcp`
 
-use std::env;
 use std::process::ExitCode;
+use std::{env, path};
 
+use keylend_entities::library;
 use keylend_gate::Principal;
+use keylend_owner::Problem;
 use keylend_policy::{Lifetime, TokenSecret};
 use keylend_prorm::Credential;
 use keylend_runtime::{ChildTerms, Identity, Runtime};
@@ -47,6 +49,21 @@ pub fn run(home: &Home, server: Server, output: Output) -> Result {
 
 /// The first credential that is given applies, alone. A bad one never falls back to a wider one.
 fn identity(server: &Server) -> Result<Identity> {
+    let narrowed = |capabilities| {
+        Lifetime::hours(server.hours.unwrap_or(DEFAULT_HOURS))
+            .map(|lifetime| ChildTerms::Narrowed { capabilities, lifetime })
+    };
+    let filled = server.filled.given();
+    if let Some(store) = &server.store {
+        let mount = library::mount_alone(&server.definitions, &path::absolute(store)?, filled.unwrap_or_default());
+        return Ok(Identity::Definitions(
+            mount.map_err(Problem::from)?.into(),
+            server.caps.map_or(Ok(ChildTerms::Data), narrowed)?,
+        ));
+    }
+    if filled.is_some() {
+        return Err("--actor-argument and --role-argument go with --definition. For stored entities, use `keylend source reload`.".into());
+    }
     if let Some(id) = &server.client {
         return Ok(Identity::Client(id.clone()));
     }
@@ -57,9 +74,7 @@ fn identity(server: &Server) -> Result<Identity> {
         return Ok(Identity::Secret(TokenSecret::pasted(&secret.to_string_lossy())));
     }
     let terms = match server.caps {
-        Some(capabilities) => {
-            ChildTerms::Narrowed { capabilities, lifetime: Lifetime::hours(server.hours.unwrap_or(DEFAULT_HOURS))? }
-        }
+        Some(capabilities) => narrowed(capabilities)?,
         None if server.full => ChildTerms::Full,
         None => ChildTerms::NonDestructive,
     };

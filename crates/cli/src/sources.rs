@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::arguments::{SourceCommand, SourceKind};
 use crate::output::{Output, table};
-use crate::{Result, account, hosted, import, servers, spreadsheets, upkeep};
+use crate::{Result, account, documents, entities, hosted, import, servers, spreadsheets, upkeep};
 
 pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
     match command {
@@ -19,6 +19,20 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
                 SourceKind::Spreadsheet { path, name } => {
                     return spreadsheets::add(owner, &path, name.as_deref(), output);
                 }
+                SourceKind::Entities { sample: true, .. } => {
+                    return entities::show(owner, "Added", &owner.add_sample_entities()?, output);
+                }
+                SourceKind::Entities { files, name, filled, .. } => {
+                    return entities::show(
+                        owner,
+                        "Added",
+                        &owner.add_entities(&files, name.as_deref(), filled.given())?,
+                        output,
+                    );
+                }
+                SourceKind::Documents { folder, name } => {
+                    return documents::add(owner, &folder, name.as_deref(), output);
+                }
                 SourceKind::Prorm { api_url, mcp_url } => return account::add(owner, api_url, mcp_url, output),
                 SourceKind::Server(options) => return servers::add(owner, options, output),
             };
@@ -28,24 +42,33 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
             let (sources, servers, account) = (owner.sources()?, owner.servers()?, owner.account()?);
             let rows = sources.iter().map(|source| [source.name.clone(), place(source)]);
             let rows = rows.chain(servers.iter().map(|server| [server.name.clone(), servers::place(server)]));
+            let (sets, folders) = (owner.entities()?, owner.documents()?);
+            let rows = rows.chain(sets.iter().map(|set| [set.name.clone(), entities::place(set)]));
+            let rows = rows.chain(folders.iter().map(|folder| [folder.name.clone(), documents::place(folder)]));
             let rows = rows.chain(account.iter().map(|account| [account.name.clone(), account.address.clone()]));
             let all: Vec<_> = sources
                 .iter()
                 .map(|source| json!(source))
                 .chain(servers.iter().map(|server| json!(server)))
+                .chain(sets.iter().map(|set| json!(set)))
+                .chain(folders.iter().map(|folder| json!(folder)))
                 .chain(account.iter().map(|account| json!(account)))
                 .collect();
             output.show(&all, &table(["NAME", "WHERE"], rows, "No data yet. Try: keylend source add sample"))
         }
         SourceCommand::Upkeep(command) => upkeep::run(owner, command, output),
         SourceCommand::Spreadsheet(command) => spreadsheets::run(owner, command, output),
+        SourceCommand::Entities(command) => entities::run(owner, command, output),
         SourceCommand::Server(command) => servers::run(owner, command, output),
         SourceCommand::Remove { name } => {
             let reminders: String = owner.moved_from(&name)?.iter().map(|app| import::reminder(app)).collect();
+            let has_records = owner.entities()?.iter().any(|set| set.name.to_lowercase() == name.to_lowercase());
+            let whereabouts =
+                if has_records { "Its records come back if you add it again. They are in" } else { "Its file is now" };
             let moved_to = owner.remove_source(&name)?;
             let fate = moved_to
                 .as_ref()
-                .map_or("No file was touched.".into(), |path| format!("Its file is now {}", path.display()));
+                .map_or("No file was touched.".into(), |path| format!("{whereabouts} {}", path.display()));
             output.show(&json!({"removed": name, "movedTo": moved_to}), &format!("Removed “{name}”. {fate}{reminders}"))
         }
     }

@@ -141,7 +141,7 @@ fn word_for(reading: Reading) -> String {
 }
 
 /// On a terminal, one line that is written over and then cleared.
-fn with_progress<T>(work: impl FnOnce(Watch<'_>) -> T) -> T {
+pub fn with_progress<T>(work: impl FnOnce(Watch<'_>) -> T) -> T {
     let (is_seen, last) = (stderr().is_terminal(), Cell::new(0));
     let outcome = work(&|Progress { file, percent }| {
         if is_seen && percent > last.get() {

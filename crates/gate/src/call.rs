@@ -119,6 +119,19 @@ impl Reply {
         Self(Members::of(result).unwrap_or_default().into_owned())
     }
 
+    /// `value` is an object. It is given both as `structuredContent` and as indented text.
+    pub fn structured(value: &impl serde::Serialize) -> Self {
+        match serde_json::to_string_pretty(value).and_then(|text| Ok((text, serde_json::to_string(value)?))) {
+            Ok((text, json)) => Self(Self::text(&text).0.with("structuredContent", json)),
+            Err(error) => Self::error(&format!("internal_error: {error}")),
+        }
+    }
+
+    #[must_use]
+    pub fn failed(self) -> Self {
+        Self(self.0.with("isError", "true"))
+    }
+
     pub(crate) fn error(text: &str) -> Self {
         Self::new(text, "true")
     }

@@ -71,7 +71,7 @@ impl Gate {
         approver: impl Approver,
         clock: Clock,
     ) -> Result<Self, getrandom::Error> {
-        let routes = routes.clone().behind(WhoAmI::new(clock.clone(), routes));
+        let routes = if routes.is_closed { routes } else { routes.clone().behind(WhoAmI::new(clock.clone(), routes)) };
         let witness = Witness { state, clock };
         Ok(Self { waiting: WaitingRoom::new(approver, witness.clone())?, witness, recorder, routes })
     }
@@ -174,7 +174,10 @@ impl Gate {
             journal.failed(&failure).await;
             return Err(failure);
         };
-        route.serve(self, Arrival { call, tool: &tool, view, journal }).await
+        route.serve(self, Arrival { call, tool: &tool, view, journal }).await.or_else(|failure| match failure {
+            Failure::Refused(Refusal::NoSuchTool) => Err(failure),
+            _ => route.refusal(&failure).ok_or(failure),
+        })
     }
 
     fn sight(&self, principal: &Principal, token: &Token, sighting: Sighting, now: Timestamp) {

@@ -24,7 +24,9 @@ pub use failure::Failure;
 pub use gate::{Clock, Gate, Principal};
 pub use keylend_wire::BoxFuture;
 pub use news::{Herald, Listener, News};
-pub use prompt::{Answer, Approver, Argument, Caller, Conversation, Decision, NoWindow, Prompt, Sample};
+pub use prompt::{
+    Answer, Approver, Argument, Caller, Conversation, Decision, FieldChange, NoWindow, Prompt, RecordChange, Sample,
+};
 pub use routes::Routes;
 pub use source::{Done, EffectDigest, Forecast, Parsed, Preview, Source};
 pub use tool::{Offer, Tool, Tools};

@@ -1,13 +1,14 @@
 //! What a person is shown before a destructive call, and the seam through which they answer.
 
 use keylend_policy::Verb;
-use keylend_policy::text::{reveal, shorten};
+use keylend_policy::text::{reveal, reveal_lines, shorten};
 use keylend_wire::BoxFuture;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 use ts_rs::TS;
 
 const LONGEST_CELL: usize = 120;
+const LONGEST_FIELD: usize = 20_000;
 
 /// One question. Keylend writes its sentences; outside text in it has its invisible characters spelled out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -26,6 +27,7 @@ pub struct Prompt {
     /// Consequences, a sentence each, the most important first.
     pub notes: Vec<String>,
     pub samples: Vec<Sample>,
+    pub record: Option<RecordChange>,
     /// The name of the file, among the previews, that holds the rest of the samples' rows.
     pub listing: Option<String>,
     /// A name that the person must type before they can approve.
@@ -51,6 +53,31 @@ pub struct Sample {
     pub listed: u64,
 }
 
+/// One record of an entity, before and after an operation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct RecordChange {
+    pub entity: String,
+    pub id: String,
+    pub operation: String,
+    pub from_state: String,
+    pub to_state: String,
+    pub fields: Vec<FieldChange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct FieldChange {
+    pub name: String,
+    /// Absent where the record does not have it.
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// Even where both read the same, as the number 1 and the text "1" do.
+    pub is_changed: bool,
+}
+
 /// One value from the call's arguments, under the keys that lead to it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[ts(export)]
@@ -58,6 +85,28 @@ pub struct Argument {
     /// "query › delete › from"
     pub path: String,
     pub value: String,
+}
+
+impl RecordChange {
+    pub(crate) fn revealed(self) -> Self {
+        let [entity, id, operation, from_state, to_state] =
+            [self.entity, self.id, self.operation, self.from_state, self.to_state].map(|text| reveal(&text));
+        Self { entity, id, operation, from_state, to_state, fields: FieldChange::revealed(self.fields) }
+    }
+}
+
+impl FieldChange {
+    /// Fit to be shown.
+    pub fn revealed(fields: Vec<Self>) -> Vec<Self> {
+        let shown = |text: Option<String>| text.map(|text| reveal_lines(&shorten(&text, LONGEST_FIELD)));
+        let each = |Self { name, before, after, is_changed }| Self {
+            name: reveal(&shorten(&name, LONGEST_CELL)),
+            before: shown(before),
+            after: shown(after),
+            is_changed,
+        };
+        fields.into_iter().map(each).collect()
+    }
 }
 
 impl Sample {

@@ -13,6 +13,7 @@ pub(crate) trait Route: Send + Sync {
     fn tools(&self, view: &View) -> Tools;
     fn refresh<'a>(&'a self, view: &'a View) -> BoxFuture<'a, ()>;
     fn notice(&self, view: &View) -> Option<String>;
+    fn refusal(&self, failure: &Failure) -> Option<Reply>;
     fn serve<'a>(&'a self, gate: &'a Gate, arrival: Arrival<'a>) -> BoxFuture<'a, Result<Reply, Failure>>;
 }
 
@@ -29,6 +30,10 @@ impl<S: Source> Route for S {
         Source::notice(self, view)
     }
 
+    fn refusal(&self, failure: &Failure) -> Option<Reply> {
+        Source::refusal(self, failure)
+    }
+
     fn serve<'a>(&'a self, gate: &'a Gate, arrival: Arrival<'a>) -> BoxFuture<'a, Result<Reply, Failure>> {
         Box::pin(Passage::serve(gate, self, arrival))
     }
@@ -39,12 +44,19 @@ impl<S: Source> Route for S {
 pub struct Routes {
     routes: Vec<Arc<dyn Route>>,
     pub(crate) herald: Herald,
+    /// Not even `keylend_whoami` joins them.
+    pub(crate) is_closed: bool,
 }
 
 impl Routes {
     /// `herald` is the one that these sources announce through.
     pub fn hearing(herald: Herald) -> Self {
-        Self { routes: Vec::new(), herald }
+        Self { herald, ..Self::default() }
+    }
+
+    /// For standing in for another server, whose list of tools this must match.
+    pub fn only(source: impl Source) -> Self {
+        Self { is_closed: true, ..Self::default() }.with(source)
     }
 
     #[must_use]
@@ -77,7 +89,7 @@ impl Routes {
 
     pub(crate) fn find(&self, view: &View, offer: Offer, name: &str) -> Option<(&dyn Route, Arc<Tool>)> {
         self.routes.iter().find_map(|route| {
-            let is_meant = |tool: &&Arc<Tool>| tool.name == name && tool.offer == offer && tool.is_for(&view.token);
+            let is_meant = |tool: &&Arc<Tool>| tool.is_called(name) && tool.offer == offer && tool.is_for(&view.token);
             route.tools(view).iter().find(is_meant).map(|tool| (&**route, tool.clone()))
         })
     }

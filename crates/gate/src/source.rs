@@ -4,7 +4,7 @@ use keylend_policy::{Deed, Intent};
 use keylend_store::View;
 use tempfile::TempPath;
 
-use crate::{Arguments, Cleared, Failure, Permitted, Reply, Sample, Tool, Tools};
+use crate::{Arguments, Cleared, Failure, Permitted, RecordChange, Reply, Sample, Tool, Tools};
 
 pub trait Source: Send + Sync + 'static {
     /// A call, in whatever form this source finds useful.
@@ -32,6 +32,11 @@ pub trait Source: Send + Sync + 'static {
 
     /// Must fail with [`Failure::EffectChanged`], having done nothing, unless the effect is the one that was cleared.
     fn run(&self, call: Cleared<Self::Request>) -> impl Future<Output = Result<Done, Failure>> + Send;
+
+    /// For a source whose tools promise a form for their refusals. Otherwise a failure is given as its text.
+    fn refusal(&self, _failure: &Failure) -> Option<Reply> {
+        None
+    }
 }
 
 pub struct Parsed<R> {
@@ -57,6 +62,7 @@ pub struct Preview {
     pub deed: Deed,
     pub notes: Vec<String>,
     pub samples: Vec<Sample>,
+    pub record: Option<Box<RecordChange>>,
     /// A file of all the rows that the samples are from. It is deleted when the question comes down.
     pub listing: Option<TempPath>,
     pub name_to_type: Option<String>,
@@ -66,7 +72,7 @@ pub struct Preview {
 impl Preview {
     /// With nothing to show but the deed.
     pub fn of(deed: Deed, effect: EffectDigest) -> Self {
-        Self { deed, notes: Vec::new(), samples: Vec::new(), listing: None, name_to_type: None, effect }
+        Self { deed, notes: Vec::new(), samples: Vec::new(), record: None, listing: None, name_to_type: None, effect }
     }
 }
 

@@ -23,6 +23,8 @@ pub enum Offer {
 pub struct Tool {
     pub offer: Offer,
     pub name: String,
+    /// Another name by which it can be called.
+    pub alias: Option<String>,
     pub rules: ToolRules,
     /// The argument that carries a ticket, for a tool that can ask.
     pub confirm_key: Option<&'static str>,
@@ -31,6 +33,10 @@ pub struct Tool {
 }
 
 impl Tool {
+    pub(crate) fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.alias.as_deref() == Some(name)
+    }
+
     pub(crate) fn is_for(&self, token: &Token) -> bool {
         let can_be_switched_off = self.offer == Offer::Tool && self.rules.scope != Scope::Caller;
         is_listed(token, &self.rules) && !(can_be_switched_off && token.switched_off.contains(&self.name))
@@ -42,6 +48,7 @@ impl Tool {
         Arc::new(Self {
             offer: Offer::Tool,
             name: format!("{prefix}_{}", rules.suffix),
+            alias: None,
             rules,
             confirm_key,
             definition,

@@ -147,6 +147,7 @@ fn prompt(request: &Request, view: &View, preview: Preview) -> Prompt {
         verb: preview.deed.verb,
         notes: preview.notes.iter().map(|note| reveal(note)).collect(),
         samples: preview.samples.into_iter().map(Sample::revealed).collect(),
+        record: preview.record.map(|record| record.revealed()),
         listing: None,
         name_to_type: preview.name_to_type,
         tool: tool.name.clone(),

@@ -43,7 +43,10 @@ impl WhoAmI {
         let mut answer = match token.ended(now) {
             Some(ended) => json!({"client": client, "state": token.standing(now), "message": ended.to_string()}),
             None => {
-                let named = sources.iter().filter(|_| token.capabilities.overlaps(SEES_SOURCES));
+                let named = sources.iter().filter(|source| match source.documents() {
+                    Some(_) => token.capabilities.contains(Capability::DocsRead),
+                    None => token.capabilities.overlaps(SEES_SOURCES),
+                });
                 json!({
                     "client": client,
                     "state": Standing::Live,

@@ -132,7 +132,7 @@ pub(crate) fn apply(terms: &Terms, sources: &[SourceRecord], token: &mut Token) 
         (Some(name), None) => {
             let lock = id_of(name).map(|id| given(false).any(|source| source.id == id).then_some(id))?;
             Some(lock.ok_or_else(|| {
-                Problem::invalid("It can be locked only to a database or server that it has been given.")
+                Problem::invalid("It can be locked only to a database, a server or other data that it has been given.")
             })?)
         }
         (None, Some(resource)) if !resource.id.is_empty() => {

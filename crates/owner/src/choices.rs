@@ -14,7 +14,7 @@ pub fn choices() -> Choices {
         capability,
         explanation: capitalised(capability.explanation()),
         destructive: !Capabilities::NON_DESTRUCTIVE.contains(capability),
-        local: registry::LOCAL.iter().any(|tool| tool.needs.contains(capability)),
+        local: registry::LOCAL.iter().chain(registry::DOCS).any(|tool| tool.needs.contains(capability)),
     });
     Choices {
         presets: Preset::ALL.map(preset).into(),

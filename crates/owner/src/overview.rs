@@ -18,6 +18,8 @@ impl Owner {
             accesses: self.accesses(|token| token.revoked_at.is_none())?,
             sources: self.sources()?,
             servers: self.servers()?,
+            entities: self.entities()?,
+            documents: self.documents()?,
             account: self.account()?,
             paused: self.is_all_paused()?,
         })

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use keylend_ai_apps::ConfigError;
 use keylend_databases::AddError;
 use keylend_databases::backups::BackupError;
+use keylend_entities::library::LoadError;
+use keylend_entities::{Defect, Defects, Refusal};
 use keylend_gate::Failure;
 use keylend_policy::text::{capitalised, reveal};
 use keylend_policy::{CapabilityError, InvalidTerms, Launch};
@@ -34,6 +36,9 @@ pub enum Problem {
     /// An undo would overwrite later work. The message holds the sentences of `rows` too.
     #[error("{message}")]
     ChangedSince { message: String, rows: Vec<String> },
+    /// An entity definition has mistakes. The message holds them too.
+    #[error("{message}")]
+    Defects { message: String, defects: Vec<Defect> },
     #[error("{message}")]
     Failed { message: String },
 }
@@ -67,6 +72,32 @@ impl From<AddError> for Problem {
             AddError::Refused(failure) => failure.into(),
             AddError::Description | AddError::NotInBin | AddError::Address(_) => Self::invalid(error),
             error => Self::failed(error),
+        }
+    }
+}
+
+impl From<Defects> for Problem {
+    fn from(defects: Defects) -> Self {
+        Self::Defects { message: defects.to_string(), defects: defects.0 }
+    }
+}
+
+impl From<Refusal> for Problem {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Backend(error) => error.into(),
+            refusal => Self::invalid(reveal(&capitalised(&refusal.to_string()))),
+        }
+    }
+}
+
+impl From<LoadError> for Problem {
+    fn from(error: LoadError) -> Self {
+        match error {
+            LoadError::Defects(defects) => defects.into(),
+            LoadError::Store(error) => error.into(),
+            LoadError::Ledger(refusal) => refusal.into(),
+            error => Self::invalid(error),
         }
     }
 }

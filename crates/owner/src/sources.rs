@@ -27,12 +27,14 @@ impl Owner {
         Ok(self.state.read(|records| records.sources())?.into_iter().map(|source| source.name).collect())
     }
 
-    /// The tools of the servers among these sources, withheld ones too, under their listed names.
+    /// The tools of the servers and entities among these sources, withheld ones too, under their listed names.
     pub fn tools_of(&self, source_names: &[String]) -> Result<Vec<String>, Problem> {
         self.state.read(|records| {
             let (sources, mut names) = (records.sources()?, Vec::new());
             for name in source_names {
-                let heads = records.pin_heads(&named(&sources, name)?.id)?.into_iter();
+                let source = named(&sources, name)?;
+                names.extend(source.entities().into_iter().flat_map(|record| record.listed_names.values().cloned()));
+                let heads = records.pin_heads(&source.id)?.into_iter();
                 names.extend(heads.filter(|head| head.offer == Pinned::Tool).map(|head| head.listed_name));
             }
             Ok(names)
@@ -49,13 +51,15 @@ impl Owner {
         Ok(self.note_added(library::add_file(&self.state, file, name)?))
     }
 
-    /// Returns where a database that Keylend made has gone. The owner's own file stays where it is.
+    /// Returns where the data is now, if Keylend was keeping it. The owner's own file stays where it is.
     pub fn remove_source(&self, name: &str) -> Result<Option<PathBuf>, Problem> {
         let sources = self.state.read(|records| records.sources())?;
         let source = named(&sources, name)?;
         let binned = match source.kind {
             SourceKind::Prorm(_) => self.remove_account(source).map(|()| None)?,
             SourceKind::Server(_) => keylend_servers::library::remove(&self.state, source).map(|()| None)?,
+            SourceKind::Entities(_) => self.remove_entities(source)?,
+            SourceKind::Documents { .. } => self.remove_documents(source).map(|()| None)?,
             SourceKind::Sqlite { .. } | SourceKind::Hosted(_) | SourceKind::Spreadsheet(_) => {
                 library::remove(&self.state, source, None)?
             }
@@ -66,9 +70,28 @@ impl Owner {
 
     pub(crate) fn note_added(&self, Added { source, is_new }: Added) -> SourceView {
         if is_new {
-            self.record(Verb::Add, format!("{} to Keylend", source.title()), None);
+            self.note_new(&source);
         }
         self.source_view(&source)
+    }
+
+    pub(crate) fn note_new(&self, source: &SourceRecord) {
+        self.record(Verb::Add, format!("{} to Keylend", source.title()), None);
+    }
+
+    /// `kind` completes "“Shop” is not …".
+    pub(crate) fn source_of_kind(
+        &self,
+        name: &str,
+        kind: &str,
+        is_of_kind: impl Fn(&SourceRecord) -> bool,
+    ) -> Result<SourceRecord, Problem> {
+        let source = named(&self.state.read(|records| records.sources())?, name)?.clone();
+        if is_of_kind(&source) {
+            Ok(source)
+        } else {
+            Err(Problem::invalid(format!("“{}” is not {kind}.", source.name)))
+        }
     }
 
     pub(crate) fn source_view(&self, source: &SourceRecord) -> SourceView {

@@ -6,7 +6,6 @@ use keylend_databases::spreadsheets::{self, Progress, SheetView, Watch};
 use keylend_policy::Verb;
 use keylend_store::{Correction, SourceRecord};
 
-use crate::sources::named;
 use crate::{Owner, Problem, SourceView};
 
 impl Owner {
@@ -37,11 +36,6 @@ impl Owner {
     }
 
     fn spreadsheet(&self, name: &str) -> Result<SourceRecord, Problem> {
-        let sources = self.state.read(|records| records.sources())?;
-        let source = named(&sources, name)?;
-        source
-            .spreadsheet()
-            .map(|_| source.clone())
-            .ok_or_else(|| Problem::invalid(format!("“{}” is not a spreadsheet.", source.name)))
+        self.source_of_kind(name, "a spreadsheet", |source| source.spreadsheet().is_some())
     }
 }

@@ -1,7 +1,7 @@
 //! What access comes to, in the owner's words.
 
 use keylend_policy::Capability::{
-    DataRead, DataWrite, ResourceDelete, ResourceOperate, ResourceProvision, ResourceRead,
+    DataRead, DataWrite, DocsRead, ResourceDelete, ResourceOperate, ResourceProvision, ResourceRead,
 };
 use keylend_policy::text::{counted, listed, reveal};
 use keylend_policy::{Capabilities, Capability, Preset, Shown, Token, TokenKind};
@@ -9,6 +9,7 @@ use keylend_store::SourceRecord;
 
 use crate::{Owner, Problem, Resource, Summary, Terms, access, connection};
 
+const SEES_NOTHING: &str = "can't see any of your data.";
 const CHANGES_NOTHING: &str = ", but can't change anything";
 
 impl Owner {
@@ -20,10 +21,11 @@ impl Owner {
         let mut token = access::blank(name.clone(), TokenKind::Pasted);
         access::apply(terms, &sources, &mut token)?;
         let sees_data = token.capabilities.overlaps(Capabilities::of(&[DataRead, DataWrite, ResourceRead]));
+        let is_shared = (sees_data && !token.sources.is_empty()) || !documents(&token, &sources).is_empty();
         Ok(Summary {
             access: format!("{name} {}", abilities(&token, &sources)),
             ends_at: token.expires_at(),
-            privacy: (sees_data && !token.sources.is_empty()).then(|| format!("What {name} reads is sent to {maker}.")),
+            privacy: is_shared.then(|| format!("What {name} reads is sent to {maker}.")),
             limits: format!(
                 "Keylend guards only this connection: not {name}'s own built-in tools, \
                  nor any program that can already run commands on this computer."
@@ -34,13 +36,24 @@ impl Owner {
 
 /// "can read Shop, but can't change anything."
 pub(crate) fn abilities(token: &Token, sources: &[SourceRecord]) -> String {
-    let sentences = main_abilities(token, sources);
+    let sentences = match (main_abilities(token, sources), documents(token, sources)) {
+        (sentences, folders) if folders.is_empty() => sentences,
+        (sentences, folders) => match sentences.strip_prefix(SEES_NOTHING) {
+            Some(rest) => format!("can read the documents in {folders}, and none of your other data.{rest}"),
+            None => format!("{sentences} It can also read the documents in {folders}."),
+        },
+    };
     let reaches_database = sources.iter().any(|source| source.engine().is_some() && token.reaches(&source.id));
     if !(reaches_database && token.capabilities.contains(ResourceOperate)) {
         return sentences;
     }
     let sentences = sentences.replace(CHANGES_NOTHING, "");
     format!("{sentences} It can back up and pause databases, and ask you to let it rename one.")
+}
+
+fn documents(token: &Token, sources: &[SourceRecord]) -> String {
+    let is_read = |source: &&SourceRecord| source.documents().is_some() && token.reaches(&source.id);
+    listed(sources.iter().filter(|_| token.capabilities.contains(DocsRead)).filter(is_read).map(SourceRecord::title))
 }
 
 /// "Shop", or "only 2 tables of Shop".
@@ -56,10 +69,12 @@ fn part_seen(token: &Token, source: &SourceRecord) -> String {
 }
 
 fn main_abilities(token: &Token, sources: &[SourceRecord]) -> String {
-    let reached = || sources.iter().filter(|source| token.reaches(&source.id));
+    let reached = || sources.iter().filter(|source| source.documents().is_none() && token.reaches(&source.id));
+    let own_entities = if let TokenKind::Child { entities, .. } = &token.kind { entities.as_slice() } else { &[] };
+    let own_entities = own_entities.iter().map(|entity| format!("its own {entity} records"));
     let data = match token.lock.as_deref().and_then(Resource::of_lock).filter(|_| reached().next().is_some()) {
         Some(Resource { kind, id }) => format!("the prorm {} “{}”", kind.word(), reveal(&id)),
-        None => listed(reached().map(|source| part_seen(token, source))),
+        None => listed(reached().map(|source| part_seen(token, source)).chain(own_entities)),
     };
     // What the sentence below covers, or what tells it nothing of the owner's data.
     let told = Preset::Write.capabilities().with(Capabilities::of(&[ResourceProvision, ResourceDelete]));
@@ -86,7 +101,7 @@ fn main_abilities(token: &Token, sources: &[SourceRecord]) -> String {
         (false, false) => "",
     };
     match (can.as_str(), asks) {
-        ("", _) => format!("can't see any of your data.{asks}"),
+        ("", _) => format!("{SEES_NOTHING}{asks}"),
         (_, "") if !creates => format!("can {can}{CHANGES_NOTHING}."),
         _ => format!("can {can}.{asks}"),
     }

@@ -44,6 +44,8 @@ pub struct Overview {
     /// Databases alone.
     pub sources: Vec<SourceView>,
     pub servers: Vec<crate::ServerView>,
+    pub entities: Vec<crate::EntitiesView>,
+    pub documents: Vec<crate::DocumentsView>,
     pub account: Option<crate::AccountView>,
     /// Every AI app is paused, whatever its own standing.
     pub paused: bool,

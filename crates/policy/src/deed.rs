@@ -33,6 +33,8 @@ pub enum Verb {
     Make,
     Undo,
     Restore,
+    Mark,
+    Search,
 }
 
 impl Verb {
@@ -64,6 +66,8 @@ impl Verb {
             Self::Make => ("make", "made"),
             Self::Undo => ("undo", "undid"),
             Self::Restore => ("restore", "restored"),
+            Self::Mark => ("mark", "marked"),
+            Self::Search => ("search", "searched"),
         }
     }
 

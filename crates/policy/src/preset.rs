@@ -44,7 +44,7 @@ impl Preset {
 
     pub const fn explanation(self) -> &'static str {
         match self {
-            Self::Docs => "It can't see any of your data.",
+            Self::Docs => "It can read the documents that you choose, and none of your other data.",
             Self::Read => "It can look, but can't change anything.",
             Self::Write => "It can look and add. Changing or deleting asks you first.",
         }

@@ -69,7 +69,17 @@ pub const SERVER_LOOKS: ToolRules = tool("", &[DataRead], OneResource);
 pub const SERVER_ADDS: ToolRules = tool("", &[DataWrite], OneResource);
 pub const SERVER_CHANGES: ToolRules = SERVER_ADDS.destructive();
 
-/// Those that work with no account.
+/// The tools of an entity. Whether a write asks depends on the record, so its preview says.
+pub const ENTITY_READS: ToolRules = tool("entity_reads", &[DataRead], OneResource);
+pub const ENTITY_WRITES: ToolRules = tool("entity_writes", &[DataWrite], OneResource);
+
+/// A locked token keeps these, for the manual. It reaches a folder only if that is what it is locked to.
+pub const DOCS: &[ToolRules] = &[DOCS_SEARCH, DOCS_PAGES, DOCS_PAGE];
+pub const DOCS_SEARCH: ToolRules = tool("search", &[DocsRead], Public);
+pub const DOCS_PAGES: ToolRules = tool("pages", &[DocsRead], Public);
+pub const DOCS_PAGE: ToolRules = tool("page", &[DocsRead], Public);
+
+/// Those of the databases on this computer.
 pub const LOCAL: &[ToolRules] = &[
     WHOAMI,
     LIST_DATABASES,

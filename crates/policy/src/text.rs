@@ -19,6 +19,11 @@ pub fn is_invisible(character: char) -> bool {
     }
 }
 
+/// True for a character that every AI app accepts in a tool's name.
+pub const fn is_portable(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
+}
+
 /// Spells out each invisible character, as in `‹U+202E›`.
 pub fn reveal(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());

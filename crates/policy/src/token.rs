@@ -53,6 +53,9 @@ pub enum TokenKind {
         /// It stands for an account's own session, as `--full` asks, and not for a delegated token.
         #[serde(default)]
         whole_session: bool,
+        /// The entities that it serves from a store of its own, as `--definition` asks.
+        #[serde(default)]
+        entities: Vec<String>,
     },
 }
 

@@ -44,7 +44,7 @@ impl Borrower {
                 }
                 self.borrow(capabilities).await.map_err(StartError::NoChild)?;
             }
-            ChildTerms::NonDestructive => return self.borrow_or_narrow().await.map(Some),
+            ChildTerms::NonDestructive | ChildTerms::Data => return self.borrow_or_narrow().await.map(Some),
         }
         Ok(None)
     }

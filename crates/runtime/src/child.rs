@@ -1,7 +1,7 @@
 //! The token that a server started with none makes for itself. It lasts only as long as that process.
 
 use jiff::{SignedDuration, Timestamp};
-use keylend_policy::{Capabilities, Lifetime, Token, TokenKind};
+use keylend_policy::{Capabilities, Capability, Lifetime, Token, TokenKind};
 use keylend_store::{Presence, State, StoreError, new_id};
 
 const RENEWED_AFTER: SignedDuration = SignedDuration::from_hours(20);
@@ -9,8 +9,13 @@ const RENEWED_AFTER: SignedDuration = SignedDuration::from_hours(20);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChildTerms {
     NonDestructive,
-    Narrowed { capabilities: Capabilities, lifetime: Lifetime },
+    Narrowed {
+        capabilities: Capabilities,
+        lifetime: Lifetime,
+    },
     Full,
+    /// Reads and writes, for `--definition`.
+    Data,
 }
 
 impl ChildTerms {
@@ -23,6 +28,11 @@ impl ChildTerms {
             Self::NonDestructive => Self::narrowed_notice(Capabilities::NON_DESTRUCTIVE),
             Self::Narrowed { capabilities, lifetime } => {
                 format!("running on a narrowed session ({capabilities}) for {} h.", lifetime.in_hours())
+            }
+            Self::Data => {
+                "serving these definitions alone. A step that overwrites, is final or needs a human asks you in the \
+                Keylend window."
+                    .into()
             }
             Self::Full => "warning: --full gives this AI app every capability that you hold. \
                 Deleting and overwriting still ask you in the Keylend window."
@@ -39,11 +49,13 @@ impl ChildTerms {
 }
 
 /// What a child reaches.
-#[derive(Clone, Copy)]
+#[derive(Default)]
 pub(crate) struct Reach {
     pub stored_sources: bool,
     /// An account's own session is among them.
     pub session: bool,
+    /// Served from a store of its own.
+    pub entities: Vec<String>,
 }
 
 pub(crate) fn issue(
@@ -57,10 +69,12 @@ pub(crate) fn issue(
     let kind = TokenKind::Child {
         process: process.id().to_owned(),
         whole_session: reach.session && terms == ChildTerms::Full,
+        entities: reach.entities,
     };
     let (capabilities, lifetime) = match terms {
         ChildTerms::NonDestructive => (Capabilities::NON_DESTRUCTIVE, Lifetime::DAY),
         ChildTerms::Narrowed { capabilities, lifetime } => (capabilities, lifetime),
+        ChildTerms::Data => (Capabilities::of(&[Capability::DataRead, Capability::DataWrite]), Lifetime::DAY),
         ChildTerms::Full => (kind.ceiling(), Lifetime::DAY),
     };
     let host: String = gethostname::gethostname().to_string_lossy().chars().take(60).collect();
@@ -108,7 +122,7 @@ mod tests {
             &state,
             &process,
             ChildTerms::NonDestructive,
-            Reach { stored_sources: true, session: false },
+            Reach { stored_sources: true, ..Reach::default() },
             hour(0),
         )
         .unwrap()

@@ -13,6 +13,8 @@ use child::Reach;
 use jiff::Timestamp;
 use keylend_approvals::Window;
 use keylend_databases::{DatabaseUpkeep, Databases, backups};
+use keylend_documents::Documents;
+use keylend_entities::{Entities, Mount};
 use keylend_gate::{Gate, Herald, Principal, Routes};
 use keylend_policy::text::shorten;
 use keylend_policy::{Token, TokenKind, TokenSecret, mask_secrets};
@@ -34,6 +36,8 @@ pub enum Identity {
     Child(ChildTerms),
     /// The same, for this prorm account and no stored source.
     Prorm(Box<Credential>, ChildTerms),
+    /// The same, for these definitions and nothing else.
+    Definitions(Box<Mount>, ChildTerms),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -71,7 +75,9 @@ pub fn stored_routes(state: &Arc<State>, prorm: Arc<Prorm>) -> (Routes, Arc<Serv
     let servers = Arc::new(Servers::new(state.clone(), herald.clone()));
     let databases =
         Routes::hearing(herald).with(Databases::new(state.clone())).with(DatabaseUpkeep::new(state.clone()));
-    (databases.sharing(prorm).sharing(servers.clone()), servers)
+    let routes = databases.with(Entities::stored(state.home())).sharing(prorm).sharing(servers.clone());
+    // Last, so that a server's tool which was pinned as `docs_search` keeps that name.
+    (routes.with(Documents::new(state.home())), servers)
 }
 
 impl Runtime {
@@ -86,6 +92,7 @@ impl Runtime {
         let (state, recorder) = (Arc::new(State::open(home)?), Arc::new(Recorder::new(home)));
         let stands_alone = matches!(identity, Identity::Prorm(..));
         let child = |terms, reach| child::issue(&state, recorder.presence()?, terms, reach, Timestamp::now());
+        let mut only = None;
         let (token, terms, account) = match identity {
             Identity::Client(id) => (by_id(&state, &id)?, None, None),
             Identity::Secret(secret) => {
@@ -94,21 +101,30 @@ impl Runtime {
             }
             Identity::Child(terms) => {
                 let session = stored_session(&state, terms).await?;
-                (child(terms, Reach { stored_sources: true, session: session.is_some() })?, Some(terms), session)
+                (
+                    child(terms, Reach { stored_sources: true, session: session.is_some(), ..Reach::default() })?,
+                    Some(terms),
+                    session,
+                )
             }
             Identity::Prorm(credential, mut terms) => {
                 if credential.is_delegated() {
                     // It is already narrowed, so nothing is taken from it here.
                     terms = require_no_caps(terms).map(|()| ChildTerms::Full)?;
                 }
-                let reach = Reach { stored_sources: false, session: !credential.is_delegated() };
+                let reach = Reach { session: !credential.is_delegated(), ..Reach::default() };
                 (child(terms, reach)?, Some(terms), Some(Account::given(*credential)))
+            }
+            Identity::Definitions(mount, terms) => {
+                let reach = Reach { entities: mount.entities().map(Into::into).collect(), ..Reach::default() };
+                only = Some(Routes::only(Entities::alone(*mount)));
+                (child(terms, reach)?, Some(terms), None)
             }
         };
 
         let prorm = Arc::new(if stands_alone { Prorm::alone(home) } else { Prorm::stored(home) });
         let (stored, servers) = stored_routes(&state, prorm.clone());
-        let routes = if stands_alone { Routes::default().sharing(prorm.clone()) } else { stored };
+        let routes = if stands_alone { Routes::default().sharing(prorm.clone()) } else { only.unwrap_or(stored) };
         let window = Window::new(home.clone(), desktop_program);
         let gate = Gate::new(state.clone(), recorder.clone(), routes, window, Arc::new(Timestamp::now));
         let gate = Arc::new(gate.map_err(|error| StartError::Random(error.to_string()))?);

@@ -18,7 +18,7 @@ use crate::{Fault, FileStamp, StoreError};
 pub const APPLICATION_ID: i32 = 0x4B4C_4E44;
 const LOCK_WAIT: Duration = Duration::from_secs(5);
 
-pub(crate) struct Database {
+pub struct Database {
     path: PathBuf,
     /// Entry `n` takes the file from format `n` to `n + 1`. Released entries never change.
     migrations: &'static [&'static str],
@@ -36,7 +36,7 @@ struct Open {
 
 /// SQLite lays a write-ahead log over whatever file it finds beside it, even one that has since been replaced.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Log {
+pub enum Log {
     /// Checkpointed after every write, so the file alone is the whole truth: it can be copied, moved or restored.
     KeptEmpty,
     /// Left for SQLite to checkpoint, which makes frequent writes cheap.
@@ -44,7 +44,7 @@ pub(crate) enum Log {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Survives {
+pub enum Survives {
     Crash,
     PowerLoss,
 }
@@ -197,7 +197,7 @@ fn empty_log(connection: &Connection) {
 }
 
 /// SQLite does not wait for a lock here, and an AI app may start two copies of the server on a new folder.
-fn use_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
+pub fn use_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
     let deadline = Instant::now() + LOCK_WAIT;
     loop {
         match connection.pragma_update(None, "journal_mode", "WAL") {
@@ -209,11 +209,11 @@ fn use_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
     }
 }
 
-pub(crate) fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
+pub fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
     serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
-pub(crate) fn json_at<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
+pub fn json_at<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
     serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(unreadable)
 }
 

@@ -27,7 +27,7 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub(crate) fn at(self, path: &Path) -> StoreError {
+    pub fn at(self, path: &Path) -> StoreError {
         StoreError { path: path.to_owned(), fault: self }
     }
 }

@@ -75,6 +75,11 @@ impl Home {
         self.cache().join("spreadsheets")
     }
 
+    /// Search indexes of folders of documents, which can always be made again.
+    pub fn document_indexes(&self) -> PathBuf {
+        self.cache().join("documents")
+    }
+
     pub(crate) fn logs(&self) -> PathBuf {
         self.path.join("logs")
     }

@@ -2,6 +2,7 @@
 
 mod activity;
 mod database;
+mod entities;
 mod error;
 mod home;
 mod hosted;
@@ -9,6 +10,7 @@ mod imports;
 pub mod keychain;
 mod loans;
 pub mod logging;
+mod names;
 mod operations;
 mod pins;
 mod presence;
@@ -22,11 +24,13 @@ mod state;
 mod turn;
 
 pub use activity::{Activity, Entry, EntryId, Outcome, Receipt};
-pub use database::APPLICATION_ID;
+pub use database::{APPLICATION_ID, Database, Log, Survives, json_at, to_json, use_write_ahead_log};
+pub use entities::{DefinitionFile, EntitiesRecord, Filled};
 pub use error::{Fault, StoreError};
 pub use home::Home;
 pub use hosted::{Engine, Hosted, Password, Tls};
 pub use imports::Import;
+pub use names::Namer;
 pub use operations::{Operation, OperationKind, Stage};
 pub use pins::{Pin, PinHead, Pinned};
 pub use presence::Presence;

@@ -57,13 +57,6 @@ impl Records<'_> {
         self.query(sql, [source_id], head_from)
     }
 
-    /// The listed names of every other server.
-    pub fn names_pinned_elsewhere(&self, source_id: &str) -> Result<Vec<(Pinned, String)>, StoreError> {
-        self.query("SELECT offer, listed_name FROM pins WHERE source != ?", [source_id], |row| {
-            Ok((json_at(row, "offer")?, row.get("listed_name")?))
-        })
-    }
-
     /// The caller raises the source's revision.
     pub fn replace_pins(&self, source_id: &str, pins: &[Pin]) -> Result<(), StoreError> {
         self.execute("DELETE FROM pins WHERE source = ?", [source_id])?;

@@ -46,6 +46,7 @@ pub(crate) const MIGRATIONS: &[&str] = &[
     CREATE TABLE removals (source TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
 ",
     "-- A source may now be a spreadsheet, which an earlier Keylend would take for damage.",
+    "-- Or entities, or a folder of documents.",
 ];
 
 /// The state, inside one transaction.

@@ -9,7 +9,7 @@ use keylend_policy::{Capabilities, Launch};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Engine, Hosted, SpreadsheetRecord};
+use crate::{Engine, EntitiesRecord, Hosted, SpreadsheetRecord};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SourceRecord {
@@ -50,6 +50,11 @@ pub enum SourceKind {
     Spreadsheet(Arc<SpreadsheetRecord>),
     Prorm(AccountRecord),
     Server(Box<ServerRecord>),
+    Entities(Arc<EntitiesRecord>),
+    /// A folder, with links resolved.
+    Documents {
+        path: PathBuf,
+    },
 }
 
 /// An MCP server. What it offers is in its [`Pin`](crate::Pin)s.
@@ -148,7 +153,23 @@ impl SourceRecord {
         match &self.kind {
             SourceKind::Sqlite { .. } | SourceKind::Spreadsheet(_) => Some(Engine::Sqlite),
             SourceKind::Hosted(hosted) => Some(hosted.engine),
-            SourceKind::Prorm(_) | SourceKind::Server(_) => None,
+            SourceKind::Prorm(_) | SourceKind::Server(_) | SourceKind::Entities(_) | SourceKind::Documents { .. } => {
+                None
+            }
+        }
+    }
+
+    pub fn entities(&self) -> Option<&EntitiesRecord> {
+        match &self.kind {
+            SourceKind::Entities(entities) => Some(entities),
+            _ => None,
+        }
+    }
+
+    pub fn documents(&self) -> Option<&Path> {
+        match &self.kind {
+            SourceKind::Documents { path } => Some(path),
+            _ => None,
         }
     }
 

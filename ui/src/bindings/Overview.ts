@@ -2,6 +2,8 @@
 import type { AccessView } from "./AccessView";
 import type { AccountView } from "./AccountView";
 import type { AppView } from "./AppView";
+import type { DocumentsView } from "./DocumentsView";
+import type { EntitiesView } from "./EntitiesView";
 import type { ServerView } from "./ServerView";
 import type { SourceView } from "./SourceView";
 
@@ -16,7 +18,7 @@ accesses: Array<AccessView>,
 /**
  * Databases alone.
  */
-sources: Array<SourceView>, servers: Array<ServerView>, account: AccountView | null, 
+sources: Array<SourceView>, servers: Array<ServerView>, entities: Array<EntitiesView>, documents: Array<DocumentsView>, account: AccountView | null, 
 /**
  * Every AI app is paused, whatever its own standing.
  */

@@ -103,6 +103,7 @@ impl Source for Shop {
             "insert" | "delete, passed off as adding" => Forecast::OnlyAdds,
             _ if books.orders == 0 => Forecast::NoEffect(done("to no effect")),
             _ => Forecast::NeedsApproval(Preview {
+                record: None,
                 listing: None,
                 deed: Deed::new(Verb::Delete, format!("{} orders{label}", books.orders)),
                 notes: vec![label.clone()],

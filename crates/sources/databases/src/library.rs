@@ -109,7 +109,7 @@ pub fn add_file(state: &State, file: &Path, name: Option<&str>) -> Result<Added,
 }
 
 /// The name for the owner's file, or else the source that it is already.
-pub(crate) fn place_for(
+pub fn place_for(
     sources: &[SourceRecord],
     is_same: impl Fn(&SourceRecord) -> bool,
     name: Option<String>,
@@ -145,7 +145,7 @@ fn origin(source: &SourceRecord) -> Option<Origin> {
 }
 
 /// With links resolved.
-pub(crate) fn shareable(home: &Home, file: &Path) -> Result<PathBuf, String> {
+pub fn shareable(home: &Home, file: &Path) -> Result<PathBuf, String> {
     let unreadable = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => "there is no such file.".to_owned(),
         _ => format!("{error}."),

@@ -155,5 +155,5 @@ fn definition(
 /// `confirm` is taken from every account tool's arguments, declared or not, so that no model can send one.
 fn listed(offer: Offer, name: &str, rules: ToolRules, definition: &Value) -> Arc<Tool> {
     let confirm_key = (rules != registry::PUBLISHED).then_some(CONFIRM);
-    Arc::new(Tool { offer, name: name.into(), rules, confirm_key, definition: definition.to_string() })
+    Arc::new(Tool { offer, name: name.into(), alias: None, rules, confirm_key, definition: definition.to_string() })
 }

@@ -100,7 +100,7 @@ impl Catalog {
         let completion = (!self.servers.is_empty()).then_some((Offer::Method, resources::COMPLETE));
         let tool = |(offer, name): (Offer, &str)| {
             let (name, definition) = (name.to_owned(), definition.clone());
-            Arc::new(Tool { offer, name, rules: registry::SERVER_LOOKS, confirm_key: None, definition })
+            Arc::new(Tool { offer, name, alias: None, rules: registry::SERVER_LOOKS, confirm_key: None, definition })
         };
         on_resources.filter(|_| !definition.is_empty()).chain(completion).map(tool).collect()
     }
@@ -144,8 +144,14 @@ impl Entry {
         let (verb, noun) = if offer == Offer::Tool { (Verb::Run, "“") } else { (Verb::Use, "the prompt “") };
         let deed = Deed::new(verb, [noun, &shorten(&head.name, 64), "” on the server ", &server.title].concat());
         let confirm_key = CONFIRM_KEYS.into_iter().find(|key| head.confirm_key.as_deref() == Some(key));
-        let tool =
-            Arc::new(Tool { offer, name: head.listed_name, rules: head.kind.demands().0, confirm_key, definition });
+        let tool = Arc::new(Tool {
+            offer,
+            name: head.listed_name,
+            alias: None,
+            rules: head.kind.demands().0,
+            confirm_key,
+            definition,
+        });
         Some(Self {
             server: server.clone(),
             tool,

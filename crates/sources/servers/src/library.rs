@@ -228,7 +228,7 @@ fn forget_secrets(server: &ServerRecord) {
 }
 
 fn checked_prefix(prefix: &str) -> Result<String, ServerError> {
-    let is_usable = prefix.len() <= LONGEST_PREFIX && prefix.chars().all(names::is_portable);
+    let is_usable = prefix.len() <= LONGEST_PREFIX && prefix.chars().all(keylend_policy::text::is_portable);
     let unusable = || {
         ServerError::Invalid(format!("A prefix has up to {LONGEST_PREFIX} characters, from A-Z, a-z, 0-9, _ and -."))
     };

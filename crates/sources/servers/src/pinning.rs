@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use keylend_store::{Pin, PinHead, Pinned, Records, ServerRecord, SourceKind, SourceRecord, StoreError};
+use keylend_policy::text::is_portable;
+use keylend_store::{Namer, Pin, PinHead, Pinned, Records, ServerRecord, SourceKind, SourceRecord, StoreError};
 
 use crate::definition;
-use crate::names::{Namer, is_portable};
 use crate::offers::Offered;
 
 /// A server may offer less to an AI app that can do less, so only the owner's own look shows that something has gone.
@@ -97,7 +97,7 @@ pub(crate) fn compare_stored(
     look: Look,
 ) -> Result<(), StoreError> {
     let own = pins.iter().map(|pin| (pin.head.offer, pin.head.listed_name.clone()));
-    let mut namer = Namer::new(prefix, records.names_pinned_elsewhere(source_id)?.into_iter().chain(own));
+    let mut namer = Namer::new(prefix, records.names_listed_elsewhere(source_id)?.into_iter().chain(own));
     *pins = compare(std::mem::take(pins), offers, look, &mut namer);
     Ok(())
 }

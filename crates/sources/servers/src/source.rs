@@ -126,6 +126,7 @@ impl Source for Servers {
         let said = said.map(|said| format!("The server says of this tool: “{}”", shorten(said.trim(), 200)));
         let notes = [NO_PREVIEW.to_owned()].into_iter().chain(said).collect();
         Ok(Forecast::NeedsApproval(Preview {
+            record: None,
             listing: None,
             deed: entry.deed.clone(),
             notes,

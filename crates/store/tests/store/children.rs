@@ -7,7 +7,10 @@ use keylend_store::Presence;
 use crate::{Scratch, day, save, seen, token};
 
 fn child(id: &str, process: &str) -> Token {
-    Token { kind: TokenKind::Child { process: process.into(), whole_session: false }, ..token(id) }
+    Token {
+        kind: TokenKind::Child { process: process.into(), whole_session: false, entities: Vec::new() },
+        ..token(id)
+    }
 }
 
 #[test]

@@ -62,6 +62,7 @@ impl Change<'_> {
         }
         let words = Words { plan: &plan, effect: &effect, database: self.database };
         Ok(Forecast::NeedsApproval(Preview {
+            record: None,
             deed: words.deed(),
             notes: words.notes(self.shown),
             name_to_type: words.name_to_type(),

@@ -1,0 +1,36 @@
+//! `keylend source add documents`
+
+use std::path::Path;
+
+use keylend_owner::{DocumentPage, DocumentsView, Owner};
+use keylend_policy::text::{counted, reveal};
+use serde::Serialize;
+
+use crate::Result;
+use crate::output::Output;
+use crate::spreadsheets::with_progress;
+
+const MOST_PROBLEMS_TOLD: usize = 20;
+
+pub fn add(owner: &Owner, folder: &Path, name: Option<&str>, output: Output) -> Result {
+    #[derive(Serialize)]
+    struct Added<'a> {
+        #[serde(flatten)]
+        source: &'a DocumentsView,
+        pages: usize,
+        problems: Vec<&'a DocumentPage>,
+    }
+    let source = with_progress(|watch| owner.add_documents(folder, name, watch))?;
+    let pages = with_progress(|watch| owner.document_pages(Some(&source.name), "", watch))?;
+    let problems: Vec<_> = pages.iter().filter(|page| page.problem.is_some()).collect();
+    let told =
+        |page: &&DocumentPage| format!("\n{}: {}", reveal(&page.slug), page.problem.as_deref().unwrap_or_default());
+    let (count, told) =
+        (counted(pages.len() as u64, "page"), String::from_iter(problems.iter().take(MOST_PROBLEMS_TOLD).map(told)));
+    let words = format!("Added “{}”: {count} in {}{told}", source.name, source.place);
+    output.show(&Added { source: &source, pages: pages.len(), problems }, &words)
+}
+
+pub fn place(folder: &DocumentsView) -> String {
+    format!("{}{}", folder.place, if folder.missing { " (missing)" } else { "" })
+}

@@ -1,0 +1,106 @@
+//! Reading YAML, or JSON, strictly: one document, no repeated key, and no merge key.
+
+use std::collections::HashMap;
+
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput};
+
+use super::{Node, Shape, Tally, scalar, too_deep};
+use crate::{Defect, Value};
+
+struct Reader<'a> {
+    text: &'a str,
+    parser: Parser<'a, StrInput<'a>>,
+    anchors: HashMap<usize, Node>,
+    tally: Tally,
+}
+
+pub(super) fn parse(text: &str) -> Result<Node, Defect> {
+    let mut reader =
+        Reader { text, parser: Parser::new_from_str(text), anchors: HashMap::new(), tally: Tally::default() };
+    let mut root = None;
+    while let Some((event, line)) = reader.event()? {
+        if matches!(event, Event::DocumentStart { .. }) {
+            let document = reader.node(0)?.filter(|node| node.scalar() != Some(&Value::Null));
+            if root.is_some() && document.is_some() {
+                return Err(Defect::unreadable(
+                    line,
+                    "a second document starts here. Give each definition its own file",
+                ));
+            }
+            root = root.or(document);
+        }
+    }
+    root.ok_or_else(|| Defect::unreadable(1, "the file is empty"))
+}
+
+impl<'a> Reader<'a> {
+    fn event(&mut self) -> Result<Option<(Event<'a>, usize)>, Defect> {
+        let found = self.parser.next_event().transpose().map_err(|error| self.in_words(&error))?;
+        Ok(found.map(|(event, span)| (event, span.start.line())))
+    }
+
+    fn in_words(&self, error: &ScanError) -> Defect {
+        let line = error.marker().line();
+        let written = self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+        match error.kind() {
+            ErrorKind::RecursionLimitExceeded => too_deep(line),
+            _ if written.trim_start_matches(' ').starts_with('\t') && !self.text.trim_start().starts_with('{') => {
+                Defect::unreadable(line, "this line is indented with a tab. YAML takes only spaces")
+            }
+            _ => Defect::unreadable(line, &format!("this is not valid YAML: {}", error.info())),
+        }
+    }
+
+    /// `None` at the end of a list or a mapping.
+    fn node(&mut self, depth: usize) -> Result<Option<Node>, Defect> {
+        let Some((event, line)) = self.event()? else { return Ok(None) };
+        if let Some(alias) = event.alias_id() {
+            let target =
+                self.anchors.get(&alias).ok_or_else(|| Defect::unreadable(line, "this alias is inside itself"))?;
+            self.tally.count_copy(target, depth, line)?;
+            return Ok(Some(target.clone()));
+        }
+        let is_text = event.tag().is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+        if let Some(tag) = event.tag().filter(|_| !is_text) {
+            return Err(Defect::unreadable(line, &format!("the tag {} has no meaning here", tag.original())));
+        }
+        if event.is_node() {
+            self.tally.count(event.scalar().map(|(text, _)| text), depth, line)?;
+        }
+        let shape = match &event {
+            Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } if !is_text => {
+                Shape::Scalar(scalar::plain(value).map_err(|cause| Defect::unreadable(line, cause))?)
+            }
+            Event::Scalar { value, .. } => Shape::Scalar(value.as_ref().into()),
+            Event::SequenceStart { .. } => {
+                Shape::List(std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_, _>>()?)
+            }
+            Event::MappingStart { .. } => Shape::Map(self.members(depth + 1)?),
+            _ => return Ok(None),
+        };
+        let node = Node { line, shape };
+        if let Some(anchor) = event.anchor_id() {
+            self.anchors.insert(anchor, node.clone());
+        }
+        Ok(Some(node))
+    }
+
+    fn members(&mut self, depth: usize) -> Result<Vec<(String, Node)>, Defect> {
+        let (mut members, mut lines) = (Vec::new(), HashMap::new());
+        while let Some(Node { line, shape }) = self.node(depth)? {
+            let key = match shape {
+                Shape::Scalar(Value::Text(key)) => key,
+                Shape::Scalar(other) => other.to_string(),
+                _ => return Err(Defect::unreadable(line, "a key must be a word, not a list or a mapping")),
+            };
+            if key == "<<" {
+                return Err(Defect::unreadable(line, "the merge key << is not supported. Use $defs and $ref"));
+            }
+            if let Some(first) = lines.insert(key.clone(), line) {
+                return Err(Defect::unreadable(line, &format!("the key “{key}” is repeated from line {first}")));
+            }
+            members.extend(self.node(depth)?.map(|value| (key, Node { line, ..value })));
+        }
+        Ok(members)
+    }
+}

@@ -1,0 +1,22 @@
+//! Keylend's own manual, which every token that may read documents has.
+
+pub(crate) const NAME: &str = "keylend";
+
+macro_rules! pages {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../../../docs/", $name)))),*] };
+}
+
+pub(crate) const PAGES: &[(&str, &str)] = pages![
+    "ai-apps.md",
+    "changes.md",
+    "command-line.md",
+    "databases.md",
+    "documents.md",
+    "entities.md",
+    "entity-language.md",
+    "prorm.md",
+    "security.md",
+    "servers.md",
+    "spreadsheets.md",
+    "using.md"
+];

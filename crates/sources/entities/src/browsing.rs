@@ -1,0 +1,294 @@
+//! What the owner sees of a source's entities: their lifecycles, their records, and each record's history.
+
+use keylend_gate::FieldChange;
+use keylend_kernel::{Definition, Instance, Operation};
+use keylend_policy::text::{reveal, shorten};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::asking::{field_changes, in_words, spaced};
+use crate::books::{Count, Selection};
+use crate::{Commit, Mount, Refusal};
+
+const PAGE: u32 = 50;
+const LONGEST_CELL: usize = 200;
+
+/// One version of an entity.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct EntityView {
+    pub entity: String,
+    /// "expense claim"
+    pub title: String,
+    pub version: u32,
+    /// Its file no longer defines it. The records that it has go on under its rules.
+    pub retired: bool,
+    pub fields: Vec<EntityField>,
+    pub states: Vec<EntityState>,
+    pub operations: Vec<EntityOperation>,
+    /// Its invariants, as their messages or names.
+    pub rules: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct EntityField {
+    pub title: String,
+    /// "a whole number"
+    pub holds: String,
+    pub required: bool,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct EntityState {
+    pub name: String,
+    pub title: String,
+    pub is_initial: bool,
+    /// Nothing leads out of it.
+    pub is_final: bool,
+    pub records: i64,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct EntityOperation {
+    pub title: String,
+    pub moves: Vec<EntityMove>,
+    /// The titles of the fields that it overwrites.
+    pub sets: Vec<String>,
+    pub rules: Vec<String>,
+    /// The names of its arguments.
+    pub arguments: Vec<String>,
+}
+
+/// Between two states, by their names.
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct EntityMove {
+    pub from: String,
+    pub to: String,
+    pub asks: Asks,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum Asks {
+    Always,
+    /// It is told who is acting, so its rules may want a person.
+    Sometimes,
+    Never,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[ts(export)]
+pub struct RecordFilter {
+    pub entity: String,
+    pub state: Option<String>,
+    /// Text in its id or in any field.
+    pub search: String,
+    /// The `next` of the page before.
+    pub before: Option<i64>,
+}
+
+/// Newest first.
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct RecordPage {
+    /// The fields' titles.
+    pub columns: Vec<String>,
+    pub records: Vec<RecordRow>,
+    pub next: Option<i64>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct RecordRow {
+    pub id: String,
+    /// Its id, fit to be shown.
+    pub title: String,
+    /// Its state's title.
+    pub state: String,
+    pub revision: i64,
+    pub cells: Vec<Option<String>>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct RecordHistory {
+    pub title: String,
+    pub version: u32,
+    /// Its state's name.
+    pub state: String,
+    pub revision: i64,
+    /// As they are now, under `after`.
+    pub fields: Vec<FieldChange>,
+    /// Newest first.
+    pub steps: Vec<RecordStep>,
+    /// The revision to give as `before` for earlier steps.
+    pub next: Option<i64>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct RecordStep {
+    pub revision: i64,
+    pub at: String,
+    pub actor: String,
+    pub by_person: bool,
+    /// Absent, like `from_state`, for its creation.
+    pub operation: Option<String>,
+    pub from_state: Option<String>,
+    pub to_state: String,
+    /// Only the fields that changed.
+    pub changes: Vec<FieldChange>,
+    /// What the operation was given, under `after`.
+    pub arguments: Vec<FieldChange>,
+    /// The types of its events.
+    pub events: Vec<String>,
+}
+
+fn title(name: &str) -> String {
+    reveal(&spaced(name))
+}
+
+fn rules(rules: &[keylend_kernel::Rule]) -> Vec<String> {
+    rules.iter().filter_map(|rule| rule.message.as_deref().map(reveal).or(rule.name.as_deref().map(title))).collect()
+}
+
+impl Mount {
+    /// By entity, and each one's newest version first.
+    pub fn views(&self) -> Result<Vec<EntityView>, Refusal> {
+        let mut views = Vec::new();
+        for entity in self.catalog.entities() {
+            let counts = self.ledger.read(|books| books.counts(entity))?;
+            views.extend(self.catalog.versions(entity).rev().map(|definition| self.view(definition, &counts)));
+        }
+        Ok(views)
+    }
+
+    fn view(&self, definition: &Definition, counts: &[Count]) -> EntityView {
+        let Definition { entity, version, schema, lifecycle, .. } = definition;
+        let state = |name: &String| EntityState {
+            name: name.clone(),
+            title: title(name),
+            is_initial: *name == lifecycle.initial,
+            is_final: definition.is_final(name),
+            records: counts
+                .iter()
+                .filter(|count| (count.version, &count.state) == (*version, name))
+                .map(|count| count.records)
+                .sum(),
+        };
+        let fields = schema.fields.iter().map(|(name, field)| EntityField {
+            title: title(name),
+            holds: reveal(&field.kind.in_words()),
+            required: field.required,
+        });
+        EntityView {
+            entity: entity.clone(),
+            title: title(entity),
+            version: *version,
+            retired: !self.current.get(entity).is_some_and(|current| current.contains(version)),
+            fields: fields.collect(),
+            states: lifecycle.states.iter().map(state).collect(),
+            operations: definition
+                .operations
+                .iter()
+                .map(|(name, found)| self.operation(definition, name, found))
+                .collect(),
+            rules: rules(&definition.invariants),
+        }
+    }
+
+    fn operation(&self, definition: &Definition, name: &str, operation: &Operation) -> EntityOperation {
+        let arguments: Vec<String> = operation.arguments.fields.keys().cloned().collect();
+        let is_told = operation.arguments.additional_fields || arguments.iter().any(|name| self.filled.has(name));
+        let way = |from: &String, to: &String| {
+            let asks = match operation.sets().len() > 0 || definition.is_ending(from, to) {
+                true => Asks::Always,
+                false if is_told => Asks::Sometimes,
+                false => Asks::Never,
+            };
+            EntityMove { from: from.clone(), to: to.clone(), asks }
+        };
+        EntityOperation {
+            title: title(name),
+            moves: operation
+                .transitions
+                .iter()
+                .flat_map(|ways| ways.from.iter().map(|from| way(from, &ways.to)))
+                .collect(),
+            sets: operation.sets().map(title).collect(),
+            rules: rules(&operation.preconditions),
+            arguments: arguments.iter().map(|name| reveal(name)).collect(),
+        }
+    }
+
+    pub fn records(&self, filter: &RecordFilter) -> Result<RecordPage, Refusal> {
+        let selection = Selection { entity: &filter.entity, state: filter.state.as_deref(), ..Selection::default() };
+        let before = filter.before.unwrap_or(i64::MAX);
+        let mut found = self.ledger.read(|books| books.newest(selection, filter.search.trim(), before, PAGE + 1))?;
+        let next = found.split_off(found.len().min(PAGE as usize)).first().map(|(place, _)| place + 1);
+        let mut names: Vec<&String> =
+            self.catalog.versions(&filter.entity).flat_map(|found| found.schema.fields.keys()).collect();
+        names.sort();
+        names.dedup();
+        let row = |(_, Instance { id, lifecycle_state, revision, fields, .. }): (i64, Instance)| {
+            let cell = |name: &&String| Some(reveal(&shorten(&in_words(fields.map()?.get(*name)?), LONGEST_CELL)));
+            RecordRow {
+                title: reveal(&id),
+                id,
+                state: title(&lifecycle_state),
+                revision,
+                cells: names.iter().map(cell).collect(),
+            }
+        };
+        Ok(RecordPage {
+            records: found.into_iter().map(row).collect(),
+            columns: names.iter().map(|name| title(name)).collect(),
+            next,
+        })
+    }
+
+    pub fn history(&self, entity: &str, id: &str, before: Option<i64>) -> Result<RecordHistory, Refusal> {
+        let (now, commits) = self.ledger.read(|books| {
+            Ok((books.existing(entity, id)?, books.history(entity, id, before.unwrap_or(i64::MAX), PAGE + 1)?))
+        })?;
+        let earlier = commits.iter().skip(1).map(Some).chain([None]);
+        let steps: Vec<_> =
+            commits.iter().zip(earlier).take(PAGE as usize).map(|(commit, earlier)| step(commit, earlier)).collect();
+        Ok(RecordHistory {
+            title: reveal(id),
+            version: now.version,
+            revision: now.revision,
+            fields: FieldChange::revealed(field_changes(None, &now.fields)),
+            state: now.lifecycle_state,
+            next: steps.last().map(|step| step.revision).filter(|&revision| revision > 1),
+            steps,
+        })
+    }
+}
+
+fn step(Commit { recording, decision, is_by_person, .. }: &Commit, earlier: Option<&Commit>) -> RecordStep {
+    let mut changes = field_changes(earlier.map(|commit| &commit.decision.result.fields), &decision.result.fields);
+    changes.retain(|change| change.is_changed);
+    RecordStep {
+        revision: decision.revision,
+        at: recording.recorded_at.clone(),
+        actor: reveal(recording.actor.as_deref().unwrap_or_default()),
+        by_person: *is_by_person,
+        operation: decision.command.operation.as_deref().map(title),
+        from_state: decision.from_state.as_deref().map(title),
+        to_state: title(&decision.to_state),
+        changes: FieldChange::revealed(changes),
+        arguments: FieldChange::revealed(
+            decision.command.arguments.iter().flat_map(|given| field_changes(None, given)).collect(),
+        ),
+        events: decision.events.iter().map(|event| reveal(&event.kind)).collect(),
+    }
+}
