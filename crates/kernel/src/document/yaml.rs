@@ -41,10 +41,13 @@ impl<'a> Reader<'a> {
 
     fn in_words(&self, error: &ScanError) -> Defect {
         let line = error.marker().line();
-        let written = self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
-        match error.kind() {
-            ErrorKind::RecursionLimitExceeded => too_deep(line),
-            _ if written.trim_start_matches(' ').starts_with('\t') && !self.text.trim_start().starts_with('{') => {
+        // The parser may name the value before the tab.
+        let near = if *error.kind() == ErrorKind::TabInPlainScalar { usize::MAX } else { 1 };
+        let mut lines = (1..).zip(self.text.lines()).skip(line.saturating_sub(1)).take(near);
+        let tabbed = lines.find(|(_, written)| written.trim_start_matches(' ').starts_with('\t'));
+        match (error.kind(), tabbed) {
+            (ErrorKind::RecursionLimitExceeded, _) => too_deep(line),
+            (_, Some((line, _))) if !self.text.trim_start().starts_with('{') => {
                 Defect::unreadable(line, "this line is indented with a tab. YAML takes only spaces")
             }
             _ => Defect::unreadable(line, &format!("this is not valid YAML: {}", error.info())),
