@@ -143,6 +143,9 @@ pub struct Server {
     /// The folder that holds the records of --definition
     #[arg(long, value_name = "DIR", requires = "definitions")]
     pub store: Option<PathBuf>,
+    /// What the records of --definition call the AI app [default: keylend mcp (HOST)]
+    #[arg(long, requires = "definitions")]
+    pub name: Option<String>,
     #[command(flatten)]
     pub filled: FilledOptions,
 }

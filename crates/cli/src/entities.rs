@@ -1,14 +1,16 @@
-//! `keylend source add entities` and `reload`
+//! `keylend source add entities`, `reload` and `erase-records`
 
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use keylend_owner::{EntitiesView, EntityView, Owner};
-use keylend_policy::text::counted;
+use keylend_policy::text::{counted, listed, reveal};
 use keylend_store::Filled;
+use serde_json::json;
 
 use crate::Result;
 use crate::output::Output;
+use crate::upkeep::confirm_erasing;
 
 #[derive(Subcommand)]
 pub enum EntitiesCommand {
@@ -19,6 +21,13 @@ pub enum EntitiesCommand {
         files: Vec<PathBuf>,
         #[command(flatten)]
         filled: FilledOptions,
+    },
+    /// Erase the records of an entity that no source defines any longer
+    EraseRecords {
+        entity: String,
+        /// Don't ask first
+        #[arg(long, short)]
+        yes: bool,
     },
 }
 
@@ -33,15 +42,22 @@ pub struct FilledOptions {
 }
 
 impl FilledOptions {
-    pub fn given(&self) -> Option<Filled> {
-        let filled = Filled { actor: self.actor_argument.clone(), role: self.role_argument.clone() };
-        (filled != Filled::default()).then_some(filled)
+    pub fn given(&self) -> Filled {
+        Filled { actor: self.actor_argument.clone(), role: self.role_argument.clone() }
     }
 }
 
 pub fn run(owner: &Owner, command: EntitiesCommand, output: Output) -> Result {
-    let EntitiesCommand::Reload { name, files, filled } = command;
-    show(owner, "Loaded", &owner.reload_entities(&name, &files, filled.given())?, output)
+    match command {
+        EntitiesCommand::Reload { name, files, filled } => {
+            show(owner, "Loaded", &owner.reload_entities(&name, &files, filled.given())?, output)
+        }
+        EntitiesCommand::EraseRecords { entity, yes } => {
+            confirm_erasing(&format!("every “{}” record, with its history", reveal(&entity)), yes)?;
+            let erased = owner.erase_records(&entity)?;
+            output.show(&json!({"erased": erased}), &format!("Erased {}.", counted(erased as u64, "record")))
+        }
+    }
 }
 
 pub fn show(owner: &Owner, done: &str, source: &EntitiesView, output: Output) -> Result {
@@ -51,7 +67,9 @@ pub fn show(owner: &Owner, done: &str, source: &EntitiesView, output: Output) ->
             (Vec::from_iter(states.into_iter().map(|state| state.title)), if retired { ", retired" } else { "" });
         format!("\n{entity}, version {version}{remark}: {} ({records})", states.join(", "))
     };
-    let lines = String::from_iter(owner.entity_views(&source.name)?.into_iter().map(line));
+    let filled = listed(source.filled.actors().chain(source.filled.roles()));
+    let lines =
+        String::from_iter(owner.entity_views(&source.name)?.into_iter().map(line)) + "\nKeylend fills in: " + &filled;
     output.show(
         source,
         &format!("{done} “{}”: {}{lines}\nTools: {}", source.name, place(source), source.tools.join(", ")),

@@ -6,7 +6,7 @@ use std::{env, path};
 use keylend_entities::library;
 use keylend_gate::Principal;
 use keylend_owner::Problem;
-use keylend_policy::{Lifetime, TokenSecret};
+use keylend_policy::{Lifetime, TokenSecret, checked_name};
 use keylend_prorm::Credential;
 use keylend_runtime::{ChildTerms, Identity, Runtime};
 use keylend_store::Home;
@@ -55,13 +55,12 @@ fn identity(server: &Server) -> Result<Identity> {
     };
     let filled = server.filled.given();
     if let Some(store) = &server.store {
-        let mount = library::mount_alone(&server.definitions, &path::absolute(store)?, filled.unwrap_or_default());
-        return Ok(Identity::Definitions(
-            mount.map_err(Problem::from)?.into(),
-            server.caps.map_or(Ok(ChildTerms::Data), narrowed)?,
-        ));
+        let mount = library::mount_alone(&server.definitions, &path::absolute(store)?, filled);
+        let (mount, name) =
+            (mount.map_err(Problem::from)?.into(), server.name.as_deref().map(checked_name).transpose()?);
+        return Ok(Identity::Definitions { mount, name, terms: server.caps.map_or(Ok(ChildTerms::Data), narrowed)? });
     }
-    if filled.is_some() {
+    if filled != keylend_store::Filled::default() {
         return Err("--actor-argument and --role-argument go with --definition. For stored entities, use `keylend source reload`.".into());
     }
     if let Some(id) = &server.client {

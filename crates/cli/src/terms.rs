@@ -76,7 +76,7 @@ impl TermsOptions {
         let known = owner.tools_of(if self.sources.is_empty() { &terms.sources } else { &self.sources })?;
         if let Some(unknown) = self.without.iter().chain(&self.with).find(|tool| !known.contains(tool)) {
             return Err(Problem::invalid(format!(
-                "None of its servers has a tool listed as “{}”. To see a server's tools, run: keylend source show NAME",
+                "None of its servers or entities has a tool listed as “{}”. To see a server's tools, run: keylend source show NAME",
                 keylend_policy::text::reveal(unknown)
             )));
         }

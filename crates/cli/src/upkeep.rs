@@ -140,7 +140,7 @@ fn meant<'a>(items: &'a [BinItem], word: &str) -> Result<&'a BinItem> {
     Err(Problem::invalid(format!("{how_many} in the bin is called “{}”. {hint}", reveal(word))).into())
 }
 
-fn confirm_erasing(what: &str, yes: bool) -> Result<()> {
+pub fn confirm_erasing(what: &str, yes: bool) -> Result<()> {
     clients::confirm_for_good(("erase", "erased"), what, yes)
 }
 

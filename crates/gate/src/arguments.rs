@@ -32,6 +32,13 @@ impl Arguments {
         Ok((Self(members.json()), ticket.flatten().filter(|ticket| !ticket.is_empty())))
     }
 
+    pub(crate) fn without(self, (holder, key): &(&str, String)) -> Self {
+        let members = Members::of(&self.0).unwrap_or_default();
+        let Some(mut inner) = members.object(holder).filter(|inner| inner.get(key).is_some()) else { return self };
+        inner.take(key);
+        Self(members.clone().with(*holder, inner.json()).json())
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

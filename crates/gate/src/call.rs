@@ -9,6 +9,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::EffectDigest;
 
+const LONGEST_INDENTED: usize = 16 << 10;
+
 /// A call as it arrives, trusted for nothing.
 pub struct Call {
     pub tool: String,
@@ -119,9 +121,13 @@ impl Reply {
         Self(Members::of(result).unwrap_or_default().into_owned())
     }
 
-    /// `value` is an object. It is given both as `structuredContent` and as indented text.
+    /// `value` is an object. It is given both as `structuredContent` and as text, which is indented unless it is long.
     pub fn structured(value: &impl serde::Serialize) -> Self {
-        match serde_json::to_string_pretty(value).and_then(|text| Ok((text, serde_json::to_string(value)?))) {
+        // Deep indentation can make a value a hundred times as long.
+        let indented = |json: &String| {
+            if json.len() > LONGEST_INDENTED { Ok(json.clone()) } else { serde_json::to_string_pretty(value) }
+        };
+        match serde_json::to_string(value).and_then(|json| Ok((indented(&json)?, json))) {
             Ok((text, json)) => Self(Self::text(&text).0.with("structuredContent", json)),
             Err(error) => Self::error(&format!("internal_error: {error}")),
         }

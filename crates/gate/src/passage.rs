@@ -53,6 +53,7 @@ impl<'a, S: Source> Passage<'a, S> {
             Ok(checked) => checked,
             Err(failure) => return fail(journal, ended_or(gate, &view, tool, failure)).await,
         };
+        let arguments = source.replaced(tool, &view).iter().fold(arguments, Arguments::without);
         let subject = Arc::new(Subject { token_id: view.token.id.clone(), tool: tool.clone(), arguments });
         let deadline = Instant::now() + LONGEST_WAIT;
         let Call { cancel, requester, arrived, .. } = call;

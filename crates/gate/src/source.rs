@@ -23,6 +23,12 @@ pub trait Source: Send + Sync + 'static {
         None
     }
 
+    /// The arguments that it replaces with values of its own, each under the key of the object that holds it. The gate
+    /// takes them out, so that a person is not shown them and a repeat need not match them.
+    fn replaced(&self, _tool: &Tool, _view: &View) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+
     /// Says what a call asks for, without touching any data. Finer faults can wait until the call is permitted.
     fn parse(&self, tool: &Tool, arguments: &Arguments, view: &View) -> Result<Parsed<Self::Request>, Failure>;
 

@@ -50,6 +50,26 @@ impl Serialize for Comparison {
     }
 }
 
+impl Condition {
+    /// The references that it compares with `word`, or with a list that has it.
+    pub fn compared_with(&self, word: &str) -> Vec<&str> {
+        let has_word = |operand: &Value| match operand {
+            Value::List(items) => items.contains(&word.into()),
+            other => other.text() == Some(word),
+        };
+        match self {
+            Self::Literal(_) | Self::Exists(_) => Vec::new(),
+            Self::Not(inner) => inner.compared_with(word),
+            Self::All(children) | Self::Any(children) => {
+                children.iter().flat_map(|child| child.compared_with(word)).collect()
+            }
+            Self::Compare(Comparison { operands, .. }) => {
+                operands.iter().filter(|_| operands.iter().any(has_word)).filter_map(reference).collect()
+            }
+        }
+    }
+}
+
 /// Fails at the first rule that is not true.
 pub(crate) fn require(rules: &[Rule], scope: &Scope<'_>) -> Result<(), BrokenRule> {
     for (number, rule) in (1_u32..).zip(rules) {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::condition::require;
 use crate::definition::{Assignment, EventTemplate};
-use crate::template::{LARGEST_VALUE, Scope};
+use crate::template::{LARGEST_VALUE, Scope, too_large};
 use crate::{Definition, FieldKind, Map, Mistake, Operation, Refusal, Schema, Value};
 
 const DEEPEST_VALUE: usize = 128;
@@ -150,7 +150,9 @@ impl Definition {
         let removed: Vec<String> = old.keys().filter(|name| !new.contains_key(*name)).cloned().collect();
         let (entity, id, to_state) = (self.entity.clone(), after.id.to_owned(), after.to_state.to_owned());
         let from_state = command.operation.as_ref().map(|_| after.from_state.to_owned());
+        let repeated = changed.values().map(Value::size).sum::<usize>() + after.arguments.size();
         let event = |template: &EventTemplate| {
+            room = room.checked_sub(repeated).ok_or_else(too_large)?;
             Ok(Event {
                 entity: entity.clone(),
                 version: self.version,

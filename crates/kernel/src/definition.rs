@@ -79,6 +79,11 @@ impl Definition {
         self.operations.values().all(|operation| operation.next_state(state).is_none_or(|next| next == state))
     }
 
+    /// Whether that operation, in that state, overwrites a field or enters a state with no way out.
+    pub fn destroys(&self, operation: &Operation, from: &str) -> bool {
+        operation.next_state(from).is_some_and(|to| !operation.set.is_empty() || self.is_ending(from, to))
+    }
+
     /// Whether that move enters a state with no way out.
     pub fn is_ending(&self, from: &str, to: &str) -> bool {
         from != to && self.is_final(to)
@@ -89,6 +94,15 @@ impl Operation {
     pub fn next_state(&self, state: &str) -> Option<&str> {
         let applies = |transition: &&Transition| transition.from.iter().any(|from| from == state);
         self.transitions.iter().find(applies).map(|transition| transition.to.as_str())
+    }
+
+    /// The arguments, by their paths, that a precondition compares with `word`.
+    pub fn arguments_compared_with(&self, word: &str) -> Vec<&str> {
+        self.preconditions
+            .iter()
+            .flat_map(|rule| rule.assert.compared_with(word))
+            .filter_map(|found| found.strip_prefix("$args."))
+            .collect()
     }
 
     /// The fields that it overwrites or clears.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use keylend_policy::text::{counted, shorten};
 use serde::Serialize;
 
+use crate::template::LARGEST_VALUE;
 use crate::{Map, Number, Value, is_blank};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -44,8 +45,9 @@ pub struct Mistake {
 }
 
 impl Schema {
+    /// Stops once the value is too large to be valid.
     pub fn fill_defaults(&self, value: &mut Value) {
-        fill_members(&self.fields, value);
+        fill_members(&self.fields, value, &mut (LARGEST_VALUE + 1));
     }
 
     pub(crate) fn mistakes(&self, value: &Value, path: &str) -> Vec<Mistake> {
@@ -59,11 +61,11 @@ impl Schema {
 }
 
 impl Field {
-    pub(crate) fn fill_defaults(&self, value: &mut Value) {
+    pub(crate) fn fill_defaults(&self, value: &mut Value, room: &mut usize) {
         match (&self.kind, value) {
-            (FieldKind::Object { properties, .. }, value) => fill_members(properties, value),
+            (FieldKind::Object { properties, .. }, value) => fill_members(properties, value, room),
             (FieldKind::Array { items }, Value::List(list)) => {
-                list.iter_mut().for_each(|item| items.fill_defaults(item))
+                list.iter_mut().for_each(|item| items.fill_defaults(item, room))
             }
             _ => {}
         }
@@ -111,13 +113,14 @@ impl FieldKind {
     }
 }
 
-fn fill_members(fields: &BTreeMap<String, Field>, value: &mut Value) {
+fn fill_members(fields: &BTreeMap<String, Field>, value: &mut Value, room: &mut usize) {
     let Value::Map(map) = value else { return };
     for (name, field) in fields {
-        if let Some(default) = field.default.as_ref().filter(|_| !map.contains_key(name)) {
+        if let Some(default) = field.default.as_ref().filter(|_| *room > 0 && !map.contains_key(name)) {
+            *room = room.saturating_sub(name.len() + default.size());
             map.insert(name.clone(), default.clone());
         }
-        map.get_mut(name).into_iter().for_each(|member| field.fill_defaults(member));
+        map.get_mut(name).into_iter().for_each(|member| field.fill_defaults(member, room));
     }
 }
 

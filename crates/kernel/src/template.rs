@@ -30,9 +30,9 @@ pub(crate) fn is_reference(text: &str) -> bool {
 
 impl<'a> Scope<'a> {
     pub fn find(&self, reference: &str) -> Option<Cow<'a, Value>> {
-        let mut segments = reference.split('.');
+        let (root, path) = reference.split_once('.').map_or((reference, None), |(root, path)| (root, Some(path)));
         let owned = |text: &str| Some(Cow::Owned(text.into()));
-        let root = match segments.next()? {
+        let root = match root {
             "$fields" => self.fields,
             "$old_fields" => self.old_fields,
             "$args" => self.arguments,
@@ -43,7 +43,7 @@ impl<'a> Scope<'a> {
             "$to_state" | "$state" => return owned(self.to_state),
             _ => return None,
         };
-        segments.try_fold(root, |value, key| value.map()?.get(key)).map(Cow::Borrowed)
+        path.map_or(Some(root), |path| root.at(path)).map(Cow::Borrowed)
     }
 
     /// `room` is shared by all the templates of a decision.
@@ -55,9 +55,12 @@ impl<'a> Scope<'a> {
                 None
             })
         });
-        value
-            .ok_or_else(|| Refusal::Template(absent.unwrap_or_else(|| "the result is over the limit of 1 MiB.".into())))
+        value.ok_or_else(|| absent.map_or_else(too_large, Refusal::Template))
     }
+}
+
+pub(crate) fn too_large() -> Refusal {
+    Refusal::Template("the result is over the limit of 1 MiB.".into())
 }
 
 /// `None` if any reference finds nothing, or there is no more room. Every reference is looked for all the same.

@@ -49,6 +49,11 @@ impl Value {
         if let Self::Map(map) = self { Some(map) } else { None }
     }
 
+    /// By a path such as "address.city".
+    pub fn at(&self, path: &str) -> Option<&Self> {
+        path.split('.').try_fold(self, |value, key| value.map()?.get(key))
+    }
+
     pub fn equals(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Number(left), Self::Number(right)) => left.compare(right).is_eq(),

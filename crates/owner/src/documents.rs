@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use keylend_databases::AddError;
 use keylend_databases::library::{place_for, shareable};
-use keylend_documents::{DocumentHit, DocumentPage, DocumentText, Shelf, ShelfError};
+use keylend_documents::{DocumentHit, DocumentPage, DocumentText, MANUAL_NAME, Shelf, ShelfError};
 use keylend_policy::checked_name;
 use keylend_policy::text::reveal;
 use keylend_store::{SourceKind, SourceRecord, new_id};
@@ -31,6 +31,7 @@ impl Owner {
     /// Oldest first. The manual is not among them: every token that may read documents has it.
     pub fn documents(&self) -> Result<Vec<DocumentsView>, Problem> {
         let sources = self.state.read(|records| records.sources())?;
+        Shelf::sweep(self.state.home(), &Vec::from_iter(sources.iter().map(|source| source.id.as_str())));
         Ok(sources.iter().filter_map(|source| Some(view(source, source.documents()?))).collect())
     }
 
@@ -42,9 +43,11 @@ impl Owner {
         if !path.is_dir() {
             return Err(unusable("it is a file. Choose the folder that holds your documents.".into()).into());
         }
-        let place = |sources: &[SourceRecord]| {
-            place_for(sources, |source| source.documents() == Some(&path), name.clone(), &path)
-        };
+        // Slugs start with the name, so the manual's is taken.
+        let manual =
+            [SourceRecord::new(String::new(), MANUAL_NAME.into(), SourceKind::Documents { path: PathBuf::new() })];
+        let is_same = |source: &SourceRecord| source.documents() == Some(&path);
+        let place = |sources: &[SourceRecord]| place_for(&[sources, &manual].concat(), is_same, name.clone(), &path);
         if let Err(existing) = place(&self.state.read(|records| records.sources())?)? {
             return Ok(view(&existing, &path));
         }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use keylend_databases::AddError;
 use keylend_databases::library::{place_for, shareable};
-use keylend_entities::{EntityView, Mount, RecordFilter, RecordHistory, RecordPage, library};
-use keylend_policy::text::reveal;
+use keylend_entities::{EntityView, Ledger, Mount, RecordFilter, RecordHistory, RecordPage, files, library};
+use keylend_policy::text::{counted, reveal};
 use keylend_policy::{Verb, checked_name};
 use keylend_store::{DefinitionFile, EntitiesRecord, Filled, SourceKind, SourceRecord, new_id};
 use serde::Serialize;
@@ -30,7 +30,7 @@ pub struct EntitiesView {
     pub filled: Filled,
     /// As AI apps are given them.
     pub tools: Vec<String>,
-    /// The file that holds its records.
+    /// The file that holds its records, and every other entity's.
     pub store: PathBuf,
 }
 
@@ -46,35 +46,25 @@ impl Owner {
     }
 
     /// Without a name it is named after the first file. Files that were added before are loaded again.
-    pub fn add_entities(
-        &self,
-        paths: &[PathBuf],
-        name: Option<&str>,
-        filled: Option<Filled>,
-    ) -> Result<EntitiesView, Problem> {
+    pub fn add_entities(&self, paths: &[PathBuf], name: Option<&str>, filled: Filled) -> Result<EntitiesView, Problem> {
         let named_after = paths.first().map_or(Path::new(""), PathBuf::as_path);
         self.add_definitions(self.definitions(paths)?, name.map(checked_name).transpose()?, named_after, filled)
     }
 
     /// There is only ever one sample, so adding it again returns it.
     pub fn add_sample_entities(&self) -> Result<EntitiesView, Problem> {
-        self.add_definitions(vec![library::sample()], None, SAMPLE_NAME.as_ref(), None)
+        self.add_definitions(vec![files::sample()], None, SAMPLE_NAME.as_ref(), Filled::default())
     }
 
     /// From the same files, unless `paths` gives others. Its records stay.
-    pub fn reload_entities(
-        &self,
-        name: &str,
-        paths: &[PathBuf],
-        filled: Option<Filled>,
-    ) -> Result<EntitiesView, Problem> {
+    pub fn reload_entities(&self, name: &str, paths: &[PathBuf], filled: Filled) -> Result<EntitiesView, Problem> {
         let source = self.entities_named(name)?;
         let record = record_of(&source)?;
         let files = match (paths, record.paths().as_slice()) {
             ([], []) => record.files.clone(),
             ([], paths) | (paths, _) => self.definitions(paths)?,
         };
-        self.redefine(&source, |record| (files, filled.unwrap_or_else(|| record.filled.clone())))
+        self.redefine(&source, |record| (files, filled.over(&record.filled)))
     }
 
     /// Applies to the very next call. The files are not read.
@@ -100,17 +90,40 @@ impl Owner {
         Ok(self.mount(name)?.history(entity, id, before)?)
     }
 
+    /// For good, with their history. Returns how many there were.
+    pub fn erase_records(&self, entity: &str) -> Result<usize, Problem> {
+        // Under the state's lock, so that no source takes the entity up meanwhile.
+        let erased = self.state.write(|records| {
+            let is_defined =
+                |source: &&SourceRecord| source.entities().is_some_and(|record| record.entities().contains(entity));
+            match records.sources()?.iter().find(is_defined) {
+                Some(source) => {
+                    Err(Problem::invalid(format!("“{}” still has “{entity}”. Remove it first.", source.name)))
+                }
+                None => Ok(Ledger::at(self.state.home().entities_file()).erase(entity)?),
+            }
+        })?;
+        if erased > 0 {
+            self.record(
+                Verb::Delete,
+                format!("{}, for good", counted(erased as u64, &format!("{entity} record"))),
+                None,
+            );
+        }
+        Ok(erased)
+    }
+
     /// Its records stay where they are, to be found if it is added again.
     pub(crate) fn remove_entities(&self, source: &SourceRecord) -> Result<Option<PathBuf>, Problem> {
         self.state.write(|records| records.remove_source(&source.id))?;
-        Ok(Some(self.state.home().path().join(&record_of(source)?.store)).filter(|store| store.exists()))
+        Ok(Some(self.state.home().entities_file()).filter(|store| store.exists()))
     }
 
     fn definitions(&self, paths: &[PathBuf]) -> Result<Vec<DefinitionFile>, Problem> {
         let resolved = |path: &PathBuf| {
             shareable(self.state.home(), path).map_err(|cause| AddError::Unusable { path: path.clone(), cause })
         };
-        Ok(library::read_files(&paths.iter().map(resolved).collect::<Result<Vec<_>, _>>()?)?)
+        Ok(files::read_files(&paths.iter().map(resolved).collect::<Result<Vec<_>, _>>()?)?)
     }
 
     fn add_definitions(
@@ -118,7 +131,7 @@ impl Owner {
         files: Vec<DefinitionFile>,
         name: Option<String>,
         named_after: &Path,
-        filled: Option<Filled>,
+        filled: Filled,
     ) -> Result<EntitiesView, Problem> {
         let paths = |files: &[DefinitionFile]| {
             std::collections::BTreeSet::from_iter(files.iter().map(|file| file.path.clone()))
@@ -130,8 +143,7 @@ impl Owner {
                 Ok(name) => name,
                 Err(existing) => return Ok(Err(existing)),
             };
-            let record =
-                library::settle(self.state.home(), records, None, files.clone(), filled.clone().unwrap_or_default())?;
+            let record = library::settle(self.state.home(), records, None, files.clone(), filled.clone())?;
             let source = SourceRecord::new(new_id(), name, SourceKind::Entities(record.into()));
             records.add_source(&source)?;
             Ok::<_, Problem>(Ok(source))
@@ -141,7 +153,7 @@ impl Owner {
                 self.note_new(&source);
                 self.entities_view(&source)
             }
-            Err(source) => self.redefine(&source, |record| (files, filled.unwrap_or_else(|| record.filled.clone()))),
+            Err(source) => self.redefine(&source, |record| (files, filled.over(&record.filled))),
         }
     }
 
@@ -172,7 +184,7 @@ impl Owner {
 
     fn mount(&self, name: &str) -> Result<Mount, Problem> {
         let source = self.entities_named(name)?;
-        Ok(Mount::new(self.state.home().path(), record_of(&source)?, Some(&source))?)
+        Ok(Mount::new(self.state.home().entities_file(), record_of(&source)?, Some(&source))?)
     }
 
     fn entities_view(&self, source: &SourceRecord) -> Result<EntitiesView, Problem> {
@@ -182,10 +194,10 @@ impl Owner {
             title: source.title(),
             entities: record.entities().into_iter().map(Into::into).collect(),
             files: record.paths().iter().map(|path| reveal(&path.to_string_lossy())).collect(),
-            outdated: library::is_outdated(record),
+            outdated: files::is_outdated(record),
             filled: record.filled.clone(),
             tools: record.listed_names.values().cloned().collect(),
-            store: self.state.home().path().join(&record.store),
+            store: self.state.home().entities_file(),
         })
     }
 }

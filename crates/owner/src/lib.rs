@@ -52,7 +52,7 @@ pub use keylend_databases::spreadsheets::{
 pub use keylend_databases::undo::UndoStanding;
 pub use keylend_databases::{ColumnOutline, TableOutline};
 pub use keylend_documents::{DocumentHit, DocumentPage, DocumentText, EXTENSIONS as DOCUMENT_EXTENSIONS};
-pub use keylend_entities::library::EXTENSIONS as DEFINITION_EXTENSIONS;
+pub use keylend_entities::files::EXTENSIONS as DEFINITION_EXTENSIONS;
 pub use keylend_entities::{Defect, EntityView, RecordFilter, RecordHistory, RecordPage};
 use keylend_gate::Routes;
 pub use keylend_gate::Sample;

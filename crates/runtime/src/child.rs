@@ -56,6 +56,8 @@ pub(crate) struct Reach {
     pub session: bool,
     /// Served from a store of its own.
     pub entities: Vec<String>,
+    /// What the owner calls the AI app that uses those.
+    pub name: Option<String>,
 }
 
 pub(crate) fn issue(
@@ -83,7 +85,7 @@ pub(crate) fn issue(
         let token = Token {
             capabilities,
             sources,
-            ..Token::new(new_id(), format!("keylend mcp ({host})"), kind, lifetime, now)
+            ..Token::new(new_id(), reach.name.unwrap_or_else(|| format!("keylend mcp ({host})")), kind, lifetime, now)
         };
         records.save_token(&token).map(|()| token)
     })

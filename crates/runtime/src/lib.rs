@@ -37,7 +37,11 @@ pub enum Identity {
     /// The same, for this prorm account and no stored source.
     Prorm(Box<Credential>, ChildTerms),
     /// The same, for these definitions and nothing else.
-    Definitions(Box<Mount>, ChildTerms),
+    Definitions {
+        mount: Box<Mount>,
+        name: Option<String>,
+        terms: ChildTerms,
+    },
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -115,8 +119,8 @@ impl Runtime {
                 let reach = Reach { session: !credential.is_delegated(), ..Reach::default() };
                 (child(terms, reach)?, Some(terms), Some(Account::given(*credential)))
             }
-            Identity::Definitions(mount, terms) => {
-                let reach = Reach { entities: mount.entities().map(Into::into).collect(), ..Reach::default() };
+            Identity::Definitions { mount, name, terms } => {
+                let reach = Reach { name, entities: mount.entities().map(Into::into).collect(), ..Reach::default() };
                 only = Some(Routes::only(Entities::alone(*mount)));
                 (child(terms, reach)?, Some(terms), None)
             }

@@ -11,8 +11,6 @@ pub struct EntitiesRecord {
     pub files: Vec<DefinitionFile>,
     /// Snapshots of the versions that records still keep and the files no longer define.
     pub retired: Vec<String>,
-    /// The file of its records, inside the state folder.
-    pub store: PathBuf,
     pub filled: Filled,
     /// From "refund.create" to "refund_create".
     pub listed_names: BTreeMap<String, String>,
@@ -48,6 +46,13 @@ impl EntitiesRecord {
 }
 
 impl Filled {
+    /// A list that is empty stays as it was.
+    #[must_use]
+    pub fn over(self, earlier: &Self) -> Self {
+        let kept = |new: Vec<String>, old: &[String]| if new.is_empty() { old.to_vec() } else { new };
+        Self { actor: kept(self.actor, &earlier.actor), role: kept(self.role, &earlier.role) }
+    }
+
     pub fn actors(&self) -> impl Iterator<Item = &str> {
         ["actor"].into_iter().chain(self.actor.iter().map(String::as_str))
     }

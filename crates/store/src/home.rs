@@ -40,6 +40,11 @@ impl Home {
         self.path.join("activity.db")
     }
 
+    /// The records of every entity, so that they are found again however their definitions are grouped.
+    pub fn entities_file(&self) -> PathBuf {
+        self.path.join("entities.db")
+    }
+
     /// Copies of AI apps' settings, from before each edit.
     pub fn backups(&self) -> PathBuf {
         self.path.join("backups")

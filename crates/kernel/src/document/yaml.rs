@@ -12,11 +12,18 @@ struct Reader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Node>,
     tally: Tally,
+    /// The copies in `anchors`.
+    anchored: Tally,
 }
 
 pub(super) fn parse(text: &str) -> Result<Node, Defect> {
-    let mut reader =
-        Reader { text, parser: Parser::new_from_str(text), anchors: HashMap::new(), tally: Tally::default() };
+    let mut reader = Reader {
+        text,
+        parser: Parser::new_from_str(text),
+        anchors: HashMap::new(),
+        tally: Tally::default(),
+        anchored: Tally::default(),
+    };
     let mut root = None;
     while let Some((event, line)) = reader.event()? {
         if matches!(event, Event::DocumentStart { .. }) {
@@ -83,6 +90,7 @@ impl<'a> Reader<'a> {
         };
         let node = Node { line, shape };
         if let Some(anchor) = event.anchor_id() {
+            self.anchored.count_copy(&node, 0, line)?;
             self.anchors.insert(anchor, node.clone());
         }
         Ok(Some(node))

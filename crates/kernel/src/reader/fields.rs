@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::place::Place;
+use crate::template::LARGEST_VALUE;
 use crate::{Field, FieldKind, Number, Schema};
 
 const INVALID: &str = "invalid_field";
@@ -41,7 +42,7 @@ fn field(place: &Place<'_>) -> Field {
         Field { kind, required: place.flag("required"), default: default.as_ref().map(|place| place.node.value()) };
     if let Some((place, mut value)) = default.zip(field.default.clone()) {
         let mut mistakes = Vec::new();
-        field.fill_defaults(&mut value);
+        field.fill_defaults(&mut value, &mut { LARGEST_VALUE });
         field.check(&value, "the default", &mut mistakes);
         mistakes.iter().for_each(|mistake| place.report(INVALID, &format!("{} {}", mistake.path, mistake.message)));
     }

@@ -87,6 +87,16 @@ impl Folder {
         Some((path.replace(std::path::MAIN_SEPARATOR, "/"), Stamp::of(&entry.metadata().ok()?)))
     }
 
+    /// Differs once another folder has taken this one's place.
+    pub fn identity(&self) -> Option<String> {
+        let folder = fs::symlink_metadata(&self.root).ok()?;
+        #[cfg(unix)]
+        let node = std::os::unix::fs::MetadataExt::ino(&folder);
+        #[cfg(not(unix))]
+        let node = 0;
+        Some(format!("{node} {:?}", folder.created().ok()))
+    }
+
     pub fn stamp(&self, path: &str) -> Option<Stamp> {
         fs::symlink_metadata(self.root.join(path)).ok().filter(Metadata::is_file).map(|file| Stamp::of(&file))
     }

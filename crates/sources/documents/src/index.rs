@@ -26,9 +26,12 @@ const SCHEMA: &str = "
     CREATE VIRTUAL TABLE IF NOT EXISTS parts USING fts5(
         title, headings, body, tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'\"
     );";
+/// The owner may have deleted a page for a reason, so its words are overwritten.
+const FORGETFUL: &str = "INSERT INTO parts (parts, rank) VALUES ('secure-delete', 1)";
 
 pub(crate) struct Index(Connection);
 
+#[derive(Clone)]
 pub(crate) struct Indexed {
     pub path: String,
     pub stamp: Stamp,
@@ -38,8 +41,8 @@ pub(crate) struct Indexed {
 
 pub(crate) struct Found {
     pub page: Indexed,
-    /// Those that match, the best first.
-    pub passages: Vec<Passage>,
+    /// Those that match, the best first, each with how many different words of the query it has.
+    pub passages: Vec<(usize, Passage)>,
 }
 
 pub(crate) struct Batch<'a>(Transaction<'a>);
@@ -48,9 +51,10 @@ impl Index {
     pub fn new(connection: Connection) -> Result<Self> {
         connection.busy_timeout(LOCK_WAIT)?;
         keylend_store::use_write_ahead_log(&connection)?;
-        // Deleted text is overwritten, since the owner may have deleted it for a reason.
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
-        connection.execute_batch(SCHEMA)?;
+        if !connection.table_exists(None, "parts")? {
+            connection.execute_batch(&["BEGIN IMMEDIATE", SCHEMA, FORGETFUL, "COMMIT"].join(";"))?;
+        }
         Ok(Self(connection))
     }
 
@@ -85,7 +89,12 @@ impl Index {
 
     /// Joins up the pieces that many changes leave, each of which a search has to look in.
     pub fn tidy(&self) -> Result<()> {
-        self.0.execute_batch("INSERT INTO parts (parts) VALUES ('optimize'); PRAGMA wal_checkpoint(TRUNCATE)")
+        self.0.execute_batch("INSERT INTO parts (parts) VALUES ('optimize')")
+    }
+
+    /// Until then the log holds what was deleted.
+    pub fn empty_log(&self) -> Result<()> {
+        self.0.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")
     }
 
     /// The best first. A word counts for more in a title or a heading.
@@ -166,7 +175,7 @@ fn indexed_from(row: &rusqlite::Row<'_>) -> Result<Indexed> {
 }
 
 /// By how many different words match, and then how often. Where only the title does, the first stands for the page.
-fn best_passages(headings: &str, body: &str) -> Vec<Passage> {
+fn best_passages(headings: &str, body: &str) -> Vec<(usize, Passage)> {
     let matches = |text: &str| -> Vec<String> {
         let marked = text.split(MATCH_START).skip(1).filter_map(|rest| rest.split(MATCH_END).next());
         marked.flat_map(str::split_whitespace).map(|word| word.to_lowercase().chars().take(5).collect()).collect()
@@ -180,5 +189,6 @@ fn best_passages(headings: &str, body: &str) -> Vec<Passage> {
     passages.sort_by_key(|(score, ..)| Reverse(*score));
     let matching = passages.iter().filter(|((different, _), ..)| *different > 0).count();
     let best = passages.into_iter().take(matching.max(1));
-    best.map(|(_, heading, text)| Passage { heading: as_written(heading), text: as_written(text) }).collect()
+    best.map(|((words, _), heading, text)| (words, Passage { heading: as_written(heading), text: as_written(text) }))
+        .collect()
 }

@@ -1,6 +1,6 @@
 //! Keylend's own manual, which every token that may read documents has.
 
-pub(crate) const NAME: &str = "keylend";
+pub const NAME: &str = "keylend";
 
 macro_rules! pages {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../../../docs/", $name)))),*] };

@@ -28,6 +28,10 @@ pub(crate) fn outline(path: &str, text: &str) -> Outline {
         cutter.read_markdown(text);
     }
     cutter.end_section(0);
+    // So that even an empty page is found by its name.
+    if cutter.passages.is_empty() {
+        cutter.passages.push(Passage { heading: String::new(), text: String::new() });
+    }
     Outline { title: cutter.title.unwrap_or_else(|| stem.into()), passages: cutter.passages }
 }
 

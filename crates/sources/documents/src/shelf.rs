@@ -8,8 +8,9 @@ use keylend_store::Home;
 use rusqlite::{Connection, ErrorCode};
 
 use crate::folder::{Contents, Folder, Stamp};
-use crate::index::{FORMAT, Found, Index, Indexed};
+use crate::index::{FORMAT, Index, Indexed};
 use crate::passages::Passage;
+use crate::ranking::{self, Ranked};
 use crate::watching::Lookout;
 use crate::words::Query;
 use crate::{DocumentHit, DocumentPage, DocumentText, manual};
@@ -18,6 +19,7 @@ use crate::{DocumentHit, DocumentPage, DocumentText, manual};
 const MOST_UNWATCHED: usize = 500;
 /// A network drive may report no changes at all.
 const LOOKOUT_TRUSTED: Duration = Duration::from_secs(5 * 60);
+const LONGEST_ADDITION: Duration = Duration::from_secs(10 * 60);
 const BATCH: usize = 500;
 
 /// Told each file's path and how many percent are done. Reading stops when this returns false.
@@ -61,6 +63,18 @@ impl Shelf {
         }
     }
 
+    /// Erases the indexes that belong to none of these sources, as an addition that was killed leaves.
+    pub fn sweep(home: &Home, source_ids: &[&str]) {
+        for entry in fs::read_dir(home.document_indexes()).into_iter().flatten().flatten() {
+            let is_owned =
+                source_ids.iter().any(|id| entry.file_name().to_string_lossy().starts_with(&format!("{id}.{FORMAT}.")));
+            let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|written| written.elapsed().ok());
+            if !is_owned && age.is_some_and(|age| age > LONGEST_ADDITION) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+
     pub fn manual() -> Self {
         Self { name: manual::NAME.into(), folder: None, index: None, lookout: None, listed_at: None, is_kept: false }
     }
@@ -94,40 +108,29 @@ impl Shelf {
         Ok(Some(DocumentText { page: self.page(Indexed { problem: problem.map(Into::into), ..page }), text }))
     }
 
-    /// For the owner. An AI app's search goes through all of its shelves together.
+    /// The best first.
     pub fn search(&mut self, query: &str, limit: usize, watch: Watch<'_>) -> Result<Vec<DocumentHit>, ShelfError> {
-        let mut hits = Vec::new();
-        for expression in Query::new(query).iter().flat_map(Query::attempts) {
-            if hits.len() < limit {
-                gather(&mut hits, self.matches(&expression, limit, watch)?, limit);
-            }
-        }
-        Ok(hits)
+        let ranked = Query::new(query).map(|query| self.ranked(&query, limit, watch)).transpose()?;
+        Ok(ranked.into_iter().flatten().map(|(_, hit)| hit).collect())
     }
 
-    /// Each part's best passage, and then their next best.
-    pub(crate) fn matches(
+    /// Each with the number of the attempt that found it, which can be compared between shelves as scores can't.
+    pub(crate) fn ranked(
         &mut self,
-        expression: &str,
+        query: &Query,
         limit: usize,
         watch: Watch<'_>,
-    ) -> Result<Vec<DocumentHit>, ShelfError> {
-        let mut found = self.current(watch, |index| index.search(expression, limit))?;
+    ) -> Result<Vec<(usize, DocumentHit)>, ShelfError> {
+        let mut found = self.current(watch, |index| ranking::search(index, query, limit))?;
         if !found.iter().all(|found| self.is_as_indexed(&found.page)) {
             self.listed_at = None;
-            found = self.current(watch, |index| index.search(expression, limit))?;
+            found = self.current(watch, |index| ranking::search(index, query, limit))?;
         }
-        let hits = |Found { page, passages }: Found| {
+        let hit = |Ranked { attempt, page, passage: Passage { heading, text } }| {
             let DocumentPage { slug, title, .. } = self.page(page);
-            let hit = |Passage { heading, text }| DocumentHit {
-                slug: slug.clone(),
-                title: title.clone(),
-                heading: Some(heading).filter(|words| !words.is_empty()),
-                text,
-            };
-            passages.into_iter().map(hit).collect()
+            (attempt, DocumentHit { slug, title, heading: Some(heading).filter(|words| !words.is_empty()), text })
         };
-        Ok(in_turns(found.into_iter().map(hits).collect()))
+        Ok(found.into_iter().map(hit).collect())
     }
 
     /// News of a change may still be on its way, and what has been deleted must not be given out meanwhile.
@@ -175,6 +178,8 @@ impl Shelf {
     }
 
     fn refresh(&mut self, index: &mut Index, watch: Watch<'_>) -> Result<(), ShelfError> {
+        let identity = || self.folder.as_ref().and_then(|(folder, _)| folder.identity());
+        self.lookout.take_if(|lookout| lookout.identity != identity());
         let is_quiet = |at: Instant| {
             self.lookout.as_ref().is_some_and(|lookout| !lookout.take_news()) && at.elapsed() < LOOKOUT_TRUSTED
         };
@@ -187,7 +192,7 @@ impl Shelf {
             Some((folder, _)) => {
                 let listing = folder.list().inspect_err(|_| self.lookout = None)?;
                 if self.is_kept && self.lookout.is_none() && listing.entries > MOST_UNWATCHED {
-                    self.lookout = Lookout::over(&folder.root);
+                    self.lookout = Lookout::over(folder);
                 }
                 files = listing.files;
             }
@@ -230,21 +235,9 @@ impl Shelf {
         if changes.len() > BATCH {
             index.tidy()?;
         }
-        Ok(())
-    }
-}
-
-/// The first of each list, then the second of each, and so on.
-pub(crate) fn in_turns<T>(lists: Vec<Vec<T>>) -> Vec<T> {
-    let mut all: Vec<_> = lists.into_iter().flat_map(|list| list.into_iter().enumerate()).collect();
-    all.sort_by_key(|(turn, _)| *turn);
-    all.into_iter().map(|(_, item)| item).collect()
-}
-
-pub(crate) fn gather(hits: &mut Vec<DocumentHit>, more: Vec<DocumentHit>, limit: usize) {
-    for hit in more {
-        if hits.len() < limit && !hits.contains(&hit) {
-            hits.push(hit);
+        if !changes.is_empty() {
+            index.empty_log()?;
         }
+        Ok(())
     }
 }

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::passages::cut;
-use crate::shelf::{gather, in_turns};
+use crate::ranking::in_turns;
 use crate::words::Query;
 use crate::{DocumentText, Shelf, ShelfError, Watch, manual};
 
@@ -175,13 +175,13 @@ impl Reached {
         let mut groups = [self.folders.clone(), vec![self.manual.clone()]];
         groups.rotate_left(query.mentions(manual::NAME).into());
         let mut hits = Vec::new();
-        for expression in query.attempts() {
-            for shelves in &groups {
-                let wanted = shelves.iter().filter(|_| hits.len() < limit);
-                let found =
-                    wanted.map(|shelf| self.ask(shelf, |shelf| shelf.matches(&expression, limit, watch))).collect();
-                gather(&mut hits, in_turns(found), limit);
-            }
+        for shelves in &groups {
+            let room = limit - hits.len();
+            let asked = shelves.iter().filter(|_| room > 0);
+            let mut found =
+                in_turns(asked.map(|shelf| self.ask(shelf, |shelf| shelf.ranked(&query, room, watch))).collect());
+            found.sort_by_key(|(attempt, _)| *attempt);
+            hits.extend(found.into_iter().take(room).map(|(_, hit)| hit));
         }
         Ok(json!({"results": hits}))
     }

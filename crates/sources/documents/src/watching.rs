@@ -1,21 +1,24 @@
 //! Hearing of changes to a folder that is too large to look through for every call.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::folder::is_hidden_name;
+use crate::folder::{Folder, is_hidden_name};
 
 pub(crate) struct Lookout {
     has_news: Arc<AtomicBool>,
+    /// Of the folder that is watched.
+    pub identity: Option<String>,
     _watcher: RecommendedWatcher,
 }
 
 impl Lookout {
     /// `None` where the system can't watch it, or has no more watches to give.
-    pub fn over(root: &Path) -> Option<Self> {
+    pub fn over(folder: &Folder) -> Option<Self> {
+        let (root, identity) = (&folder.root, folder.identity());
         let (has_news, folder) = (Arc::new(AtomicBool::new(true)), root.to_owned());
         let is_hidden =
             move |path: &PathBuf| path.strip_prefix(&folder).is_ok_and(|path| path.iter().any(is_hidden_name));
@@ -28,7 +31,7 @@ impl Lookout {
         let config = Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
         let mut watcher = RecommendedWatcher::new(hear, config).ok()?;
         watcher.watch(root, RecursiveMode::Recursive).ok()?;
-        Some(Self { has_news, _watcher: watcher })
+        Some(Self { has_news, identity, _watcher: watcher })
     }
 
     /// Whether anything has changed since this was last asked.

@@ -8,6 +8,8 @@ const GAP: char = '\u{1F}';
 const MARKS: [char; 4] = [MATCH_START, MATCH_END, NEXT_PASSAGE, GAP];
 
 const MOST_WORDS: usize = 32;
+/// In words: about a paragraph.
+const NEAR: usize = 30;
 /// A model often asks a whole question.
 const IDLE_WORDS: &str = "a about an and any are as at be by can could do does for from has have how i if in is it \
     me my of on or our should so that the their there this to was we what when where which who why will with would you your";
@@ -59,16 +61,26 @@ impl Query {
         self.0.iter().any(|own| own == word)
     }
 
-    /// What to search for in turn: all of its words, and then any of them.
+    /// What to search for in turn: all of its words close together, all of them in one part, and then any of them.
     pub fn attempts(&self) -> Vec<String> {
-        let quoted = |word: &str| format!("\"{}\"", for_index(&word.replace('\0', " ")));
         let all: Vec<_> = self.0.iter().map(|word| quoted(word)).collect();
         let any: Vec<_> =
             self.0.iter().flat_map(|word| pairs(word)).map(|part| quoted(&part)).take(MOST_WORDS).collect();
-        let mut attempts = vec![all.join(" AND "), any.join(" OR ")];
+        let near = (all.len() > 1).then(|| format!("NEAR({}, {NEAR})", all.join(" ")));
+        let mut attempts: Vec<_> = near.into_iter().chain([all.join(" AND "), any.join(" OR ")]).collect();
         attempts.dedup();
         attempts
     }
+
+    /// For when nothing else is found: any word that starts with one of its own.
+    pub fn last_resort(&self) -> Option<String> {
+        let starts = self.0.iter().filter(|word| word.chars().count() > 2).map(|word| quoted(word) + "*");
+        starts.reduce(|left, right| format!("{left} OR {right}"))
+    }
+}
+
+fn quoted(word: &str) -> String {
+    format!("\"{}\"", for_index(&word.replace('\0', " ")))
 }
 
 /// A sentence with no spaces is sought two characters at a time.

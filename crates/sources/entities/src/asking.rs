@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use keylend_gate::{EffectDigest, FieldChange, Preview, RecordChange};
-use keylend_kernel::{Decision, Refusal as KernelRefusal, Value};
+use keylend_kernel::{Decision, Operation, Refusal as KernelRefusal, Value};
 use keylend_policy::text::{listed, shorten};
 use keylend_policy::{Deed, Verb};
 use sha2::{Digest, Sha256};
@@ -27,7 +27,7 @@ impl Mount {
         };
         let refused = match plan(ai_app, false) {
             Ok(Plan::Repeat(commit)) => return Ok(Course::Repeat(commit)),
-            Ok(Plan::New(step)) if step.overwritten().is_empty() && !step.is_final() => return Ok(Course::Free(step)),
+            Ok(Plan::New(step)) if !step.destroys() && !step.claims_to_be_human() => return Ok(Course::Free(step)),
             Ok(Plan::New(_)) => None,
             Err(Refusal::Kernel(refusal)) => Some(refusal),
             Err(other) => return Err(other),
@@ -39,13 +39,28 @@ impl Mount {
             (Err(Refusal::Kernel(KernelRefusal::Validation(_))), Some(own)) if own.kind() != "validation" => {
                 Err(own.into())
             }
-            (Err(refusal), _) => Err(refusal),
+            (Err(refusal), _) => Err(self.explained(refusal)),
         }
     }
 
-    /// "the refund “refund-104” in Refunds"
+    /// The model never sent a value that the host filled in, and can't mend it.
+    fn explained(&self, mut refusal: Refusal) -> Refusal {
+        if let Refusal::Kernel(KernelRefusal::Validation(mistakes)) = &mut refusal {
+            let is_filled = |path: &str| path.strip_prefix("arguments.").is_some_and(|name| self.filled.has(name));
+            for mistake in mistakes.iter_mut().filter(|mistake| is_filled(&mistake.path)) {
+                mistake.message += " (Keylend fills this in, so the owner has to change the definition to accept it)";
+            }
+        }
+        refusal
+    }
+
+    /// "the refund “refund-104” in Refunds". A model chose the id, so only a plain one may stand in a sentence.
     pub(crate) fn named(&self, entity: &str, id: &str) -> String {
-        format!("the {} “{}”{}", spaced(entity), shorten(id, 60), self.place)
+        let is_plain = id.chars().count() <= 40 && id.chars().all(|c| c.is_alphanumeric() || "-_.:/#@".contains(c));
+        match is_plain {
+            true => format!("the {} “{id}”{}", spaced(entity), self.place),
+            false => format!("one {}{}", spaced(entity), self.place),
+        }
     }
 
     pub(crate) fn deed(&self, decision: &Decision) -> Deed {
@@ -65,6 +80,7 @@ impl Mount {
             }
             _ => None,
         });
+        let rule = rule.or((!step.destroys()).then_some(None));
         let notes = [
             rule.map(|why| {
                 format!("Its rules leave this to a person{}.", why.unwrap_or_default().trim_end_matches('.'))
@@ -93,10 +109,27 @@ impl Mount {
 }
 
 impl Step<'_> {
+    fn operation(&self) -> Option<&Operation> {
+        self.definition.operations.get(self.commit.decision.command.operation.as_ref()?)
+    }
+
+    fn destroys(&self) -> bool {
+        let from = self.commit.decision.from_state.as_ref();
+        self.operation().zip(from).is_some_and(|(operation, from)| self.definition.destroys(operation, from))
+    }
+
+    /// Through an argument that the owner has not named as a role, though a rule reads it as one.
+    fn claims_to_be_human(&self) -> bool {
+        let Some((operation, arguments)) = self.operation().zip(self.commit.decision.command.arguments.as_ref()) else {
+            return false;
+        };
+        let roles =
+            |word| operation.arguments_compared_with(word).into_iter().filter_map(|path| arguments.at(path)?.text());
+        roles("human").any(|role| role == "human") || roles("agent").any(|role| role != "agent")
+    }
+
     fn overwritten(&self) -> Vec<String> {
-        let operation =
-            self.commit.decision.command.operation.as_ref().and_then(|name| self.definition.operations.get(name));
-        operation.into_iter().flat_map(|operation| operation.sets()).map(|name| format!("“{}”", spaced(name))).collect()
+        self.operation().into_iter().flat_map(Operation::sets).map(|name| format!("“{}”", spaced(name))).collect()
     }
 
     fn is_final(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use keylend_kernel::Instance;
+use keylend_kernel::{Catalog, Instance};
 use keylend_store::{Fault, json_at, to_json};
 use rusqlite::{Connection, Params, Row, ToSql, params};
 
@@ -44,8 +44,16 @@ impl Books<'_> {
         self.instance(entity, id)?.ok_or_else(|| Refusal::NotFound { entity: entity.into(), id: id.into() })
     }
 
-    pub(crate) fn recorded(&self, record_id: &str) -> Result<Option<Commit>, Refusal> {
-        Ok(self.query(&format!("{COMMITS} WHERE record_id = ?"), [record_id], commit_from)?.pop())
+    /// Among the entities that are mounted together. Those of other sources are none of the caller's business.
+    pub(crate) fn recorded(&self, record_id: &str, catalog: &Catalog) -> Result<Option<Commit>, Refusal> {
+        let commits = self.query(&format!("{COMMITS} WHERE record_id = ?"), [record_id], commit_from)?;
+        Ok(commits.into_iter().find(|commit| catalog.versions(&commit.decision.entity).next().is_some()))
+    }
+
+    pub(crate) fn erase(&self, entity: &str) -> Result<usize, Refusal> {
+        let erase = |table: &str| self.connection.execute(&format!("DELETE FROM {table} WHERE entity = ?"), [entity]);
+        self.checked(self.connection.pragma_update(None, "secure_delete", true))?;
+        self.checked(erase("commits").and_then(|_| erase("definitions")).and_then(|_| erase("subjects")))
     }
 
     pub(crate) fn save(&self, commit: Commit) -> Result<Commit, Refusal> {

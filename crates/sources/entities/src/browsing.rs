@@ -207,9 +207,11 @@ impl Mount {
 
     fn operation(&self, definition: &Definition, name: &str, operation: &Operation) -> EntityOperation {
         let arguments: Vec<String> = operation.arguments.fields.keys().cloned().collect();
-        let is_told = operation.arguments.additional_fields || arguments.iter().any(|name| self.filled.has(name));
+        let is_told = operation.arguments.additional_fields
+            || !operation.arguments_compared_with("human").is_empty()
+            || arguments.iter().any(|name| self.filled.has(name));
         let way = |from: &String, to: &String| {
-            let asks = match operation.sets().len() > 0 || definition.is_ending(from, to) {
+            let asks = match definition.destroys(operation, from) {
                 true => Asks::Always,
                 false if is_told => Asks::Sometimes,
                 false => Asks::Never,

@@ -1,4 +1,4 @@
-//! The SQLite file that holds a source's records.
+//! The SQLite file that holds the records.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -22,9 +22,9 @@ const MIGRATIONS: &[&str] = &["
     ) STRICT;
     CREATE INDEX subjects_by_state ON subjects (entity, state, id, version);
     CREATE TABLE commits (
-        record_id TEXT NOT NULL UNIQUE, entity TEXT NOT NULL, id TEXT NOT NULL, revision INTEGER NOT NULL,
+        record_id TEXT NOT NULL, entity TEXT NOT NULL, id TEXT NOT NULL, revision INTEGER NOT NULL,
         definition INTEGER NOT NULL REFERENCES definitions, by_person INTEGER NOT NULL, recording TEXT NOT NULL,
-        decision TEXT NOT NULL, UNIQUE (entity, id, revision)
+        decision TEXT NOT NULL, UNIQUE (entity, id, revision), UNIQUE (record_id, entity)
     ) STRICT;
 "];
 
@@ -67,6 +67,14 @@ impl Ledger {
             Plan::Repeat(commit) => Ok(*commit),
             Plan::New(step) => books.save(step.commit),
         })
+    }
+
+    /// Returns how many records there were.
+    pub fn erase(&self, entity: &str) -> Result<usize, Refusal> {
+        let erased = self.write(|books| books.erase(entity))?;
+        // Until then the log holds them still.
+        self.working.lock().read(|connection| connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)"))?;
+        Ok(erased)
     }
 
     /// One writer at a time, in any process. It is on disk before this returns.

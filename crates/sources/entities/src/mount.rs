@@ -1,14 +1,14 @@
 //! A set of definitions, ready to be called: their catalog, their ledger and their tools.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::PathBuf;
 
 use keylend_gate::Tools;
 use keylend_kernel::{Catalog, Defects, Definition};
 use keylend_store::{EntitiesRecord, Filled, SourceRecord};
 
-use crate::Ledger;
 use crate::tools::{Describer, dotted_names};
+use crate::{Ledger, files};
 
 pub struct Mount {
     /// Absent for definitions that are served alone.
@@ -24,9 +24,9 @@ pub struct Mount {
 }
 
 impl Mount {
-    /// Without a source, its tools are listed under their dotted names. Its store is found from `folder`.
-    pub fn new(folder: &Path, record: &EntitiesRecord, source: Option<&SourceRecord>) -> Result<Self, Defects> {
-        let mut catalog = Catalog::load(record.files.iter().map(|file| (file.name.as_str(), file.text.as_str())))?;
+    /// Without a source, its tools are listed under their dotted names.
+    pub fn new(ledger: PathBuf, record: &EntitiesRecord, source: Option<&SourceRecord>) -> Result<Self, Defects> {
+        let mut catalog = files::catalog(&record.files)?;
         let versions =
             |entity: &str| (entity.to_owned(), catalog.versions(entity).map(|found| found.version).collect());
         let current: BTreeMap<String, Vec<u32>> = catalog.entities().map(versions).collect();
@@ -51,7 +51,7 @@ impl Mount {
             place: source.map(|source| format!(" in {}", source.title())).unwrap_or_default(),
             tools: dotted_names(&catalog).into_iter().filter_map(tool).collect(),
             filled: record.filled.clone(),
-            ledger: Ledger::at(folder.join(&record.store)),
+            ledger: Ledger::at(ledger),
             catalog,
             current,
         })

@@ -29,7 +29,7 @@ impl Books<'_> {
         host: Option<Host<'_>>,
     ) -> Result<Plan<'a>, Refusal> {
         let Call { entity, id, recording, act } = call;
-        let (before, earlier) = (self.instance(entity, id)?, self.recorded(&recording.record_id)?);
+        let (before, earlier) = (self.instance(entity, id)?, self.recorded(&recording.record_id, catalog)?);
         let is_own = |commit: &&Commit| (&commit.decision.entity, &commit.decision.id) == (entity, id);
         let is_alike = |commit: &&Commit| is_same_recording(&commit.recording, recording, host.is_some());
         let conflict = || Refusal::RecordConflict(recording.record_id.clone());

@@ -48,6 +48,10 @@ impl Entities {
         Self(Mounts::Alone(mount.into()))
     }
 
+    fn mount_of(&self, tool: &Tool, view: &View) -> Option<Arc<Mount>> {
+        self.mounts(view).into_iter().flatten().find(|mount| mount.tools.iter().any(|own| own.name == tool.name))
+    }
+
     fn mounts(&self, view: &View) -> Vec<Mounted> {
         let (home, known) = match &self.0 {
             Mounts::Alone(mount) => return vec![Ok(mount.clone())],
@@ -57,7 +61,7 @@ impl Entities {
             let (record, mut known) = (source.entities()?, known.lock());
             let mount = match known.get(&source.id) {
                 Some((earlier, mount)) if earlier == source => return Some(mount.clone()),
-                _ => Mount::new(home.path(), record, Some(source)).map(Arc::new),
+                _ => Mount::new(home.entities_file(), record, Some(source)).map(Arc::new),
             };
             let mount = mount.map_err(|defects| format!("“{}” can't be used. {defects}", source.name));
             known.insert(source.id.clone(), (source.clone(), mount.clone()));
@@ -81,10 +85,15 @@ impl Source for Entities {
         self.mounts(view).into_iter().find_map(Result::err)
     }
 
+    fn replaced(&self, tool: &Tool, view: &View) -> Vec<(&'static str, String)> {
+        let Some(mount) = tool.confirm_key.and_then(|_| self.mount_of(tool, view)) else { return Vec::new() };
+        let arguments = mount.filled.actors().chain(mount.filled.roles()).map(|name| ("arguments", name.into()));
+        arguments.chain(["actor", "recorded_at"].map(|name| ("recording", name.into()))).collect()
+    }
+
     fn parse(&self, tool: &Tool, arguments: &Arguments, view: &View) -> Result<Parsed<Request>, Failure> {
-        let has_tool = |mount: &Arc<Mount>| mount.tools.iter().any(|own| own.name == tool.name);
         let dotted = tool.name.split_once('.').or_else(|| tool.alias.as_ref()?.split_once('.'));
-        let found = self.mounts(view).into_iter().flatten().find(has_tool).zip(dotted);
+        let found = self.mount_of(tool, view).zip(dotted);
         let (mount, (entity, name)) = found.ok_or(keylend_policy::Refusal::NoSuchTool)?;
         let mut input = Value::parse(arguments.as_str()).map_err(|error| Refusal::Input(error.to_string()))?;
         let id = || Input::of(Some(&input), "the input")?.text("id");

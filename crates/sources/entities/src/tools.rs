@@ -153,7 +153,9 @@ impl Describer<'_> {
             recording(),
             (CONFIRM, described("string", "Leave this out, unless a reply told you to call again with it.")),
         ];
-        let destroys = versions.iter().any(|(definition, operation)| destroys_anything(definition, operation));
+        let destroys = versions.iter().any(|(definition, operation)| {
+            definition.lifecycle.states.iter().any(|state| definition.destroys(operation, state))
+        });
         Described {
             description,
             properties,
@@ -175,11 +177,6 @@ impl Describer<'_> {
         }
         schema
     }
-}
-
-fn destroys_anything(definition: &Definition, operation: &Operation) -> bool {
-    operation.sets().len() > 0
-        || operation.transitions.iter().any(|way| way.from.iter().any(|from| definition.is_ending(from, &way.to)))
 }
 
 fn described(kind: &str, description: &str) -> Value {
