@@ -60,7 +60,7 @@ test("each era gets its own result shape", async (t) => {
 test("definitions suit every AI app, and their examples run", async (t) => {
   const scratch = Scratch.for(t);
   const { tools } = scratch.json("mcp --full --tools");
-  assert.equal(tools.length, 14);
+  assert.equal(tools.length, 17);
   for (const { name, inputSchema, annotations } of tools) {
     assert.match(name, /^[a-zA-Z0-9_-]{1,64}$/);
     assert.equal(inputSchema.type, "object");

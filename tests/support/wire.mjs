@@ -90,7 +90,8 @@ export class Wire {
 export const FIRST_ORDER = { select: { from: "orders", columns: ["id"], order: ["id"], limit: 1 } };
 export const FIRST_ORDER_ANSWER = '{"columns":["id"],"rows":[[1]],"more":true}';
 export const DELETE_CANCELLED = { delete: { from: "orders", where: { status: "cancelled" } } };
-export const DOCS_TOOLS = ["keylend_whoami", "db_list_engines"];
+export const DOCUMENT_TOOLS = ["docs_search", "docs_pages", "docs_page"];
+export const DOCS_TOOLS = ["keylend_whoami", "db_list_engines", ...DOCUMENT_TOOLS];
 export const READ_TOOLS = [
   "keylend_whoami",
   "db_list_databases",
@@ -99,6 +100,7 @@ export const READ_TOOLS = [
   "db_list_engines",
   "db_list_operations",
   "db_get_operation",
+  ...DOCUMENT_TOOLS,
 ];
 export const WRITE_TOOLS = READ_TOOLS.toSpliced(4, 0, "db_apply_changes");
 export const OPERATE_TOOLS = ["db_update_database", "db_backup_database", "db_pause_database", "db_resume_database"];

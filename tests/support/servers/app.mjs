@@ -2,7 +2,7 @@
 
 import { createInterface } from "node:readline";
 import { until } from "../../window/support/until.mjs";
-import { Wire } from "../wire.mjs";
+import { DOCUMENT_TOOLS, Wire } from "../wire.mjs";
 import { META, MODERN, spelled } from "./exact.mjs";
 
 export class App extends Wire {
@@ -48,7 +48,7 @@ export class App extends Wire {
 
   /** The names of the servers' tools. */
   async tools() {
-    return (await super.tools()).filter((name) => name !== "keylend_whoami");
+    return (await super.tools()).filter((name) => !["keylend_whoami", ...DOCUMENT_TOOLS].includes(name));
   }
 
   async prompts() {
