@@ -248,3 +248,10 @@ test("a folder called keylend does not take the manual's slugs", async (t) => {
   const { pages } = await (await library.reader()).answer("docs_pages", { filter: "security.md" });
   assert.equal(new Set(pages.map(({ slug }) => slug)).size, 2);
 });
+
+test("spaces after the dashes of front matter make no difference", async (t) => {
+  const reader = await (await Library.for(t, { "a.md": "---  \ntitle: Sauces  \n---  \n\nWhisk.\n" })).reader();
+  assert.deepEqual((await reader.answer("docs_pages", { filter: "notes/" })).pages, [
+    { slug: "notes/a.md", title: "Sauces" },
+  ]);
+});

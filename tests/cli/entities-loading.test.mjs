@@ -191,3 +191,10 @@ test("records are found again when their entity joins another source", async (t)
   registry.json(["source", "reload", "tank", TANK, PERMIT]);
   assert.deepEqual(await (await registry.clerk("permit", { terms: "--preset read" })).call("list"), { items: ["p"] });
 });
+
+test("a file that is not YAML is refused with a cause", async (t) => {
+  const registry = await Registry.bare(t);
+  for (const text of ["```yaml\n" + TEXT + "```\n", TEXT.replace("entity: ", "entity:\u00A0")]) {
+    assertRefused(registry, text, /line \d+: (?!this is not valid YAML: +\()\w/);
+  }
+});

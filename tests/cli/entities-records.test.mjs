@@ -261,3 +261,10 @@ test("a kill loses nothing that was answered, and leaves no half of a step", asy
   );
   assert.deepEqual(sql(registry.store, "PRAGMA integrity_check"), [{ integrity_check: "ok" }]);
 });
+
+test("a record of the largest size gives replies that the official client can take", async (t) => {
+  const clerk = await (await Registry.for(t, [TANK])).clerk("tank", { era: "legacy" });
+  const extra = [[[[[[[[Array(100_000).fill(0)]]]]]]]];
+  await expect(clerk.create("t", { label: "t", extra }), "on 1");
+  assert.deepEqual((await clerk.call("get", { id: "t" })).fields.extra, extra);
+});
