@@ -240,3 +240,12 @@ test("History tells what was sought and read", async (t) => {
     ["Agent read the document “notes/birds.md”.", "Agent listed documents.", "Agent searched documents for “heron”."],
   );
 });
+
+test("a deleted page's words leave the index", async (t) => {
+  const library = await Library.for(t, { "kept.md": "Bread.", "gone.md": "Marzipan." });
+  const holds = () => library.indexes().some((file) => /marzipan/i.test(readFileSync(file, "latin1")));
+  const reader = await library.reader();
+  assert.ok(holds());
+  rmSync(library.path("gone.md"));
+  assert.deepEqual([await reader.found("bread"), holds()], [["notes/kept.md"], false]);
+});

@@ -80,6 +80,7 @@ test("the search engine's syntax is only text", async (t) => {
       "-loppers",
       "^loppers",
       "loppers*",
+      "lopp",
       "(loppers",
       '"loppers',
       'loppers" OR "',
@@ -95,7 +96,7 @@ test("the search engine's syntax is only text", async (t) => {
   ]) {
     assert.ok((await reader.found(query)).includes("notes/shed.MD"), query);
   }
-  for (const query of ["lopp*", "title:quince"]) assert.deepEqual(await reader.found(query), [], query);
+  assert.deepEqual(await reader.found("title:quince"), []);
   for (const query of ["NEAR", "AND"]) assert.ok((await reader.found(query)).includes("notes/logic.md"), query);
 });
 
@@ -103,7 +104,7 @@ test("a bad argument is refused with its name", async (t) => {
   const reader = await (await Library.for(t, GARDEN)).reader();
   for (const [tool, input, cause] of [
     ...[undefined, "", '* "" ?', "long ".repeat(500)].map((query) => ["docs_search", { query }, /query/]),
-    ...[0, 51].map((limit) => ["docs_search", { query: "quince", limit }, /limit/]),
+    ...[0, 51, -1, "5"].map((limit) => ["docs_search", { query: "quince", limit }, /limit/]),
     ["docs_search", { query: "quince", folder: "notes" }, /folder/],
     ...[0, 2].map((part) => ["docs_page", { slug: "notes/diary", part }, /part/]),
   ]) {
@@ -254,4 +255,18 @@ test("spaces after the dashes of front matter make no difference", async (t) => 
   assert.deepEqual((await reader.answer("docs_pages", { filter: "notes/" })).pages, [
     { slug: "notes/a.md", title: "Sauces" },
   ]);
+});
+
+test("words that stand together come first, and the owner's pages before the manual", async (t) => {
+  const apart = `Parental. ${"Filler. ".repeat(40)}\n\n## Other\n\nLeave.`;
+  const files = Object.fromEntries([1, 2, 3, 4, 5, 6].map((number) => [`${number}.md`, apart]));
+  const more = { "long.txt": `${"Other things. ".repeat(300)}Parental leave is sixteen weeks.`, "zebra.md": "" };
+  const reader = await (
+    await Library.for(t, { ...files, ...more, "till.md": "A manager signs each refund." })
+  ).reader();
+  const first = async (query) => (await reader.answer("docs_search", { query })).results[0].slug;
+  assert.equal(await first("parental leave"), "notes/long.txt");
+  assert.equal(await first("who approves a refund?"), "notes/till.md");
+  assert.equal(await first("Keylend refund"), "keylend/entities.md");
+  assert.equal(await first("zebra"), "notes/zebra.md");
 });

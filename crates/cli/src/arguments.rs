@@ -121,6 +121,7 @@ pub enum Command {
 }
 
 #[derive(Args, Default)]
+#[command(group = clap::ArgGroup::new("filled").args(["actor_argument", "role_argument"]).multiple(true).requires("definitions"))]
 pub struct Server {
     /// Run as the token with this id
     #[arg(long, value_name = "ID", conflicts_with_all = ["caps", "full"])]

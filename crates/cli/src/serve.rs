@@ -53,15 +53,11 @@ fn identity(server: &Server) -> Result<Identity> {
         Lifetime::hours(server.hours.unwrap_or(DEFAULT_HOURS))
             .map(|lifetime| ChildTerms::Narrowed { capabilities, lifetime })
     };
-    let filled = server.filled.given();
     if let Some(store) = &server.store {
-        let mount = library::mount_alone(&server.definitions, &path::absolute(store)?, filled);
+        let mount = library::mount_alone(&server.definitions, &path::absolute(store)?, server.filled.given());
         let (mount, name) =
             (mount.map_err(Problem::from)?.into(), server.name.as_deref().map(checked_name).transpose()?);
         return Ok(Identity::Definitions { mount, name, terms: server.caps.map_or(Ok(ChildTerms::Data), narrowed)? });
-    }
-    if filled != keylend_store::Filled::default() {
-        return Err("--actor-argument and --role-argument go with --definition. For stored entities, use `keylend source reload`.".into());
     }
     if let Some(id) = &server.client {
         return Ok(Identity::Client(id.clone()));

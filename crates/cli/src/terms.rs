@@ -20,13 +20,13 @@ pub struct TermsOptions {
     /// Data that it reaches; repeat for more [new access: all there is now]
     #[arg(long = "source", value_name = "NAME")]
     sources: Vec<String>,
-    /// Lock it to one database or server, or at prorm to database:ID or store:ID
+    /// Lock it to one source, or at prorm to database:ID or store:ID
     #[arg(long, value_name = "NAME")]
     resource: Option<String>,
     /// The prorm team that it acts in
     #[arg(long, value_name = "UUID")]
     team: Option<String>,
-    /// Switch off a server's tool, by its listed name; repeat for more
+    /// Switch off a tool of a server or an entity, by its listed name; repeat for more
     #[arg(long, value_name = "TOOL")]
     without: Vec<String>,
     /// Switch one on again
@@ -76,7 +76,7 @@ impl TermsOptions {
         let known = owner.tools_of(if self.sources.is_empty() { &terms.sources } else { &self.sources })?;
         if let Some(unknown) = self.without.iter().chain(&self.with).find(|tool| !known.contains(tool)) {
             return Err(Problem::invalid(format!(
-                "None of its servers or entities has a tool listed as “{}”. To see a server's tools, run: keylend source show NAME",
+                "None of its servers or entities has a tool listed as “{}”. To see a server's tools, run: keylend source show NAME. An entity's are like refund_create",
                 keylend_policy::text::reveal(unknown)
             )));
         }

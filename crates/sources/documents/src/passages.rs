@@ -46,7 +46,7 @@ struct Cutter {
 
 impl Cutter {
     fn read_markdown(&mut self, text: &str) {
-        let front = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
+        let front = front_matter(text);
         let named = front.and_then(|(front, _)| front.lines().find_map(|line| line.strip_prefix("title:")));
         self.title =
             named.map(|title| title.trim().trim_matches(['"', '\''])).filter(|title| !title.is_empty()).map(short);
@@ -92,6 +92,15 @@ impl Cutter {
             rest = after.trim_start_matches('\n');
         }
     }
+}
+
+/// What stands between two lines of dashes at the very start, and the rest.
+fn front_matter(text: &str) -> Option<(&str, &str)> {
+    let is_dashes = |line: &&str| line.trim_end() == "---";
+    let (_, rest) = text.split_once('\n').filter(|(first, _)| is_dashes(first))?;
+    let (front, rest) =
+        rest.split_at(rest.split_inclusive('\n').take_while(|line| !is_dashes(line)).map(str::len).sum());
+    (!rest.is_empty()).then(|| (front, rest.split_once('\n').map_or("", |(_, body)| body)))
 }
 
 fn short(words: &str) -> String {

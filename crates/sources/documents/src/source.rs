@@ -94,6 +94,7 @@ impl Source for Documents {
     }
 
     fn parse(&self, tool: &Tool, arguments: &Arguments, _: &View) -> Result<Parsed<Request>, Failure> {
+        check_types(arguments)?;
         let request = match tool.rules {
             registry::DOCS_SEARCH => Request::Search(arguments.parse()?),
             registry::DOCS_PAGES => Request::Pages(arguments.parse()?),
@@ -127,6 +128,24 @@ impl Source for Documents {
         };
         tokio::task::spawn_blocking(answer).await?
     }
+}
+
+/// serde would name a type of Rust's, and not the argument.
+fn check_types(arguments: &Arguments) -> Result<(), Failure> {
+    for (key, value) in
+        arguments.parse::<serde_json::Map<String, Value>>()?.iter().filter(|(_, value)| !value.is_null())
+    {
+        match key.as_str() {
+            "limit" | "offset" | "part" if !value.is_u64() => {
+                return Err(Failure::invalid(format!("\"{key}\" must be a whole number.")));
+            }
+            "query" | "filter" | "slug" if !value.is_string() => {
+                return Err(Failure::invalid(format!("\"{key}\" must be text.")));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 impl Request {

@@ -60,10 +60,12 @@ pub fn settle(
 
 /// A mistyped name would leave the real argument for the model to choose.
 fn check_filled(catalog: &Catalog, filled: &Filled) -> Result<(), LoadError> {
-    let operations =
-        || catalog.entities().flat_map(|entity| catalog.versions(entity)).flat_map(|found| found.operations.values());
     let is_taken = |name: &&String| {
-        operations().any(|found| found.arguments.additional_fields || found.arguments.fields.contains_key(*name))
+        catalog.entities().flat_map(|entity| catalog.versions(entity)).any(|definition| {
+            let is_declared =
+                definition.operations.values().any(|operation| operation.arguments.fields.contains_key(*name));
+            is_declared || (!name.contains('.') && definition.snapshot().contains(&format!("\"$args.{name}\"")))
+        })
     };
     if let Some(name) =
         filled.actor.iter().chain(&filled.role).find(|name| !is_taken(name) && !Filled::default().has(name))
