@@ -50,6 +50,10 @@ pub(crate) struct Batch<'a>(Transaction<'a>);
 impl Index {
     pub fn new(connection: Connection) -> Result<Self> {
         connection.busy_timeout(LOCK_WAIT)?;
+        if !connection.table_exists(None, "parts")? {
+            // Merging leaves half as much again in free pages. This has no effect once the log is in use.
+            connection.execute_batch("PRAGMA auto_vacuum = FULL")?;
+        }
         keylend_store::use_write_ahead_log(&connection)?;
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
         if !connection.table_exists(None, "parts")? {

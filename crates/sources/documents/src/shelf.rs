@@ -188,8 +188,13 @@ impl Shelf {
         }
         let (began, mut files) = (Instant::now(), std::collections::HashMap::new());
         self.listed_at = None;
+        let mut stale = index.stamps()?;
         match &self.folder {
             Some((folder, _)) => {
+                // A lookout that was posted before the listing has missed nothing.
+                if self.is_kept && self.lookout.is_none() && stale.len() > MOST_UNWATCHED {
+                    self.lookout = Lookout::over(folder).inspect(|lookout| _ = lookout.take_news());
+                }
                 let listing = folder.list().inspect_err(|_| self.lookout = None)?;
                 if self.is_kept && self.lookout.is_none() && listing.entries > MOST_UNWATCHED {
                     self.lookout = Lookout::over(folder);
@@ -198,7 +203,6 @@ impl Shelf {
             }
             None => files.extend(manual::PAGES.iter().map(|(name, _)| ((*name).to_owned(), Stamp(String::new())))),
         }
-        let mut stale = index.stamps()?;
         files.retain(|path, stamp| stale.remove(path).as_ref() != Some(stamp));
         let mut changes: Vec<_> = stale.into_keys().map(|path| (path, None)).collect();
         changes.extend(files.into_iter().map(|(path, stamp)| (path, Some(stamp))));
