@@ -11,6 +11,7 @@ use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 
 use crate::arguments::{Invocation, Launch};
 use crate::backend::Backend;
+use crate::definitions::LastAttempt;
 use crate::drops::Drops;
 use crate::jobs::Jobs;
 use crate::{approval_window, commands, main_window, panics, revocations, tray, undo_records};
@@ -65,6 +66,7 @@ fn start(app: &AppHandle, home: Home, background: bool) -> Result<(), String> {
     app.manage(main_window::Watcher::default());
     app.manage(Drops::default());
     app.manage(Jobs::default());
+    app.manage(LastAttempt::default());
     undo_records::keep_settling(app.clone());
 
     if !background {

@@ -1,4 +1,4 @@
-//! Long readings of spreadsheets. Each tells the page how far it has got, and the page can stop it.
+//! Long readings of spreadsheets and documents. Each tells the page how far it has got, and the page can stop it.
 
 use std::cell::Cell;
 use std::collections::HashSet;

@@ -1,5 +1,6 @@
 //! Entities: adding their definitions, loading those again, and looking at their records.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use keylend_databases::AddError;
@@ -84,6 +85,11 @@ impl Owner {
 
     pub fn entity_views(&self, name: &str) -> Result<Vec<EntityView>, Problem> {
         Ok(self.mount(name)?.views()?)
+    }
+
+    /// From "refund.create" to the name under which it is listed, and switched off.
+    pub fn entity_tools(&self, name: &str) -> Result<BTreeMap<String, String>, Problem> {
+        Ok(record_of(&self.entities_named(name)?)?.listed_names.clone())
     }
 
     pub fn entity_records(&self, name: &str, filter: &RecordFilter) -> Result<RecordPage, Problem> {

@@ -63,6 +63,7 @@ use keylend_store::{Activity, Home, State};
 pub use problem::Problem;
 pub use server_views::*;
 pub use servers::read_pasted;
+pub use spreadsheets::holds_spreadsheets;
 pub use ticks::{CheckedTicks, find_named};
 pub use upkeep_views::*;
 pub use views::*;

@@ -8,6 +8,18 @@ use keylend_store::{Correction, SourceRecord};
 
 use crate::{Owner, Problem, SourceView};
 
+/// At its top level, which is all that adding it would read. Hidden files and Excel's locks don't count.
+pub fn holds_spreadsheets(folder: &Path) -> bool {
+    let is_known = |ending: &str| spreadsheets::EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known));
+    folder.read_dir().into_iter().flatten().flatten().any(|entry| {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let is_shown = !name.starts_with('.') && !name.starts_with("~$");
+        is_shown
+            && name.rsplit_once('.').is_some_and(|(_, ending)| is_known(ending))
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+    })
+}
+
 impl Owner {
     /// A file or a folder. Without a name it is named after that, and one that was added before is returned as it is.
     pub fn add_spreadsheet(&self, path: &Path, name: Option<&str>, watch: Watch<'_>) -> Result<SourceView, Problem> {

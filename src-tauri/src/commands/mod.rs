@@ -3,9 +3,12 @@
 mod access;
 mod account;
 mod approval;
+mod arrivals;
 mod connection;
 mod data;
 mod databases;
+mod documents;
+mod entities;
 mod import;
 mod servers;
 mod spreadsheets;
@@ -45,11 +48,24 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         databases::restore_from_bin,
         databases::delete_from_bin,
         spreadsheets::choose_spreadsheets,
-        spreadsheets::watch_drops,
-        spreadsheets::add_dropped,
         spreadsheets::sheets,
         spreadsheets::correct_sheet,
-        spreadsheets::stop_reading,
+        arrivals::watch_drops,
+        arrivals::add_dropped,
+        arrivals::stop_reading,
+        entities::choose_definitions,
+        entities::reload_entities,
+        entities::retry_definitions,
+        entities::add_sample_entities,
+        entities::set_filled_arguments,
+        entities::entity_views,
+        entities::entity_tools,
+        entities::entity_records,
+        entities::record_history,
+        documents::choose_documents,
+        documents::document_pages,
+        documents::search_documents,
+        documents::document_text,
         undo::undo_change,
         undo::settle_changes,
         servers::read_pasted,

@@ -1,0 +1,35 @@
+//! The system's dialogs for choosing what to add. Each gives no paths if the person cancels.
+
+use std::path::PathBuf;
+
+use keylend_owner::Problem;
+use tauri::WebviewWindow;
+use tauri::async_runtime::spawn_blocking;
+use tauri_plugin_dialog::{DialogExt, FilePath};
+
+/// `kind` names the filter.
+pub async fn files(
+    window: &WebviewWindow,
+    title: &str,
+    kind: &str,
+    extensions: &[&str],
+) -> Result<Vec<PathBuf>, Problem> {
+    // GTK's filters mind the case, and tills write "SALES.CSV".
+    let capitals: Vec<String> = extensions.iter().map(|extension| extension.to_uppercase()).collect();
+    let both: Vec<&str> = extensions.iter().copied().chain(capitals.iter().map(String::as_str)).collect();
+    let dialog = window.dialog().file().set_parent(window).set_title(title).add_filter(kind, &both);
+    paths(spawn_blocking(|| dialog.blocking_pick_files()).await.map_err(Problem::failed)?.unwrap_or_default())
+}
+
+pub async fn folder(window: &WebviewWindow, title: &str) -> Result<Vec<PathBuf>, Problem> {
+    let mut dialog = window.dialog().file().set_parent(window).set_title(title);
+    // GTK would open at "Recent", where it accepts no typed folder.
+    if let Some(home) = std::env::home_dir().filter(|_| cfg!(target_os = "linux")) {
+        dialog = dialog.set_directory(home);
+    }
+    paths(spawn_blocking(|| dialog.blocking_pick_folder()).await.map_err(Problem::failed)?)
+}
+
+fn paths(chosen: impl IntoIterator<Item = FilePath>) -> Result<Vec<PathBuf>, Problem> {
+    chosen.into_iter().map(|file| file.into_path().map_err(Problem::failed)).collect()
+}
