@@ -2,14 +2,11 @@
 <script lang="ts">
   import type { Prompt } from "../bindings/Prompt";
   import OutsideText from "../shared/OutsideText.svelte";
-  import { counted } from "../shared/words";
+  import { counted, sizeIfLong } from "../shared/words";
 
   /** More than fill the window. The rest follow in batches, so that thousands don't hold it back. */
   const FIRST = 40;
   const BATCH = 400;
-  /** About what fits in a value's box. */
-  const MOST_LINES = 10;
-  const MOST_CHARACTERS = 400;
 
   const { prompt }: { prompt: Prompt } = $props();
 
@@ -23,13 +20,6 @@
     const timer = setTimeout(() => (drawn += BATCH), 50);
     return () => clearTimeout(timer);
   });
-
-  /** Scroll bars hide themselves, so a value that has more to it says so. */
-  function sizeIfLong(value: string): string | null {
-    const lines = value.split("\n").length;
-    if (lines > MOST_LINES) return counted(lines, "line");
-    return value.length > MOST_CHARACTERS ? counted(value.length, "character") : null;
-  }
 </script>
 
 <figure>

@@ -2,6 +2,7 @@
   import type { Prompt } from "../bindings/Prompt";
   import Icon from "../shared/Icon.svelte";
   import OutsideText from "../shared/OutsideText.svelte";
+  import { isReplaced } from "./wording";
 
   const { prompt }: { prompt: Prompt } = $props();
 
@@ -12,11 +13,21 @@
 <details bind:open>
   <summary class="inline small">Details <Icon name="chevron" size={14} /></summary>
   {#if open}
+    {#if prompt.record}
+      <p class="small muted">
+        This is what {prompt.asker} sent. Whatever it says about who is acting, their role or the time, Keylend fills those
+        in itself.
+      </p>
+    {/if}
     <dl class="card selectable">
       {#each [{ path: "Tool", value: prompt.tool }, ...prompt.arguments] as { path, value }, index (index)}
         <div>
           <dt class="muted"><OutsideText text={path} /></dt>
-          <dd class="code"><OutsideText text={value} /></dd>
+          {#if isReplaced(prompt, path)}
+            <dd><del class="code muted"><OutsideText text={value} /></del> Replaced by Keylend</dd>
+          {:else}
+            <dd class="code"><OutsideText text={value} /></dd>
+          {/if}
         </div>
       {/each}
     </dl>
@@ -29,6 +40,12 @@
   }
   summary {
     font-weight: 500;
+  }
+  p {
+    margin-bottom: 6px;
+  }
+  del {
+    display: block;
   }
   dl {
     overflow: hidden;

@@ -4,13 +4,14 @@
   import type { Sample } from "../bindings/Sample";
   import { Action } from "../shared/action.svelte";
   import { takeFocus } from "../shared/focus";
-  import { capitalised } from "../shared/words";
   import AllRows from "./AllRows.svelte";
   import Arguments from "./Arguments.svelte";
   import { Arming } from "./arming.svelte";
   import Details from "./Details.svelte";
   import Panel from "./Panel.svelte";
+  import RecordCard from "./RecordCard.svelte";
   import SampleRows from "./SampleRows.svelte";
+  import { approvalOf } from "./wording";
 
   /** Later tables start folded, so that the list of them can be taken in. */
   const UNFOLDED_SAMPLES = 2;
@@ -36,7 +37,7 @@
   let typed = $state("");
   const named = $derived(prompt.nameToType === null || typed.trim().toLowerCase() === prompt.nameToType.toLowerCase());
   const ready = $derived(arming.armed && named);
-  const label = $derived(`${prompt.verb === "make" ? "Make changes" : capitalised(prompt.verb)} once`);
+  const label = $derived(approvalOf(prompt));
 
   /** The number of the sample whose rows fill the window, and of the one that last did. */
   let browsing: number | null = $state(null);
@@ -82,6 +83,7 @@
     {/if}
   {/snippet}
 
+  {#if prompt.record}<RecordCard record={prompt.record} />{/if}
   {#each prompt.samples as sample, index (index)}
     {#if browsing === null}
       <SampleRows

@@ -23,6 +23,7 @@ export const PRACTICE: Prompt = {
       listed: 0,
     },
   ],
+  record: null,
   listing: null,
   nameToType: null,
   tool: "None: this is practice",

@@ -11,6 +11,10 @@
   import BinPage from "./data/BinPage.svelte";
   import DatabasePage from "./data/DatabasePage.svelte";
   import DataPage from "./data/DataPage.svelte";
+  import DocumentPage from "./documents/DocumentPage.svelte";
+  import DocumentsPage from "./documents/DocumentsPage.svelte";
+  import EntitiesPage from "./entities/EntitiesPage.svelte";
+  import RecordPage from "./entities/RecordPage.svelte";
   import FailurePage from "./FailurePage.svelte";
   import HistoryPage from "./history/HistoryPage.svelte";
   import ImportPage from "./import/ImportPage.svelte";
@@ -31,6 +35,8 @@
   const app = $derived("appId" in route ? model.app(route.appId) : undefined);
   const server = $derived("name" in route ? model.server(route.name) : undefined);
   const database = $derived("name" in route ? model.database(route.name) : undefined);
+  const entities = $derived("name" in route ? model.entities(route.name) : undefined);
+  const documents = $derived("name" in route ? model.documents(route.name) : undefined);
 </script>
 
 {#if failure}
@@ -67,6 +73,16 @@
         <DatabasePage source={database} />
       {:else if route.page === "sheets" && database}
         <SheetsPage source={database} next={route.next} back={route.back} />
+      {:else if route.page === "entities" && entities}
+        <EntitiesPage source={entities} resumed={route.browsing} />
+      {:else if route.page === "record" && entities}
+        <RecordPage source={entities} entity={route.entity} id={route.recordId} browsing={route.browsing} />
+      {:else if route.page === "documents" && documents}
+        <DocumentsPage source={documents} resumed={route.shelf} />
+      {:else if route.page === "manual"}
+        <DocumentsPage resumed={route.shelf} />
+      {:else if route.page === "document"}
+        <DocumentPage folder={route.folder} slug={route.slug} passage={route.passage} shelf={route.shelf} />
       {:else if route.page === "bin"}
         <BinPage />
       {:else if route.page === "data" || "name" in route}

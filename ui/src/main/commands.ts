@@ -11,7 +11,12 @@ import type { BinItem } from "../bindings/BinItem";
 import type { CheckReport } from "../bindings/CheckReport";
 import type { Choices } from "../bindings/Choices";
 import type { Correction } from "../bindings/Correction";
+import type { DocumentHit } from "../bindings/DocumentHit";
+import type { DocumentText } from "../bindings/DocumentText";
 import type { Drag } from "../bindings/Drag";
+import type { EntitiesView } from "../bindings/EntitiesView";
+import type { EntityView } from "../bindings/EntityView";
+import type { Filled } from "../bindings/Filled";
 import type { Granted } from "../bindings/Granted";
 import type { Headway } from "../bindings/Headway";
 import type { HistoryItem } from "../bindings/HistoryItem";
@@ -21,7 +26,11 @@ import type { Issued } from "../bindings/Issued";
 import type { Launch } from "../bindings/Launch";
 import type { NewServer } from "../bindings/NewServer";
 import type { Overview } from "../bindings/Overview";
+import type { PageList } from "../bindings/PageList";
 import type { PastedServer } from "../bindings/PastedServer";
+import type { RecordFilter } from "../bindings/RecordFilter";
+import type { RecordHistory } from "../bindings/RecordHistory";
+import type { RecordPage } from "../bindings/RecordPage";
 import type { Removed } from "../bindings/Removed";
 import type { RestoredBackup } from "../bindings/RestoredBackup";
 import type { ServerDetail } from "../bindings/ServerDetail";
@@ -76,6 +85,31 @@ export const owner = {
   correctSheet: (name: string, correction: Correction, onProgress: Channel<Headway>): Promise<SheetView[] | null> =>
     invoke("correct_sheet", { name, correction, onProgress }),
   stopReading: (id: number): Promise<void> => invoke("stop_reading", { id }),
+
+  chooseDefinitions: (replacing: string | null): Promise<Arrival[]> => invoke("choose_definitions", { replacing }),
+  reloadEntities: (name: string): Promise<Arrival[]> => invoke("reload_entities", { name }),
+  retryDefinitions: (): Promise<Arrival[]> => invoke("retry_definitions"),
+  addSampleEntities: (): Promise<EntitiesView> => invoke("add_sample_entities"),
+  setFilledArguments: (name: string, filled: Filled): Promise<EntitiesView> =>
+    invoke("set_filled_arguments", { name, filled }),
+  entityViews: (name: string): Promise<EntityView[]> => invoke("entity_views", { name }),
+  entityTools: (name: string): Promise<Record<string, string>> => invoke("entity_tools", { name }),
+  entityRecords: (name: string, filter: RecordFilter): Promise<RecordPage> =>
+    invoke("entity_records", { name, filter }),
+  recordHistory: (name: string, entity: string, id: string, before: number | null): Promise<RecordHistory> =>
+    invoke("record_history", { name, entity, id, before }),
+
+  chooseDocuments: (onProgress: Channel<Headway>): Promise<Arrival[]> => invoke("choose_documents", { onProgress }),
+  documentPages: (
+    name: string | null,
+    filter: string,
+    onlyTroubled: boolean,
+    onProgress: Channel<Headway>,
+  ): Promise<PageList | null> => invoke("document_pages", { name, filter, onlyTroubled, onProgress }),
+  searchDocuments: (name: string | null, query: string, onProgress: Channel<Headway>): Promise<DocumentHit[] | null> =>
+    invoke("search_documents", { name, query, onProgress }),
+  documentText: (name: string | null, slug: string, onProgress: Channel<Headway>): Promise<DocumentText | null> =>
+    invoke("document_text", { name, slug, onProgress }),
 
   readPasted: (text: string): Promise<PastedServer[]> => invoke("read_pasted", { text }),
   addServer: (server: NewServer): Promise<ServerView> => invoke("add_server", { server }),

@@ -2,6 +2,8 @@ import { SvelteSet } from "svelte/reactivity";
 import type { AccessView } from "../bindings/AccessView";
 import type { AppView } from "../bindings/AppView";
 import type { Choices } from "../bindings/Choices";
+import type { DocumentsView } from "../bindings/DocumentsView";
+import type { EntitiesView } from "../bindings/EntitiesView";
 import type { Granted } from "../bindings/Granted";
 import type { Hosted } from "../bindings/Hosted";
 import type { Issued } from "../bindings/Issued";
@@ -13,6 +15,8 @@ import { asProblem } from "../shared/action.svelte";
 import { listed } from "../shared/words";
 import { owner } from "./commands";
 import type { Draft } from "./connect/draft.svelte";
+import type { Shelf } from "./documents/looking.svelte";
+import type { Browsing } from "./entities/browsing.svelte";
 import { hasGrown, reaches } from "./status";
 
 /** Nothing announces that an AI app has quit, rewritten its settings or run out of time. */
@@ -28,6 +32,11 @@ export type Route =
   | { page: "server" | "server-settings" | "changes"; name: string }
   | { page: "database"; name: string }
   | { page: "sheets"; name: string; next: string[]; back?: Route }
+  | { page: "entities"; name: string; browsing?: Browsing }
+  | { page: "record"; name: string; entity: string; recordId: string; browsing: Browsing }
+  | { page: "documents"; name: string; shelf?: Shelf }
+  | { page: "manual"; shelf?: Shelf }
+  | { page: "document"; folder: string | null; slug: string; passage?: string; shelf: Shelf }
   | { page: "import"; appId: string }
   | { page: "hosted"; draft?: Draft }
   | { page: "hosted-token"; name: string; hosted: Hosted };
@@ -44,7 +53,16 @@ export interface News {
 class Model {
   /** Absent until the first load. */
   choices: Choices | null = $state.raw(null);
-  overview: Overview = $state.raw({ apps: [], accesses: [], sources: [], servers: [], account: null, paused: false });
+  overview: Overview = $state.raw({
+    apps: [],
+    accesses: [],
+    sources: [],
+    servers: [],
+    entities: [],
+    documents: [],
+    account: null,
+    paused: false,
+  });
   /** Why Keylend's own files can't be read. */
   failure: Problem | null = $state.raw(null);
   route: Route = $state.raw({ page: "apps" });
@@ -134,6 +152,20 @@ class Model {
 
   server(name: string): ServerView | undefined {
     return this.overview.servers.find((server) => server.name === name);
+  }
+
+  entities(name: string): EntitiesView | undefined {
+    return this.overview.entities.find((source) => source.name === name);
+  }
+
+  documents(name: string): DocumentsView | undefined {
+    return this.overview.documents.find((source) => source.name === name);
+  }
+
+  /** Every source but the account. */
+  get everySource(): { name: string; title: string }[] {
+    const { sources, servers, entities, documents } = this.overview;
+    return [...sources, ...servers, ...entities, ...documents];
   }
 
   app(id: string | null): AppView | undefined {

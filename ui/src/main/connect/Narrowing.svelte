@@ -28,7 +28,7 @@
     accountLock ? `${accountLock.kind}:${accountLock.id}` : (lock ?? "");
   const locked = $derived(keyOf(draft));
   const locks = $derived([
-    ...[...model.overview.sources, ...model.overview.servers]
+    ...model.everySource
       .filter(({ name }) => draft.sources.includes(name))
       .map(({ name, title }) => ({ title, lock: name, accountLock: null })),
     ...resources.map(({ kind, id, name }) => ({
@@ -38,6 +38,7 @@
     })),
   ]);
   const noun = $derived.by(() => {
+    if (draft.sharesEntities || draft.sharesDocuments) return "set of data";
     if (draft.sharesServer) return "database or server";
     const areSheets = draft.sources.length > 0 && draft.sources.every((name) => model.database(name)?.spreadsheet);
     return areSheets ? "spreadsheet" : "database";

@@ -14,6 +14,10 @@
     "data:read": "Also a server's tools that look",
     "data:write": "Also a server's other tools",
   };
+  const ON_ENTITIES: Partial<Record<Capability, string>> = {
+    "data:read": "Also records",
+    "data:write": "Also creating records and taking their steps",
+  };
   /** Custom's list opens below the fold, so picking it scrolls there. Arriving with it picked does not. */
   let picked = $state(false);
 
@@ -27,6 +31,24 @@
       : null;
   });
 
+  /** What the chosen pick would leave out of what is ticked, or lack. */
+  const caveat = $derived.by(() => {
+    if (draft.capabilities.includes("data:write") && readOnly) return readOnly;
+    if (draft.isHosted) return null;
+    if (draft.preset === "docs" && !draft.sharesDocuments && !draft.sharesAccount)
+      return "No folder of documents is ticked above, so it gets only Keylend's manual.";
+    return draft.sharesDocuments && !draft.capabilities.includes("docs:read")
+      ? "It can't read the documents that you ticked without “Read documentation”."
+      : null;
+  });
+
+  /** What else a capability covers, among the chosen data. */
+  function reachOf(capability: Capability): string | undefined {
+    if (capability === "docs:read" && draft.sharesDocuments) return "Your ticked documents, and Keylend's manual";
+    const more = [draft.sharesServer && ON_SERVERS[capability], draft.sharesEntities && ON_ENTITIES[capability]];
+    return more.filter(Boolean).join(". ") || undefined;
+  }
+
   function pick(preset: Draft["preset"]): void {
     picked = true;
     draft.pick(preset);
@@ -35,8 +57,7 @@
 
 <Group title="What it can do">
   {#each [...draft.presets, CUSTOM] as { preset, title, explanation } (preset)}
-    {const writes = $derived(draft.preset === preset && draft.capabilities.includes("data:write"))}
-    <Row label {title} detail={writes && readOnly ? `${explanation}\n${readOnly}` : explanation}>
+    <Row label {title} detail={draft.preset === preset && caveat ? `${explanation}\n${caveat}` : explanation}>
       {#snippet leading()}
         <input type="radio" name="preset" checked={draft.preset === preset} onchange={() => pick(preset)} />
       {/snippet}
@@ -52,7 +73,7 @@
   >
     <Group title="It can">
       {#each draft.offered as { capability, explanation, destructive } (capability)}
-        <Row label compact title={explanation} detail={draft.sharesServer ? ON_SERVERS[capability] : undefined}>
+        <Row label compact title={explanation} detail={reachOf(capability)}>
           {#snippet leading()}
             <input
               type="checkbox"

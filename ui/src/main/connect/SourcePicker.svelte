@@ -7,6 +7,8 @@
   import { owner } from "../commands";
   import { describe, SAMPLE } from "../data/describe";
   import HostedDialog from "../data/HostedDialog.svelte";
+  import { folderOf } from "../documents/describe";
+  import EntitiesChoice from "../entities/EntitiesChoice.svelte";
   import { model } from "../model.svelte";
   import Glyph from "../parts/Glyph.svelte";
   import Group from "../parts/Group.svelte";
@@ -21,7 +23,7 @@
 
   const { draft, action }: { draft: Draft; action: Action } = $props();
 
-  const { sources, servers, account } = $derived(model.overview);
+  const { sources, servers, entities, documents, account } = $derived(model.overview);
   const sample = $derived(sources.find((source) => source.origin === "sample"));
   let signingIn = $state(false);
   let addingHosted = $state(false);
@@ -69,6 +71,18 @@
   {@render choice(sample)}
   {#each sources.filter((source) => source !== sample) as source (source.name)}{@render choice(source)}{/each}
   {#each servers as server (server.name)}<ServerChoice {server} {draft} />{/each}
+  {#each entities as source (source.name)}<EntitiesChoice {source} {draft} />{/each}
+  {#each documents as source (source.name)}
+    <Row label compact title={source.title} detail={folderOf(source)}>
+      {#snippet leading()}
+        <input
+          type="checkbox"
+          checked={draft.sources.includes(source.name)}
+          onchange={(event) => draft.share(source.name, event.currentTarget.checked)}
+        />
+      {/snippet}
+    </Row>
+  {/each}
   {#if account}
     <Row label compact title="prorm account" detail="At {hostOf(account)}">
       {#snippet leading()}
@@ -91,6 +105,7 @@
     </button>
     <button class="quiet" onclick={() => (addingHosted = true)}><Icon name="plus" />Add PostgreSQL or MySQL…</button>
     <button class="quiet" onclick={addServer}><Icon name="plus" />Add a server</button>
+    <button class="quiet" onclick={() => intake.chooseDocuments()}><Icon name="plus" />Add documents…</button>
     {#if !account}
       <button class="quiet" onclick={() => (signingIn = true)}><Icon name="plus" />Add prorm account…</button>
     {/if}

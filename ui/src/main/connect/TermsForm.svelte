@@ -4,6 +4,7 @@
   import { daysOf } from "../dates";
   import Group from "../parts/Group.svelte";
   import Row from "../parts/Row.svelte";
+  import Segments from "../parts/Segments.svelte";
   import type { Draft } from "./draft.svelte";
   import Narrowing from "./Narrowing.svelte";
   import PowersPicker from "./PowersPicker.svelte";
@@ -43,11 +44,11 @@
 
 <Group>
   <Row title="Access ends after">
-    <span class="segments" role="radiogroup" aria-label="Access ends after">
-      {#each offered as days (days)}
-        <label><input type="radio" name="days" value={days} bind:group={draft.days} />{daysOf(days)}</label>
-      {/each}
-    </span>
+    <Segments
+      label="Access ends after"
+      options={offered.map((days) => ({ value: days, title: daysOf(days) }))}
+      bind:chosen={draft.days}
+    />
   </Row>
 </Group>
 
@@ -55,35 +56,5 @@
   .only {
     padding: 6px 9px;
     font-weight: 500;
-  }
-  .segments {
-    display: flex;
-    border-radius: 8px;
-    background: var(--selected);
-  }
-  label {
-    position: relative;
-    padding: 4px 14px;
-    border: 2px solid transparent;
-    border-radius: 8px;
-    background-clip: padding-box;
-    font-size: 13px;
-    font-weight: 500;
-  }
-  label:has(:checked) {
-    background-color: var(--accent-fill);
-    color: #ffffff;
-  }
-  label:has(:focus-visible) {
-    outline: 2px solid var(--accent);
-  }
-  @media not (forced-colors: active) {
-    label input[type="radio"] {
-      position: absolute;
-      inset: 0;
-      width: 100%;
-      height: 100%;
-      opacity: 0;
-    }
   }
 </style>

@@ -59,6 +59,14 @@ export class Draft {
     return this.sources.some((name) => model.server(name));
   }
 
+  get sharesEntities(): boolean {
+    return this.sources.some((name) => model.entities(name));
+  }
+
+  get sharesDocuments(): boolean {
+    return this.sources.some((name) => model.documents(name));
+  }
+
   get presets(): PresetChoice[] {
     const unsafe = this.choices.capabilities.filter((choice) => this.isHosted && choice.destructive);
     return this.choices.presets.filter((preset) => !unsafe.some((one) => preset.capabilities.includes(one.capability)));
@@ -67,10 +75,13 @@ export class Draft {
   /** What Custom lists: only what would have some effect on the chosen data. */
   get offered(): CapabilityChoice[] {
     const held = (this.sharesAccount && model.overview.account?.capabilities) || [];
-    const hasDatabases = !this.sharesAccount || this.sources.length > 1;
+    const hasDatabases = !this.sharesAccount || this.sources.some((name) => name !== ACCOUNT && !model.documents(name));
     return this.choices.capabilities.filter(
       ({ capability, local, destructive }) =>
-        ((local && hasDatabases) || held.includes(capability)) && !(this.isHosted && destructive),
+        ((local && hasDatabases) ||
+          held.includes(capability) ||
+          (capability === "docs:read" && this.sharesDocuments)) &&
+        !(this.isHosted && destructive),
     );
   }
 

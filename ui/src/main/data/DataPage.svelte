@@ -5,7 +5,10 @@
   import { ACCOUNT, hostOf } from "../account/describe";
   import SignIn from "../account/SignIn.svelte";
   import { owner } from "../commands";
+  import { folderOf, MANUAL } from "../documents/describe";
+  import { recordsOf } from "../entities/describe";
   import { model } from "../model.svelte";
+  import Glyph from "../parts/Glyph.svelte";
   import Group from "../parts/Group.svelte";
   import Notice from "../parts/Notice.svelte";
   import Page from "../parts/Page.svelte";
@@ -18,10 +21,11 @@
   import { watchBin } from "./bin.svelte";
   import { describe, pauseOf } from "./describe";
   import HostedDialog from "./HostedDialog.svelte";
+  import MoreKinds from "./MoreKinds.svelte";
 
   const action = new Action();
-  const { sources, servers, account } = $derived(model.overview);
-  const hasData = $derived(sources.length + servers.length > 0 || account !== null);
+  const { sources, servers, entities, documents, account } = $derived(model.overview);
+  const hasData = $derived(model.everySource.length > 0 || account !== null);
   const bin = watchBin();
   let addingHosted = $state(false);
   let signingIn = $state(false);
@@ -74,6 +78,20 @@
           <button aria-label="Manage {title}" onclick={() => model.go({ page: "server", name })}>Manage</button>
         </Row>
       {/each}
+      {#each entities as source (source.name)}
+        {const { name, title, outdated } = $derived(source)}
+        <Row {title} detail="{recordsOf(source)}. {outdated ? 'Its file has changed. ' : ''}{model.sharing(name)}.">
+          {#snippet leading()}<Tile icon="steps" />{/snippet}
+          <button aria-label="Manage {title}" onclick={() => model.go({ page: "entities", name })}>Manage</button>
+        </Row>
+      {/each}
+      {#each documents as source (source.name)}
+        {const { name, title, missing } = $derived(source)}
+        <Row {title} detail="{folderOf(source)}. {model.sharing(name)}.">
+          {#snippet leading()}<Tile icon={missing ? "alert" : "page"} />{/snippet}
+          <button aria-label="Manage {title}" onclick={() => model.go({ page: "documents", name })}>Manage</button>
+        </Row>
+      {/each}
       {#if account}
         <Row title="prorm account" detail="At {hostOf(account)}. {model.sharing(ACCOUNT)}.">
           {#snippet leading()}<Tile icon="cloud" />{/snippet}
@@ -82,12 +100,19 @@
       {/if}
     </Group>
   {/if}
+  <MoreKinds {action} />
   <div class="others">
     {#if !sources.some((source) => source.origin === "sample")}
       <button disabled={action.busy} onclick={() => add(owner.addSample)}>Add the sample shop</button>
     {/if}
     {#if !account}<button onclick={() => (signingIn = true)}>Add prorm account…</button>{/if}
   </div>
+  <Group>
+    <Row compact title={MANUAL} detail="Built in, for you and your AI apps">
+      {#snippet leading()}<Glyph icon="book" tone="neutral" />{/snippet}
+      <button aria-label="Read {MANUAL}" onclick={() => model.go({ page: "manual" })}>Read</button>
+    </Row>
+  </Group>
   {#snippet footer()}
     <button onclick={() => adding.open()}>Add a server</button>
     <button onclick={() => (addingHosted = true)}>Add PostgreSQL or MySQL…</button>

@@ -1,4 +1,4 @@
-<!-- @component Which AI apps reach a server or a spreadsheet, and the offer to share it with the others. -->
+<!-- @component Which AI apps reach a source, and the offer to share it with the others. -->
 <script lang="ts">
   import type { AccessView } from "../../bindings/AccessView";
   import type { Action } from "../../shared/action.svelte";
@@ -13,13 +13,16 @@
   const { name, action, readOnly = false }: { name: string; action: Action; readOnly?: boolean } = $props();
 
   const limit = $derived(new TokenLimit(action));
+  const isDocuments = $derived(model.documents(name) !== undefined);
   const accesses = $derived(model.overview.accesses.filter(({ holder }) => holder.kind !== "process"));
 
   /** What it could do with it, if anything. */
   function powersOf({ terms: { capabilities } }: AccessView): string | null {
+    if (isDocuments) return capabilities.includes("docs:read") ? "search and read them" : null;
     const reads = capabilities.includes("data:read");
     if (readOnly || !capabilities.includes("data:write")) return reads ? "only look" : null;
-    return `${reads ? "look and add" : "add"}, and ask you to let it change or delete`;
+    const asks = model.entities(name) ? "take a step that needs a person" : "change or delete";
+    return `${reads ? "look and add" : "add"}, and ask you to let it ${asks}`;
   }
 
   function canShare(access: AccessView): boolean {
@@ -29,7 +32,7 @@
 
   function standingOf(access: AccessView): string {
     const powers = powersOf(access);
-    if (powers === null) return "Its access doesn't let it use any data.";
+    if (powers === null) return `Its access doesn't let it ${isDocuments ? "read documents" : "use any data"}.`;
     if (canShare(access)) return `Not shared. It could ${powers}.`;
     if (!reaches(access, name)) return "Not shared. Its access is locked to something else.";
     const reload = model.awaitingRestart.has(access.id) ? `\nIt has yet to see this. ${model.toReload(access)}` : "";

@@ -10,6 +10,7 @@
     state: "One of Keylend's files needs attention",
     sign_in: "You need to sign in",
     changed_since: "Nothing was changed",
+    defects: "The definition has problems",
     failed: "That didn't work",
   };
 </script>

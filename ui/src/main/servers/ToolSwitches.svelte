@@ -1,16 +1,23 @@
-<!-- @component Switching a server's tools off for one access. A dialog, so that a long list doesn't bury the form. -->
+<!-- @component Switching a source's tools off for one access. A dialog, so that a long list doesn't bury the form. -->
 <script lang="ts">
   import { untrack } from "svelte";
   import { SvelteSet } from "svelte/reactivity";
   import type { ServerTool } from "../../bindings/ServerTool";
-  import type { ServerView } from "../../bindings/ServerView";
+  import type { ToolKind } from "../../bindings/ToolKind";
   import type { Draft } from "../connect/draft.svelte";
   import Dialog from "../parts/Dialog.svelte";
   import { KINDS } from "./describe";
   import ToolList from "./ToolList.svelte";
 
-  const { server, tools, draft, close }: { server: ServerView; tools: ServerTool[]; draft: Draft; close: () => void } =
-    $props();
+  interface Props {
+    title: string;
+    tools: ServerTool[];
+    /** What a kind means here, where that is not what it means for a server. */
+    meanings?: Partial<Record<ToolKind, string>>;
+    draft: Draft;
+    close: () => void;
+  }
+  const { title, tools, meanings = {}, draft, close }: Props = $props();
 
   const off = new SvelteSet(untrack(() => draft.switchedOff));
 
@@ -28,7 +35,7 @@
 </script>
 
 <Dialog
-  title="Tools of {server.title}"
+  title="Tools of {title}"
   detail="{draft.name.trim() || 'The AI app'} can neither see nor use a tool that is switched off."
   submit={keep}
   {close}
@@ -38,7 +45,7 @@
       {const allOff = $derived(ofKind.every(({ listedName }) => off.has(listedName)))}
       {const label = $derived(allOff ? "Switch all on" : "Switch all off")}
       {draft.capabilities.includes(KINDS[kind].needs)
-        ? KINDS[kind].meaning
+        ? (meanings[kind] ?? KINDS[kind].meaning)
         : `Hidden anyway, since it may not ${kind === "looks" ? "read" : "write"}.`}
       <button
         type="button"

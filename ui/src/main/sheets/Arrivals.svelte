@@ -2,6 +2,7 @@
 <script lang="ts">
   import { onMount } from "svelte";
   import Icon from "../../shared/Icon.svelte";
+  import DefectsDialog from "../entities/DefectsDialog.svelte";
   import Dialog from "../parts/Dialog.svelte";
   import Notice from "../parts/Notice.svelte";
   import { intake } from "./intake.svelte";
@@ -9,14 +10,14 @@
 
   onMount(() => intake.start());
 
-  const { refusals, jobs } = $derived(intake);
+  const { refusals, unloaded, jobs } = $derived(intake);
 </script>
 
 {#if intake.isDragging}
   <div class="hint" role="status">
     <Icon name="sheet" size={48} />
     <strong>Drop to add to Keylend</strong>
-    <p>Excel or CSV files, or a folder of them. They stay where they are.</p>
+    <p>Spreadsheets, a folder of documents, or definition files. They stay where they are.</p>
   </div>
 {/if}
 
@@ -33,6 +34,8 @@
   >
     {#each refusals as refusal, index (index)}<Notice tone="caution" urgent title={refusal} />{/each}
   </Dialog>
+{:else if unloaded}
+  <DefectsDialog {...unloaded} retry={() => intake.retry()} close={() => (intake.unloaded = null)} />
 {/if}
 
 <style>

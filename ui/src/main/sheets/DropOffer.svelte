@@ -32,7 +32,7 @@
   }
   .roomy {
     flex-direction: column;
-    padding-block: 56px;
+    padding-block: 20px;
     text-align: center;
   }
   .roomy h2 {

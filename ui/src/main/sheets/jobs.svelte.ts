@@ -5,7 +5,7 @@ import { owner } from "../commands";
 /** Most files are read sooner, and progress would only flicker. */
 const QUIET_MS = 250;
 
-/** Readings of spreadsheets, one after another. */
+/** Readings of files, one after another. */
 export class Jobs {
   /** Present once the current one has been going for a moment. */
   headway: Headway | null = $state.raw(null);
