@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use keylend_databases::AddError;
 use keylend_databases::library::{place_for, shareable};
+use keylend_entities::library::LoadError;
 use keylend_entities::{EntityView, Mount, RecordFilter, RecordHistory, RecordPage, library};
 use keylend_policy::text::reveal;
 use keylend_policy::{Verb, checked_name};
@@ -161,7 +162,21 @@ impl Owner {
             let now = records.sources()?.into_iter().find(|now| now.id == source.id);
             let now = now.ok_or_else(|| Problem::invalid(format!("“{}” has been removed.", source.name)))?;
             let (files, filled) = change(record_of(&now)?);
-            let record = library::settle(self.state.home(), records, Some(&now), files, filled)?;
+            let record =
+                library::settle(self.state.home(), records, Some(&now), files, filled).map_err(
+                    |error| match error {
+                        // The name was right when it was given, so it is the definition that has changed.
+                        LoadError::UnknownArgument(name)
+                            if now.entities().is_some_and(|record| record.filled.has(&name)) =>
+                        {
+                            Problem::invalid(format!(
+                                "Keylend fills in “{name}”, but no operation has that argument now. \
+                     Put it back, or first stop filling it in, under Settings › Advanced on the source's page."
+                            ))
+                        }
+                        error => error.into(),
+                    },
+                )?;
             let changed = SourceRecord { kind: SourceKind::Entities(record.into()), ..now };
             records.add_source(&changed)?;
             Ok::<_, Problem>(changed)
