@@ -100,7 +100,7 @@
       {/if}
     </Group>
   {/if}
-  <MoreKinds {action} />
+  <MoreKinds {action} {hasData} />
   <div class="others">
     {#if !sources.some((source) => source.origin === "sample")}
       <button disabled={action.busy} onclick={() => add(owner.addSample)}>Add the sample shop</button>

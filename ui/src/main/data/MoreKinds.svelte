@@ -8,7 +8,7 @@
   import Row from "../parts/Row.svelte";
   import { intake } from "../sheets/intake.svelte";
 
-  const { action }: { action: Action } = $props();
+  const { action, hasData }: { action: Action; hasData: boolean } = $props();
 
   const hasSample = $derived(model.overview.entities.some(({ files }) => files.length === 0));
 
@@ -18,7 +18,7 @@
   }
 </script>
 
-<Group>
+<Group title={hasData ? "Add more" : undefined}>
   <Row title="Documents" detail="A folder of notes, as Markdown or text files.">
     {#snippet leading()}<Glyph icon="page" />{/snippet}
     <button onclick={() => intake.chooseDocuments()}>Add documents…</button>

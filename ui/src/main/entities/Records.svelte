@@ -109,7 +109,9 @@
   input {
     flex: 1;
   }
+  /* A scroll bar lies over the bottom edge, and would take clicks that are meant for the last record. */
   .card {
+    padding-bottom: 12px;
     overflow-x: auto;
   }
   table {
