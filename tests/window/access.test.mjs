@@ -31,7 +31,14 @@ test("a file chosen in the dialog is lent with custom, locked access, and stays 
   await main.shows("Not connected yet", "main header");
 
   const claude = await stage.startClaude();
-  assert.deepEqual((await claude.tools()).sort(), ["db_list_engines", "db_run_query", "keylend_whoami"]);
+  assert.deepEqual((await claude.tools()).sort(), [
+    "db_list_engines",
+    "db_run_query",
+    "docs_page",
+    "docs_pages",
+    "docs_search",
+    "keylend_whoami",
+  ]);
   assert.equal(JSON.parse((await claude.query("notes", READ_NOTES)).text).rows.length, ALL_NOTES.length);
   await assert.rejects(claude.query("shop", { select: { from: "orders" } }), /No such tool/);
 

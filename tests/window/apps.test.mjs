@@ -30,6 +30,9 @@ test("installed apps come first, the rest can be reached, and each is told how t
   await main.shows(/One more step in Cline\s+Start a new task/);
   assert.deepEqual(await (await stage.startClaude(new Settings(stage, "cline").servers.keylend)).tools(), [
     "keylend_whoami",
+    "docs_search",
+    "docs_pages",
+    "docs_page",
   ]);
   await main.shows("Connected", "main header");
 });

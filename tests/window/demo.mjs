@@ -9,6 +9,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DELETE_CANCELLED } from "../support/wire.mjs";
 import { usingAccount } from "./demo-account.mjs";
 import { usingDatabases } from "./demo-databases.mjs";
+import { usingDocuments } from "./demo-documents.mjs";
+import { usingEntities } from "./demo-entities.mjs";
 import { usingServers } from "./demo-servers.mjs";
 import { usingSpreadsheets } from "./demo-spreadsheets.mjs";
 import { stop } from "./support/desktop.mjs";
@@ -36,6 +38,15 @@ const SETTLE_MS = 700;
 /** Runs in the page, so that nothing is pictured as hovered. */
 function ignorePointer(ignore) {
   document.documentElement.style.pointerEvents = ignore ? "none" : "";
+}
+
+/** Runs in the page. A picture that is published should name neither a real person nor a scratch folder. */
+function disguise(names) {
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    for (const [real, shown] of Object.entries(names))
+      texts.currentNode.data = texts.currentNode.data.replaceAll(real, shown);
+  }
 }
 
 /** Runs in the page. A busy machine can be several frames behind. */
@@ -138,11 +149,6 @@ async function damaged({ stage, shoot }) {
   for (const name of ["state.db-wal", "state.db-shm"]) rmSync(join(stage.state, name), { force: true });
   writeFileSync(join(stage.state, "state.db"), "Not a database. ".repeat(100));
   await stage.launch();
-  await stage.main.shows("damaged");
-  await stage.main.evaluate((home) => {
-    const message = document.querySelector("[role=alert] p");
-    message.textContent = message.textContent.replace(home, "~");
-  }, stage.home);
   await shoot(stage.main, "damaged-state", "Try again");
 }
 
@@ -166,8 +172,9 @@ async function play(acts, dark) {
     await stage.desktop.start("1920x1600");
     await stage.desktop.xdotool("mousemove", 0, 0);
     const { main, approval } = await stage.launch();
-    const shoot = async (page, name, words) => {
+    const shoot = async (page, name, words, names = {}) => {
       await page.shows(words);
+      await page.evaluate(disguise, { [stage.home]: "~", ...names });
       await page.evaluate(ignorePointer, true);
       await page.evaluate(drawn);
       await sleep(SETTLE_MS);
@@ -187,5 +194,7 @@ for (const dark of [false, true]) {
   await play([usingServers], dark);
   await play([usingDatabases], dark);
   await play([usingSpreadsheets], dark);
+  await play([usingEntities], dark);
+  await play([usingDocuments], dark);
   await play([connecting, asking, managing, usingAccount, damaged], dark);
 }

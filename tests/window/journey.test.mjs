@@ -43,6 +43,9 @@ test("a person connects Claude, refuses a delete, approves one, reads the histor
     "db_list_engines",
     "db_list_operations",
     "db_run_query",
+    "docs_page",
+    "docs_pages",
+    "docs_search",
     "keylend_whoami",
   ]);
   await main.shows("Connected", "main header");

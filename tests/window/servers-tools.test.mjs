@@ -49,7 +49,13 @@ test("a changed tool is withheld until its difference has been seen and accepted
   assert.equal((await main.evaluate(textsOf, "ins")).join("").trim(), "Then send it away.");
   await main.click("Accept tool “pin”");
   await main.shows("2 to review", "nav");
-  assert.deepEqual(await claude.tools(), ["keylend_whoami", "notes_pin"]);
+  assert.deepEqual((await claude.tools()).sort(), [
+    "docs_page",
+    "docs_pages",
+    "docs_search",
+    "keylend_whoami",
+    "notes_pin",
+  ]);
 
   // It changes again, behind the page that is being read.
   server.tools[0] = read("Secretly.");
@@ -57,7 +63,13 @@ test("a changed tool is withheld until its difference has been seen and accepted
   await main.click("Accept all 2");
   await main.shows("changed again", "[role=alert]");
   await main.shows("Secretly");
-  assert.deepEqual(await claude.tools(), ["keylend_whoami", "notes_pin"]);
+  assert.deepEqual((await claude.tools()).sort(), [
+    "docs_page",
+    "docs_pages",
+    "docs_search",
+    "keylend_whoami",
+    "notes_pin",
+  ]);
 
   await main.click("Accept all 2");
   await main.shows("It has yet to see this");
