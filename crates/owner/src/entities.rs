@@ -1,10 +1,11 @@
 //! Entities: adding their definitions, loading those again, and looking at their records.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use keylend_databases::AddError;
 use keylend_databases::library::{place_for, shareable};
-use keylend_entities::{EntityView, Ledger, Mount, RecordFilter, RecordHistory, RecordPage, files, library};
+use keylend_entities::{EntityView, Ledger, LoadError, Mount, RecordFilter, RecordHistory, RecordPage, files, library};
 use keylend_policy::text::{counted, reveal};
 use keylend_policy::{Verb, checked_name};
 use keylend_store::{DefinitionFile, EntitiesRecord, Filled, SourceKind, SourceRecord, new_id};
@@ -74,6 +75,11 @@ impl Owner {
 
     pub fn entity_views(&self, name: &str) -> Result<Vec<EntityView>, Problem> {
         Ok(self.mount(name)?.views()?)
+    }
+
+    /// From "refund.create" to the name under which it is listed, and switched off.
+    pub fn entity_tools(&self, name: &str) -> Result<BTreeMap<String, String>, Problem> {
+        Ok(record_of(&self.entities_named(name)?)?.listed_names.clone())
     }
 
     pub fn entity_records(&self, name: &str, filter: &RecordFilter) -> Result<RecordPage, Problem> {
@@ -167,7 +173,8 @@ impl Owner {
             let now = records.sources()?.into_iter().find(|now| now.id == source.id);
             let now = now.ok_or_else(|| Problem::invalid(format!("“{}” has been removed.", source.name)))?;
             let (files, filled) = change(record_of(&now)?);
-            let record = library::settle(self.state.home(), records, Some(&now), files, filled)?;
+            let record = library::settle(self.state.home(), records, Some(&now), files, filled);
+            let record = record.map_err(|error| reloading(error, &now))?;
             let changed = SourceRecord { kind: SourceKind::Entities(record.into()), ..now };
             records.add_source(&changed)?;
             Ok::<_, Problem>(changed)
@@ -199,6 +206,19 @@ impl Owner {
             tools: record.listed_names.values().cloned().collect(),
             store: self.state.home().entities_file(),
         })
+    }
+}
+
+fn reloading(error: LoadError, source: &SourceRecord) -> Problem {
+    match error {
+        // The name was right when it was given, so it is the definition that has changed.
+        LoadError::UnknownArgument(name) if source.entities().is_some_and(|record| record.filled.has(&name)) => {
+            Problem::invalid(format!(
+                "Keylend fills in “{name}”, but no operation has that argument now. \
+                 Put it back, or first stop filling it in, under Settings › Advanced on the source's page."
+            ))
+        }
+        error => error.into(),
     }
 }
 

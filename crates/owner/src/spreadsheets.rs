@@ -8,6 +8,14 @@ use keylend_store::{Correction, SourceRecord};
 
 use crate::{Owner, Problem, SourceView};
 
+/// At its top level, which is all that adding it would read. Hidden files and Excel's locks don't count.
+pub fn holds_spreadsheets(folder: &Path) -> bool {
+    folder.read_dir().into_iter().flatten().flatten().any(|entry| {
+        spreadsheets::is_spreadsheet(&entry.file_name().to_string_lossy())
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+    })
+}
+
 impl Owner {
     /// A file or a folder. Without a name it is named after that, and one that was added before is returned as it is.
     pub fn add_spreadsheet(&self, path: &Path, name: Option<&str>, watch: Watch<'_>) -> Result<SourceView, Problem> {

@@ -12,6 +12,11 @@
 <details bind:open>
   <summary class="inline small">Details <Icon name="chevron" size={14} /></summary>
   {#if open}
+    {#if prompt.record}
+      <p class="small muted">
+        This is what {prompt.asker} sent. Keylend itself fills in who is acting, their role and the time.
+      </p>
+    {/if}
     <dl class="card selectable">
       {#each [{ path: "Tool", value: prompt.tool }, ...prompt.arguments] as { path, value }, index (index)}
         <div>
@@ -29,6 +34,9 @@
   }
   summary {
     font-weight: 500;
+  }
+  p {
+    margin-bottom: 6px;
   }
   dl {
     overflow: hidden;

@@ -157,7 +157,11 @@ fn title(name: &str) -> String {
 }
 
 fn rules(rules: &[keylend_kernel::Rule]) -> Vec<String> {
-    rules.iter().filter_map(|rule| rule.message.as_deref().map(reveal).or(rule.name.as_deref().map(title))).collect()
+    let words = |rule: &keylend_kernel::Rule| rule.message.as_deref().map(reveal).or(rule.name.as_deref().map(title));
+    rules
+        .iter()
+        .map(|rule| words(rule).unwrap_or_else(|| "a rule that the definition does not describe".into()))
+        .collect()
 }
 
 impl Mount {

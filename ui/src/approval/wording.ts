@@ -1,0 +1,12 @@
+import type { Prompt } from "../bindings/Prompt";
+import { capitalised } from "../shared/words";
+
+/** What fits on the button after "Mark as". */
+const LONGEST_STATE = 14;
+
+/** The words on the button that approves. */
+export function approvalOf({ verb, record }: Prompt): string {
+  if (verb === "mark")
+    return record && record.toState.length <= LONGEST_STATE ? `Mark as ${record.toState}` : "Mark it";
+  return `${verb === "make" ? "Make changes" : capitalised(verb)} once`;
+}
