@@ -2,7 +2,6 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { sql } from "../support/programs.mjs";
 import { chooseDefinition, REFUND, refundsOf } from "./support/entities.mjs";
@@ -12,8 +11,7 @@ import { Stage } from "./support/stage.mjs";
 
 /** What is on disk, read without Keylend. */
 function commitsOf({ state }) {
-  const store = readdirSync(join(state, "entities")).find((name) => name.endsWith(".db"));
-  return sql(join(state, "entities", store), "SELECT by_person, recording, decision FROM commits ORDER BY rowid").map(
+  return sql(join(state, "entities.db"), "SELECT by_person, recording, decision FROM commits ORDER BY rowid").map(
     (row) => ({ byPerson: row.by_person === 1, ...JSON.parse(row.recording), ...JSON.parse(row.decision) }),
   );
 }
