@@ -70,7 +70,9 @@ impl Rig {
         let call = Call::new(tool.into(), arguments, CancellationToken::new());
         let reply = self.gate.call(&Principal { token_id: "t".into(), is_test: false }, call).await;
         // A read lets go of its file in a task of its own, which a test that blocks would keep from running.
-        tokio::task::yield_now().await;
+        for _ in 0..3 {
+            tokio::task::yield_now().await;
+        }
         let reply: Value = serde_json::from_str(&reply.map_err(|hidden| hidden.to_string())?.into_json()).unwrap();
         let text = reply["content"][0]["text"].as_str().unwrap();
         if reply["isError"] == true { Err(text.into()) } else { Ok(serde_json::from_str(text).unwrap()) }

@@ -89,7 +89,9 @@ impl Rig {
         let call = Call::new(tool.into(), Some(arguments.into()), cancel);
         let reply = self.gate.call(&Principal { token_id: "t".into(), is_test: false }, call).await.unwrap();
         // A read lets go of its file in a task of its own, which a test that blocks would keep from running.
-        tokio::task::yield_now().await;
+        for _ in 0..3 {
+            tokio::task::yield_now().await;
+        }
         reply.complaint().map_or_else(|| Ok(reply.words()), Err)
     }
 

@@ -90,7 +90,9 @@ impl Rig {
     pub async fn send(&self, call: Call) -> Result<Value, String> {
         let reply = self.gate.call(&principal(), call).await.map_err(|hidden| hidden.to_string())?;
         // A read lets go of its file in a task of its own, which a test that blocks would keep from running.
-        tokio::task::yield_now().await;
+        for _ in 0..3 {
+            tokio::task::yield_now().await;
+        }
         assert!(!reply.words().contains(self.folder.path().to_str().unwrap()), "a path got out: {}", reply.words());
         reply.complaint().map_or_else(|| Ok(serde_json::from_str(&reply.words()).unwrap()), Err)
     }
