@@ -1,4 +1,4 @@
-//! The system's dialogs for choosing what to add. Each gives no paths if the person cancels.
+//! The system's dialogs for choosing files. Each gives no paths if the person cancels.
 
 use std::path::PathBuf;
 
@@ -28,6 +28,14 @@ pub async fn folder(window: &WebviewWindow, title: &str) -> Result<Vec<PathBuf>,
         dialog = dialog.set_directory(home);
     }
     paths(spawn_blocking(|| dialog.blocking_pick_folder()).await.map_err(Problem::failed)?)
+}
+
+pub async fn new_file(window: &WebviewWindow, title: &str, name: &str) -> Result<Vec<PathBuf>, Problem> {
+    let mut dialog = window.dialog().file().set_parent(window).set_title(title).set_file_name(name);
+    if let Some(home) = std::env::home_dir() {
+        dialog = dialog.set_directory(home);
+    }
+    paths(spawn_blocking(|| dialog.blocking_save_file()).await.map_err(Problem::failed)?)
 }
 
 fn paths(chosen: impl IntoIterator<Item = FilePath>) -> Result<Vec<PathBuf>, Problem> {

@@ -1,4 +1,4 @@
-//! Erasing old undo records, and settling changes that were cut short. This runs with the window closed too.
+//! Erasing old undo records and History, and settling changes that were cut short. This runs with the window closed too.
 
 use std::time::Duration;
 
@@ -14,6 +14,9 @@ pub fn keep_settling(app: AppHandle) {
         loop {
             if let Err(problem) = app.state::<Backend>().call(|owner| owner.settle_changes()).await {
                 tracing::debug!(%problem, "undo records were not settled");
+            }
+            if let Err(problem) = app.state::<Backend>().call(|owner| owner.tend_history()).await {
+                tracing::debug!(%problem, "History was not tended");
             }
             app.state::<Watcher>().announce();
             tokio::time::sleep(INTERVAL).await;

@@ -42,6 +42,11 @@ pub(crate) fn save_display(home: &Home) -> io::Result<()> {
     file.persist(saved_at(home)).map(drop).map_err(|failure| failure.error)
 }
 
+/// Whether the desktop app could be started on any display, were it closed.
+pub fn has_display(home: &Home) -> bool {
+    !displays(home).is_empty()
+}
+
 /// Those worth trying, the likeliest first. The saved one may date from before the person last signed in.
 pub(crate) fn displays(home: &Home) -> Vec<Display> {
     let saved = fs::read(saved_at(home)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());

@@ -10,4 +10,5 @@ mod window;
 
 pub use desk::{AnswerError, Desk, DeskError, Request};
 pub use keylend_gate::{Decision, Prompt};
+pub use launch::has_display;
 pub use window::Window;

@@ -79,6 +79,21 @@ pub fn disconnect(owner: &Owner, app: App, output: Output) -> Result {
     output.show(&json!({"removed": removed}), &(words + account::owed(owner)? + &reminder))
 }
 
+pub fn disconnect_everything(owner: &Owner, yes: bool, output: Output) -> Result {
+    let what = "every AI app, and remove the data whose secrets are in the keychain";
+    clients::confirm_for_good(("disconnect", "disconnected"), what, yes)?;
+    let departure = owner.disconnect_everything()?;
+    let lines = departure
+        .done
+        .iter()
+        .map(|done| format!("✓ {done}"))
+        .chain(departure.left.iter().map(|left| format!("✗ {left}")));
+    let ending =
+        if departure.left.is_empty() { "Nothing is connected to Keylend." } else { "Run this again to finish." };
+    output.show(&departure, &Vec::from_iter(lines.chain([ending.into()])).join("\n"))?;
+    Ok(if departure.left.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
 pub fn check(owner: &Owner, app: App, output: Output) -> Result {
     let report = block_on(owner.check(&app.id, app.config))??;
     let line = |step: &CheckStep| format!("{} {}: {}", if step.ok { '✓' } else { '✗' }, step.title, step.detail);

@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use keylend_policy::Capabilities;
 
 use crate::entities::{EntitiesCommand, FilledOptions};
+use crate::help;
 use crate::hosted::HostedOptions;
 use crate::servers::{ServerCommand, ServerOptions};
 use crate::spreadsheets::SpreadsheetCommand;
@@ -15,7 +16,7 @@ use crate::upkeep::UpkeepCommand;
 
 /// Lends AI apps narrow, expiring access to your data, and asks you before anything is destroyed.
 #[derive(Parser)]
-#[command(name = "keylend", version)]
+#[command(name = "keylend", version, after_help = help::KEYLEND)]
 pub struct Arguments {
     /// Keylend's state folder [default: $KEYLEND_HOME, or ~/.keylend]
     #[arg(long, global = true, value_name = "DIR", display_order = 100)]
@@ -51,6 +52,7 @@ pub enum Command {
     ///
     /// It runs as --client, else on KEYLEND_TOKEN, else on PRORM_TOKEN. With no token, or a prorm session, it makes one that
     /// can destroy nothing, and revokes that when it stops.
+    #[command(after_help = help::MCP)]
     Mcp {
         #[command(flatten)]
         server: Server,
@@ -58,11 +60,13 @@ pub enum Command {
         command: Option<McpCommand>,
     },
     /// Add, list, look after and remove data
+    #[command(after_help = help::SOURCE)]
     Source {
         #[command(subcommand)]
         command: SourceCommand,
     },
     /// Give an AI app access, and write its settings
+    #[command(after_help = help::CONNECT)]
     Connect {
         #[command(flatten)]
         app: App,
@@ -70,16 +74,30 @@ pub enum Command {
         terms: TermsOptions,
     },
     /// Remove an AI app's access, and take Keylend out of its settings
+    #[command(after_help = help::DISCONNECT)]
     Disconnect {
-        #[command(flatten)]
-        app: App,
+        /// The AI app, such as claude-desktop
+        #[arg(value_name = "APP", required_unless_present = "everything")]
+        id: Option<String>,
+        /// Its settings file, when that is not in the usual place
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
+        /// Revoke every token, put moved servers back, and clear Keylend's entries and keychain items
+        #[arg(long, conflicts_with_all = ["id", "config"])]
+        everything: bool,
+        /// Don't ask first
+        #[arg(long, short, requires = "everything", conflicts_with = "id")]
+        yes: bool,
     },
+    /// Check each link from the AI apps' settings to your data, and say what would mend it
+    Doctor,
     /// Test an AI app's connection, by running the command in its settings
     Check {
         #[command(flatten)]
         app: App,
     },
     /// Move an AI app's own MCP servers behind Keylend, or put them back
+    #[command(after_help = help::IMPORT)]
     Import(crate::import::Import),
     /// Put Keylend's command back in an AI app's settings, after it was dropped or changed, or Keylend has moved
     Repair {
@@ -87,16 +105,20 @@ pub enum Command {
         app: App,
     },
     /// Show what was asked, decided and done, newest first
-    Activity {
-        /// How many entries
-        #[arg(long, default_value_t = 100, value_name = "N")]
-        limit: u32,
-        /// Only entries older than the one with this id, as --json gives it
-        #[arg(long, value_name = "ID")]
-        before: Option<i64>,
-        /// Only this token's
-        #[arg(long, value_name = "ID")]
-        client: Option<String>,
+    #[command(after_help = help::ACTIVITY)]
+    Activity(crate::activity::ActivityOptions),
+    /// Allow, for an hour, a call that was refused for want of access. Deleting and overwriting still ask you
+    #[command(after_help = help::ALLOW)]
+    Allow {
+        /// As `keylend activity` shows it
+        #[arg(required_unless_present = "end")]
+        id: Option<i64>,
+        /// End what this token has been allowed, now
+        #[arg(long, value_name = "TOKEN_ID", conflicts_with = "id")]
+        end: Option<String>,
+        /// Don't ask first
+        #[arg(long, short)]
+        yes: bool,
     },
     /// Take back a change that an AI app made, unless its rows have changed since
     Undo {
@@ -118,6 +140,9 @@ pub enum Command {
         #[arg(long, value_name = "ID")]
         client: Option<String>,
     },
+    /// Print the script that makes your shell complete Keylend's commands
+    #[command(after_help = help::COMPLETIONS)]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args, Default)]
@@ -155,6 +180,7 @@ pub struct Server {
 #[command(defer = true)]
 pub enum McpCommand {
     /// Create, list, edit, renew and revoke tokens. With PRORM_TOKEN, those of that account
+    #[command(after_help = help::CLIENTS)]
     Clients {
         #[command(subcommand)]
         command: Option<ClientsCommand>,
@@ -214,6 +240,7 @@ pub enum ClientsCommand {
 #[derive(Subcommand)]
 pub enum SourceCommand {
     /// Add data. Tokens that exist already don't reach it
+    #[command(after_help = help::SOURCE)]
     Add {
         #[command(subcommand)]
         kind: SourceKind,

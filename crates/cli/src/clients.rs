@@ -79,6 +79,7 @@ pub fn document(access: &AccessView) -> Value {
         "tools": access.tools,
         "switchedOff": access.terms.switched_off,
         "shown": access.terms.shown,
+        "extras": access.extras,
         "holder": access.holder,
         "createdAt": access.created_at,
         "expiresAt": access.expires_at,

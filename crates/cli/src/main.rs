@@ -5,8 +5,10 @@ mod activity;
 mod apps;
 mod arguments;
 mod clients;
+mod doctor;
 mod documents;
 mod entities;
+mod help;
 mod hosted;
 mod import;
 mod launch;
@@ -23,7 +25,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use arguments::{Arguments, Command, McpCommand};
+use arguments::{App, Arguments, Command, McpCommand};
 use keylend_owner::Owner;
 use keylend_store::Home;
 use output::Output;
@@ -52,13 +54,15 @@ fn run(arguments: Arguments, output: Output) -> Result {
         Command::Mcp { command: Some(McpCommand::Clients { command }), .. } => clients::run(&owner()?, command, output),
         Command::Source { command } => sources::run(&owner()?, command, output),
         Command::Connect { app, terms } => apps::connect(&owner()?, app, terms, output),
-        Command::Disconnect { app } => apps::disconnect(&owner()?, app, output),
+        Command::Disconnect { id: Some(id), config, .. } => apps::disconnect(&owner()?, App { id, config }, output),
+        Command::Disconnect { id: None, yes, .. } => apps::disconnect_everything(&owner()?, yes, output),
+        Command::Doctor => doctor::run(&home, output),
+        Command::Completions { shell } => help::completions(shell),
+        Command::Allow { id, end, yes } => activity::allow(&owner()?, id, end, yes, output),
         Command::Check { app } => apps::check(&owner()?, app, output),
         Command::Import(options) => import::run(&owner()?, options, output),
         Command::Repair { app } => apps::repair(&owner()?, app, output),
-        Command::Activity { limit, before, client } => {
-            activity::run(&owner()?, limit, before, client.as_deref(), output)
-        }
+        Command::Activity(options) => activity::run(&owner()?, options, output),
         Command::Undo { id, yes } => activity::undo(&owner()?, id, yes, output),
         Command::Pause { client } => clients::set_paused(&owner()?, client.as_deref(), true, output),
         Command::Resume { client } => clients::set_paused(&owner()?, client.as_deref(), false, output),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use keylend_policy::text::shorten;
-use keylend_policy::{Deed, Ended, Intent, Refusal, Standing, Token, Verb, Verdict, decide, is_listed, registry};
+use keylend_policy::{Deed, Ended, Intent, Refusal, Standing, Token, Verb, Verdict, is_listed, registry};
 use keylend_store::{Entry, Outcome, Recorder, Sighting, State, View};
 use keylend_wire::rpc::{RpcError, code};
 
@@ -54,7 +54,7 @@ impl Witness {
 
     pub fn still_allows(&self, subject: &Subject, intent: &Intent) -> Result<(), Failure> {
         let (view, now) = (self.view(&subject.token_id)?, self.now());
-        match (view.token.ended(now), decide(&view.token, &subject.tool.rules, intent, now)) {
+        match (view.token.ended(now), subject.tool.decide(&view.token, intent, now)) {
             (Some(ended), _) => Err(Refusal::from(ended).into()),
             (None, _) if !subject.tool.is_for(&view.token) => Err(Refusal::NoSuchTool.into()),
             (None, Verdict::Refuse(refusal)) => Err(refusal.into()),
@@ -162,6 +162,8 @@ impl Gate {
             is_test: principal.is_test,
             deed: Deed::new(Verb::Use, ["the ", noun, " “", &name, "”"].concat()),
             tool: Some(name),
+            source: None,
+            is_read: false,
             outcome: Outcome::Running,
             approved: false,
             arguments: call.arguments.clone(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use keylend_policy::{Effect, Intent, Refusal, Verdict, decide};
+use keylend_policy::{Effect, Intent, Refusal, Verdict, decide, source_of};
 use keylend_store::{Outcome, View};
 use keylend_wire::Requester;
 use tokio::time::Instant;
@@ -132,10 +132,13 @@ impl<'a, S: Source> Passage<'a, S> {
         let Subject { tool, arguments, .. } = &*self.subject;
         let parsed = self.source.parse(tool, arguments, &self.view);
         let parsed = parsed.map_err(|failure| ended_or(self.gate, &self.view, tool, failure))?;
+        journal.entry.source =
+            parsed.intent.resource.as_deref().map(source_of).or(self.source.id(&self.view)).map(Into::into);
+        journal.entry.is_read = parsed.intent.effect == Effect::Reads;
         if !journal.entry.approved {
             journal.entry.deed = parsed.deed;
         }
-        match decide(&self.view.token, &tool.rules, &parsed.intent, self.gate.witness.now()) {
+        match tool.decide(&self.view.token, &parsed.intent, self.gate.witness.now()) {
             Verdict::Refuse(refusal) => Err(refusal.into()),
             verdict => Ok(Narrowed { request: Arc::new(parsed.request), intent: parsed.intent, verdict }),
         }
@@ -224,7 +227,7 @@ async fn fail(journal: Journal, failure: Failure) -> Result<Reply, Failure> {
 /// An ended token is told that, rather than being helped to mend a call that it could not make anyway.
 fn ended_or(gate: &Gate, view: &View, tool: &Tool, failure: Failure) -> Failure {
     let harmless = Intent { needs: None, resource: view.token.lock.clone(), effect: Effect::Reads };
-    match decide(&view.token, &tool.rules, &harmless, gate.witness.now()) {
+    match decide(&view.token.for_tool(&tool.name), &tool.rules, &harmless, gate.witness.now()) {
         Verdict::Refuse(refusal) => refusal.into(),
         Verdict::Allow | Verdict::Ask => failure,
     }

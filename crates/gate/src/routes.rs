@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use keylend_policy::Intent;
 use keylend_store::View;
 
 use crate::passage::{Arrival, Passage};
-use crate::{BoxFuture, Failure, Gate, Herald, Offer, Reply, Source, Tool, Tools};
+use crate::{Arguments, BoxFuture, Failure, Gate, Herald, Offer, Reply, Source, Tool, Tools};
 
 /// A [`Source`] with its request type hidden, so that different ones fit in a list.
 pub(crate) trait Route: Send + Sync {
@@ -14,6 +15,7 @@ pub(crate) trait Route: Send + Sync {
     fn refresh<'a>(&'a self, view: &'a View) -> BoxFuture<'a, ()>;
     fn notice(&self, view: &View) -> Option<String>;
     fn refusal(&self, failure: &Failure) -> Option<Reply>;
+    fn intent(&self, tool: &Tool, arguments: Option<String>, view: &View) -> Option<Intent>;
     fn serve<'a>(&'a self, gate: &'a Gate, arrival: Arrival<'a>) -> BoxFuture<'a, Result<Reply, Failure>>;
 }
 
@@ -32,6 +34,11 @@ impl<S: Source> Route for S {
 
     fn refusal(&self, failure: &Failure) -> Option<Reply> {
         Source::refusal(self, failure)
+    }
+
+    fn intent(&self, tool: &Tool, arguments: Option<String>, view: &View) -> Option<Intent> {
+        let (arguments, _) = Arguments::check(arguments, tool.confirm_key).ok()?;
+        Some(self.parse(tool, &arguments, view).ok()?.intent)
     }
 
     fn serve<'a>(&'a self, gate: &'a Gate, arrival: Arrival<'a>) -> BoxFuture<'a, Result<Reply, Failure>> {
@@ -92,6 +99,13 @@ impl Routes {
             let is_meant = |tool: &&Arc<Tool>| tool.is_called(name) && tool.offer == offer && tool.is_for(&view.token);
             route.tools(view).iter().find(is_meant).map(|tool| (&**route, tool.clone()))
         })
+    }
+
+    /// The tool of that name, and what such a call of it would ask for if that can be told. Nothing is run.
+    pub fn intent(&self, view: &View, name: &str, arguments: Option<String>) -> Option<(Arc<Tool>, Option<Intent>)> {
+        let (route, tool) = self.find(view, Offer::Tool, name)?;
+        let intent = route.intent(&tool, arguments, view);
+        Some((tool, intent))
     }
 
     pub(crate) async fn refresh(&self, view: &View) {

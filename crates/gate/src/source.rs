@@ -18,6 +18,11 @@ pub trait Source: Send + Sync + 'static {
         async {}
     }
 
+    /// The id of the one source that all of its calls go to, for History, where a call need not name it.
+    fn id<'a>(&self, _view: &'a View) -> Option<&'a str> {
+        None
+    }
+
     /// What a model should know about this source, such as why its tools have gone.
     fn notice(&self, _view: &View) -> Option<String> {
         None

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use keylend_policy::registry::{Scope, ToolRules};
-use keylend_policy::{Token, is_listed};
+use keylend_policy::{Intent, Refusal, Token, Verdict, decide, is_listed};
 
 pub type Tools = Arc<[Arc<Tool>]>;
 
@@ -38,6 +39,15 @@ impl Tool {
     }
 
     pub(crate) fn is_for(&self, token: &Token) -> bool {
+        self.suits(&token.for_tool(&self.name))
+    }
+
+    pub(crate) fn decide(&self, token: &Token, intent: &Intent, now: Timestamp) -> Verdict {
+        let token = token.for_call(&self.name, intent.resource.as_deref());
+        if self.suits(&token) { decide(&token, &self.rules, intent, now) } else { Verdict::Refuse(Refusal::NoSuchTool) }
+    }
+
+    fn suits(&self, token: &Token) -> bool {
         let can_be_switched_off = self.offer == Offer::Tool && self.rules.scope != Scope::Caller;
         is_listed(token, &self.rules) && !(can_be_switched_off && token.switched_off.contains(&self.name))
     }

@@ -114,6 +114,7 @@ pub(crate) fn apply(terms: &Terms, sources: &[SourceRecord], token: &mut Token) 
     let chosen: Vec<String> = terms.sources.iter().map(id_of).collect::<Result<_, _>>()?;
     token.capabilities = Capabilities::of(&terms.capabilities).delegated()?;
     token.lifetime = Lifetime::days(terms.days)?;
+    token.extras.clear();
     token.switched_off = terms.switched_off.iter().cloned().collect();
     let given = |is_account: bool| {
         sources

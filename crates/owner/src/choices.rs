@@ -3,6 +3,10 @@ use keylend_policy::{Capabilities, Preset, registry};
 
 use crate::{CapabilityChoice, Choices, PresetChoice};
 
+pub fn app_ids() -> impl Iterator<Item = &'static str> {
+    keylend_ai_apps::APPS.iter().map(|app| app.id)
+}
+
 pub fn choices() -> Choices {
     let preset = |preset: Preset| PresetChoice {
         preset,

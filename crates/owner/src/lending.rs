@@ -33,7 +33,8 @@ impl Owner {
                 let current = current.as_ref().unwrap_or(token);
                 let (paused, last_used_at, last_contact_at) =
                     (current.paused, current.last_used_at, current.last_contact_at);
-                records.save_token(&Token { paused, last_used_at, last_contact_at, ..token.clone() })?;
+                let extras = current.within(token).extras;
+                records.save_token(&Token { extras, paused, last_used_at, last_contact_at, ..token.clone() })?;
                 loan.as_ref().map_or_else(|| records.call_in_loan_of(&token.id), |loan| records.save_loan(loan))?;
                 also(records)
             });

@@ -7,7 +7,8 @@ use keylend_policy::{Preset, Token, TokenKind};
 use keylend_store::SourceRecord;
 
 use crate::{
-    AccessView, AppView, Holder, Overview, Owner, Problem, Resource, Terms, access, connection, lending, summary,
+    AccessView, AppView, Holder, Overview, Owner, Problem, Resource, Terms, access, connection, extras, lending,
+    summary,
 };
 
 impl Owner {
@@ -92,6 +93,8 @@ impl Owner {
             account_ended: wants_loan && !is_lent && token.revoked_at.is_none(),
             created_at: token.created_at,
             expires_at: token.expires_at(),
+            ends_at: token.ends_at(),
+            extras: extras::views(&token, sources),
             last_used_at: token.last_used_at,
             last_contact_at: token.last_contact_at,
             revoked_at: token.revoked_at,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use keylend_policy::{Capability, Preset, Shown, Standing};
-use keylend_store::{Engine, Origin, Outcome, Pauser};
+use keylend_store::{Engine, Origin, Pauser};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -81,12 +81,17 @@ pub struct AccessView {
     /// "Can read Shop, but can't change anything."
     pub summary: String,
     pub tools: Vec<String>,
+    /// What it has been allowed for an hour, beyond its terms.
+    pub extras: Vec<crate::ExtraView>,
     /// It names the account, but its token there has ended. Renewing mends that.
     pub account_ended: bool,
     #[ts(as = "String")]
     pub created_at: Timestamp,
     #[ts(as = "String")]
     pub expires_at: Timestamp,
+    /// Sooner than that, if going unused would end it first.
+    #[ts(as = "String")]
+    pub ends_at: Timestamp,
     #[ts(as = "Option<String>")]
     pub last_used_at: Option<Timestamp>,
     /// Absent until the AI app itself has reached Keylend. A connection test does not count.
@@ -242,27 +247,6 @@ pub struct Removed {
     pub entry_left: Option<crate::Problem>,
     /// The account's service has not been told yet, and will be.
     pub revocation_pending: bool,
-}
-
-#[derive(Clone, Debug, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(export)]
-pub struct HistoryItem {
-    /// Rises with time. Pass the last one seen to get the page after it.
-    pub id: i64,
-    #[ts(as = "String")]
-    pub at: Timestamp,
-    pub sentence: String,
-    pub outcome: Outcome,
-    /// The owner did this, not an AI app.
-    pub by_owner: bool,
-    pub token_id: Option<String>,
-    pub tool: Option<String>,
-    pub arguments: Option<String>,
-    /// What the AI app was told, when the call did not succeed.
-    pub detail: Option<String>,
-    /// Absent where there is nothing that can be undone.
-    pub undo: Option<crate::UndoStanding>,
 }
 
 /// What `keylend check --json` prints.

@@ -7,8 +7,11 @@ use ts_rs::TS;
 
 use self::spotting::{Private, in_command_line, in_setting, in_text, url_password};
 
+mod masking;
 mod names;
 mod spotting;
+
+pub use masking::mask_credentials;
 
 const MASK: &str = "•••";
 

@@ -2,6 +2,7 @@
 
 mod capability;
 mod deed;
+mod extra;
 mod launch;
 mod preset;
 mod refusal;
@@ -17,12 +18,13 @@ mod verdict;
 
 pub use capability::{Capabilities, Capability, CapabilityError};
 pub use deed::{Deed, Verb};
-pub use launch::{Launch, Setting};
+pub use extra::{EXTRA_LASTS, Extra, Wish};
+pub use launch::{Launch, Setting, mask_credentials};
 pub use preset::Preset;
 pub use refusal::{Ended, Refusal};
 pub use secret::{SecretHash, TokenSecret, mask_secrets};
 pub use shown::Shown;
 pub use ticket::{Ticket, TicketKey, approval_is_fresh};
-pub use token::{InvalidTerms, Lifetime, Standing, Token, TokenKind, checked_name};
+pub use token::{InvalidTerms, Lifetime, Standing, Token, TokenKind, checked_name, source_of};
 pub use tool_kind::ToolKind;
 pub use verdict::{Effect, Intent, Verdict, decide, is_listed};

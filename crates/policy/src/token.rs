@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Capabilities, Ended, Shown, text};
+use crate::{Capabilities, Ended, Extra, Shown, text};
 
 const IDLE_LIMIT: SignedDuration = SignedDuration::from_hours(7 * 24);
 const LONGEST_NAME: usize = 80;
@@ -28,6 +28,8 @@ pub struct Token {
     pub switched_off: BTreeSet<String>,
     /// By the id of a database. One that is not here is seen whole.
     pub shown: BTreeMap<String, Shown>,
+    /// Those that had not run out when it was read.
+    pub extras: Vec<Extra>,
     pub lifetime: Lifetime,
     pub created_at: Timestamp,
     /// When its current lifetime began: creation, or the last renewal.
@@ -95,6 +97,7 @@ impl Token {
             team: None,
             switched_off: BTreeSet::new(),
             shown: BTreeMap::new(),
+            extras: Vec::new(),
             lifetime,
             created_at: now,
             renewed_at: now,
@@ -110,13 +113,21 @@ impl Token {
         self.renewed_at.checked_add(self.lifetime.duration()).unwrap_or(Timestamp::MIN)
     }
 
+    /// When it will end unless it is used or renewed first.
+    pub fn ends_at(&self) -> Timestamp {
+        self.active_at().checked_add(IDLE_LIMIT).unwrap_or(Timestamp::MAX).min(self.expires_at())
+    }
+
+    fn active_at(&self) -> Timestamp {
+        self.last_used_at.map_or(self.renewed_at, |used| used.max(self.renewed_at))
+    }
+
     pub fn standing(&self, now: Timestamp) -> Standing {
-        let active_at = self.last_used_at.map_or(self.renewed_at, |used| used.max(self.renewed_at));
         if self.revoked_at.is_some() {
             Standing::Revoked
         } else if now >= self.expires_at() {
             Standing::Expired
-        } else if now.duration_since(active_at) > IDLE_LIMIT {
+        } else if now.duration_since(self.active_at()) > IDLE_LIMIT {
             Standing::Idle
         } else if self.paused {
             Standing::Paused
@@ -141,6 +152,7 @@ impl Token {
         }
         Self {
             shown,
+            extras: self.extras.iter().filter(|extra| other.extras.contains(extra)).cloned().collect(),
             capabilities: self.capabilities.within(other.capabilities),
             sources: self.sources.iter().filter(|id| locks_agree && other.sources.contains(id)).cloned().collect(),
             lock: self.lock.clone().or_else(|| other.lock.clone()),
@@ -172,7 +184,8 @@ impl Token {
     }
 }
 
-fn source_of(resource: &str) -> &str {
+/// The id of the source that a resource is, or is in.
+pub fn source_of(resource: &str) -> &str {
     resource.split_once('/').map_or(resource, |(source, _)| source)
 }
 

@@ -23,7 +23,7 @@ mod stamp;
 mod state;
 mod turn;
 
-pub use activity::{Activity, Entry, EntryId, Outcome, Receipt};
+pub use activity::{Activity, Asker, Entry, EntryId, Outcome, OutcomeGroup, Receipt, Sought};
 pub use database::{APPLICATION_ID, Database, Log, Survives, json_at, to_json, use_write_ahead_log};
 pub use entities::{DefinitionFile, EntitiesRecord, Filled};
 pub use error::{Fault, StoreError};

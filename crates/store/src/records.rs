@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use jiff::Timestamp;
-use keylend_policy::{Capabilities, Lifetime, SecretHash, Token, TokenKind};
+use jiff::{SignedDuration, Timestamp};
+use keylend_policy::{Capabilities, EXTRA_LASTS, Extra, Lifetime, SecretHash, Token, TokenKind};
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 
 use crate::database::{json_at, optional_time_at, time_at, to_json, unreadable};
@@ -47,6 +47,7 @@ pub(crate) const MIGRATIONS: &[&str] = &[
 ",
     "-- A source may now be a spreadsheet, which an earlier Keylend would take for damage.",
     "-- Or entities, or a folder of documents.",
+    "ALTER TABLE tokens ADD COLUMN extras TEXT NOT NULL DEFAULT '[]';",
 ];
 
 /// The state, inside one transaction.
@@ -72,10 +73,10 @@ impl Records<'_> {
     pub fn save_token(&self, token: &Token) -> Result<(), StoreError> {
         let millisecond = |at: Option<Timestamp>| at.map(Timestamp::as_millisecond);
         self.execute(
-            "INSERT INTO tokens VALUES (?1, NULL, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
+            "INSERT INTO tokens VALUES (?1, NULL, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)
              ON CONFLICT (id) DO UPDATE SET name = ?2, kind = ?3, capabilities = ?4, sources = ?5, lock = ?6,
                 lifetime_hours = ?7, renewed_at = ?9, last_used_at = ?10, last_contact_at = ?11, paused = ?12,
-                revoked_at = ?13, revoked_reason = ?14, team = ?15, switched_off = ?16, shown = ?17",
+                revoked_at = ?13, revoked_reason = ?14, team = ?15, switched_off = ?16, shown = ?17, extras = ?18",
             params![
                 token.id,
                 token.name,
@@ -94,6 +95,7 @@ impl Records<'_> {
                 token.team,
                 self.checked(to_json(&token.switched_off))?,
                 self.checked(to_json(&token.shown))?,
+                self.checked(to_json(&token.extras))?,
             ],
         )
     }
@@ -166,6 +168,9 @@ impl Records<'_> {
 
 fn token_from(row: &Row<'_>) -> rusqlite::Result<Token> {
     let kind: TokenKind = json_at(row, "kind")?;
+    let mut extras: Vec<Extra> = json_at(row, "extras")?;
+    // Setting the clock back must not stretch one.
+    extras.retain(|extra| (SignedDuration::ZERO..=EXTRA_LASTS).contains(&extra.until.duration_since(Timestamp::now())));
     Ok(Token {
         id: row.get("id")?,
         name: row.get("name")?,
@@ -177,6 +182,7 @@ fn token_from(row: &Row<'_>) -> rusqlite::Result<Token> {
         team: row.get("team")?,
         switched_off: json_at(row, "switched_off")?,
         shown: json_at(row, "shown")?,
+        extras,
         lifetime: Lifetime::from_stored_hours(row.get("lifetime_hours")?).map_err(unreadable)?,
         created_at: time_at(row, "created_at")?,
         renewed_at: time_at(row, "renewed_at")?,

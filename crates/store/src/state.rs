@@ -31,7 +31,7 @@ struct Cache {
 /// One token and what it reaches, at one moment.
 #[derive(Debug)]
 pub struct View {
-    /// `paused` is also set while every AI app is paused.
+    /// `paused` is also set while every AI app is paused, and `sources` has those that its extras add.
     pub token: Token,
     pub sources: Vec<SourceRecord>,
     pub loan: Option<Loan>,
@@ -70,13 +70,21 @@ impl State {
                 cache.views.clear();
             }
         }
-        if let Some(view) = cache.views.get(token_id) {
+        let is_current = |view: &&Arc<View>| view.token.extras.iter().all(|extra| Timestamp::now() <= extra.until);
+        if let Some(view) = cache.views.get(token_id).filter(is_current) {
             return Ok(Some(view.clone()));
         }
         let view = read(&mut cache.database, |records| {
             let Some(mut token) = records.token(token_id)? else { return Ok::<_, StoreError>(None) };
             token.paused |= records.all_paused()?;
-            let sources = records.sources()?.into_iter().filter(|source| token.reaches(&source.id)).collect();
+            let sources = records.sources()?;
+            let lent = token
+                .extras
+                .iter()
+                .filter(|extra| extra.wish.adds_source)
+                .filter_map(|extra| extra.wish.source.clone());
+            token.sources.extend(lent.filter(|id| sources.iter().any(|source| source.id == *id)));
+            let sources = sources.into_iter().filter(|source| token.reaches(&source.id)).collect();
             Ok(Some(Arc::new(View { token, sources, loan: records.loan_of(token_id)? })))
         })?;
         cache.views.extend(view.clone().map(|view| (token_id.to_owned(), view)));

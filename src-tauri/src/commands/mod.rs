@@ -1,4 +1,4 @@
-//! What the pages can ask for. Each command is also named in `build.rs`, and given to one window in `capabilities/`.
+//! What the pages can ask for. Each command is also named in `build/commands.rs`, and given to one window in `capabilities/`.
 
 mod access;
 mod account;
@@ -9,6 +9,7 @@ mod data;
 mod databases;
 mod documents;
 mod entities;
+mod history;
 mod import;
 mod servers;
 mod spreadsheets;
@@ -25,8 +26,13 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
     tauri::generate_handler![
         views::overview,
         views::choices,
-        views::history,
         views::watch_changes,
+        history::history,
+        history::history_page,
+        history::tend_history,
+        history::export_history,
+        history::allow_for_an_hour,
+        history::end_extras,
         data::add_sample,
         data::choose_sqlite_file,
         data::remove_source,

@@ -1,6 +1,6 @@
 //! What the main window shows.
 
-use keylend_owner::{Choices, HistoryItem, Overview};
+use keylend_owner::{Choices, Overview};
 use tauri::State;
 use tauri::ipc::Channel;
 
@@ -15,11 +15,6 @@ pub async fn overview(backend: Backend<'_>) -> Reply<Overview> {
 #[tauri::command]
 pub fn choices() -> Choices {
     keylend_owner::choices()
-}
-
-#[tauri::command]
-pub async fn history(backend: Backend<'_>, before: Option<i64>, limit: u32) -> Reply<Vec<HistoryItem>> {
-    backend.call(move |owner| owner.history(before, limit, None)).await
 }
 
 #[tauri::command]

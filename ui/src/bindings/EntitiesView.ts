@@ -19,6 +19,6 @@ outdated: boolean, filled: Filled,
  */
 tools: Array<string>, 
 /**
- * The file that holds its records.
+ * The file that holds its records, and every other entity's.
  */
 store: string, };

@@ -18,4 +18,12 @@ detail: string | null,
 /**
  * Absent where there is nothing that can be undone.
  */
-undo: UndoStanding | null, };
+undo: UndoStanding | null, 
+/**
+ * For a call that was refused for want of access: what "Allow this for an hour" would let the AI app do.
+ */
+offer: string | null, 
+/**
+ * That has been allowed, and still is.
+ */
+allowedUntil: string | null, };

@@ -16,10 +16,14 @@ import type { DocumentText } from "../bindings/DocumentText";
 import type { Drag } from "../bindings/Drag";
 import type { EntitiesView } from "../bindings/EntitiesView";
 import type { EntityView } from "../bindings/EntityView";
+import type { Exported } from "../bindings/Exported";
+import type { ExportFormat } from "../bindings/ExportFormat";
 import type { Filled } from "../bindings/Filled";
 import type { Granted } from "../bindings/Granted";
 import type { Headway } from "../bindings/Headway";
+import type { HistoryFilter } from "../bindings/HistoryFilter";
 import type { HistoryItem } from "../bindings/HistoryItem";
+import type { HistoryPage } from "../bindings/HistoryPage";
 import type { Hosted } from "../bindings/Hosted";
 import type { Imported } from "../bindings/Imported";
 import type { Issued } from "../bindings/Issued";
@@ -47,8 +51,20 @@ import type { ToolKind } from "../bindings/ToolKind";
 export const owner = {
   overview: (): Promise<Overview> => invoke("overview"),
   choices: (): Promise<Choices> => invoke("choices"),
-  history: (before: number | null, limit: number): Promise<HistoryItem[]> => invoke("history", { before, limit }),
   watchChanges: (onChange: () => void): Promise<void> => invoke("watch_changes", { onChange: new Channel(onChange) }),
+
+  history: (filter: HistoryFilter, before: number | null, limit: number): Promise<HistoryItem[]> =>
+    invoke("history", { filter, before, limit }),
+  historyPage: (filter: HistoryFilter, before: number | null, limit: number): Promise<HistoryPage> =>
+    invoke("history_page", { filter, before, limit }),
+  tendHistory: (): Promise<void> => invoke("tend_history"),
+  exportHistory: (
+    filter: HistoryFilter,
+    format: ExportFormat,
+    onProgress: Channel<Headway>,
+  ): Promise<Exported | null> => invoke("export_history", { filter, format, onProgress }),
+  allowForAnHour: (line: number, offer: string): Promise<AccessView> => invoke("allow_for_an_hour", { line, offer }),
+  endExtras: (id: string): Promise<AccessView> => invoke("end_extras", { id }),
 
   addSample: (): Promise<SourceView> => invoke("add_sample"),
   chooseSqliteFile: (): Promise<SourceView | null> => invoke("choose_sqlite_file"),

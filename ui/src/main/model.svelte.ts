@@ -24,7 +24,8 @@ const LOOK_AGAIN_MS = 2000;
 
 /** A `draft` carries what was chosen through a visit to another page, which then leads `back`. */
 export type Route =
-  | { page: "apps" | "data" | "bin" | "history" }
+  | { page: "apps" | "data" | "bin" }
+  | { page: "history"; tokenId?: string }
   | { page: "connect"; appId: string | null; draft?: Draft }
   | { page: "access" | "edit"; id: string; draft?: Draft }
   | { page: "token"; issued: Issued }

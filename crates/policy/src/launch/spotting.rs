@@ -4,7 +4,7 @@ use super::Setting;
 use super::names::{is_path, looks_like_path, names_secret};
 
 /// How well-known services start their keys.
-const KEY_STARTS: [&str; 15] = [
+pub(super) const KEY_STARTS: [&str; 15] = [
     "sk-",
     "sk_",
     "rk_",

@@ -91,6 +91,10 @@ impl Source for Prorm {
         self.fault(view).map(|fault| fault.to_string()).or_else(locked)
     }
 
+    fn id<'a>(&self, view: &'a View) -> Option<&'a str> {
+        view.sources.iter().find(|source| source.account().is_some()).map(|source| source.id.as_str())
+    }
+
     fn parse(&self, tool: &Tool, arguments: &Arguments, view: &View) -> Result<Parsed<Request>, Failure> {
         request::parse(self.line(view).ok_or(Refusal::NoSuchTool)?, tool, arguments, view)
     }

@@ -14,7 +14,11 @@ export async function readTimeline(pages: number): Promise<Timeline> {
   const timeline: Timeline = { days: [], more: true };
   let before: number | null = null;
   for (let page = 0; page < pages && timeline.more; page += 1) {
-    const items: HistoryItem[] = await owner.history(before, PAGE_SIZE + 1);
+    const items: HistoryItem[] = await owner.history(
+      { asker: null, source: null, outcome: null, search: "" },
+      before,
+      PAGE_SIZE + 1,
+    );
     timeline.more = items.length > PAGE_SIZE;
     for (const item of items.slice(0, PAGE_SIZE)) {
       const [day, latest] = [dayOf(item.at), timeline.days.at(-1)];

@@ -1,98 +1,42 @@
 //! History: what was asked, decided and done.
 
-use jiff::Timestamp;
+mod entry;
+mod retention;
+mod search;
+
+use std::ops::ControlFlow;
+
+pub use entry::{Entry, EntryId, Outcome, OutcomeGroup, Receipt};
 use keylend_policy::text::shorten;
-use keylend_policy::{Deed, mask_secrets};
+use keylend_policy::{Deed, Verb, mask_credentials, mask_secrets};
 use parking_lot::Mutex;
-use rusqlite::{Connection, Row, params};
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use rusqlite::{Connection, OpenFlags, Row, params};
+pub use search::{Asker, Sought};
 
 use crate::database::{Database, Log, Survives, json_at, time_at, to_json};
 use crate::{Fault, Home, Presence, StoreError};
 
-const MIGRATIONS: &[&str] = &["
+const MIGRATIONS: &[&str] = &[
+    "
     CREATE TABLE entries (
         id INTEGER PRIMARY KEY, at INTEGER NOT NULL, token_id TEXT, asker TEXT, is_test INTEGER NOT NULL,
         tool TEXT, verb TEXT NOT NULL, object TEXT NOT NULL, outcome TEXT NOT NULL, approved INTEGER NOT NULL,
         arguments TEXT, detail TEXT, process TEXT
     ) STRICT;
     CREATE INDEX entries_by_token ON entries (token_id);
-"];
+",
+    "
+    ALTER TABLE entries ADD COLUMN source TEXT;
+    ALTER TABLE entries ADD COLUMN is_read INTEGER;
+    CREATE VIRTUAL TABLE search USING fts5(
+        words, content = '', contentless_delete = 1, detail = none, tokenize = 'unicode61 remove_diacritics 2'
+    );
+    CREATE TABLE rewritten (id INTEGER PRIMARY KEY) STRICT;
+    CREATE TABLE marks (indexed INTEGER NOT NULL, thinned INTEGER NOT NULL) STRICT;
+    INSERT INTO marks VALUES (0, 0);
+",
+];
 const LONGEST_TEXT: usize = 2000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-#[ts(export)]
-pub enum Outcome {
-    Done,
-    /// Done, after a person approved it.
-    Approved,
-    /// For a person's answer, or for the AI app to collect it.
-    Waiting,
-    Running,
-    /// A person said no.
-    Declined,
-    /// Keylend said no.
-    Refused,
-    Failed,
-    /// The AI app cancelled it or went away.
-    Withdrawn,
-    /// Time ran out, or no window could ask.
-    Unanswered,
-    /// Its process ended while it was running.
-    Unknown,
-}
-
-pub type EntryId = i64;
-
-/// Names a line of History from outside it. An id alone would be used again if History were started afresh.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Receipt {
-    pub id: EntryId,
-    /// When the call was made, in milliseconds.
-    pub at: i64,
-}
-
-impl Receipt {
-    pub fn of(id: EntryId, entry: &Entry) -> Self {
-        Self { id, at: entry.at.as_millisecond() }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
-    pub at: Timestamp,
-    pub token_id: Option<String>,
-    /// The token's name at the time. Absent when the owner acted.
-    pub asker: Option<String>,
-    /// Made by a connection test, not by the AI app.
-    pub is_test: bool,
-    pub tool: Option<String>,
-    pub deed: Deed,
-    pub outcome: Outcome,
-    /// A person approved it, whatever happened next.
-    pub approved: bool,
-    pub arguments: Option<String>,
-    pub detail: Option<String>,
-}
-
-impl Entry {
-    pub fn by_owner(deed: Deed, token_id: Option<String>, at: Timestamp) -> Self {
-        Self {
-            at,
-            token_id,
-            asker: None,
-            is_test: false,
-            tool: None,
-            deed,
-            outcome: Outcome::Done,
-            approved: false,
-            arguments: None,
-            detail: None,
-        }
-    }
-}
 
 pub struct Activity {
     home: Home,
@@ -126,22 +70,46 @@ impl Activity {
         self.write(survives, |connection| save(connection, id, entry, Some(process.id())))
     }
 
-    /// Newest first. What a dead process left unsettled is reported as it now stands.
+    /// Newest first.
     pub fn page(
         &self,
         before: Option<EntryId>,
         limit: u32,
         token_id: Option<&str>,
     ) -> Result<Vec<(EntryId, Entry)>, StoreError> {
-        let sql = match token_id {
-            Some(_) => "SELECT * FROM entries WHERE id < ?1 AND token_id = ?2 ORDER BY id DESC LIMIT ?3",
-            None => "SELECT * FROM entries WHERE id < ?1 AND ?2 IS NULL ORDER BY id DESC LIMIT ?3",
+        let (sought, mut page) =
+            (Sought { asker: token_id.map(|id| Asker::Token(id.into())), ..Sought::default() }, Vec::new());
+        self.each(&sought, before, |id, entry| {
+            page.extend((page.len() < limit as usize).then_some((id, entry)));
+            if page.len() < limit as usize { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        Ok(page)
+    }
+
+    /// Newest first, until `visit` has had enough. What a dead process left unsettled is given as it now stands.
+    pub fn each(
+        &self,
+        sought: &Sought,
+        before: Option<EntryId>,
+        mut visit: impl FnMut(EntryId, Entry) -> ControlFlow<()>,
+    ) -> Result<(), StoreError> {
+        let (sql, key) = match (sought.expression(), &sought.asker) {
+            (Some(expression), _) => self.index().map(|()| (search::MATCHES, Some(expression)))?,
+            (None, Some(Asker::Token(id))) => {
+                ("SELECT * FROM entries WHERE id < ?1 AND token_id = ?2 ORDER BY id DESC", Some(id.clone()))
+            }
+            (None, _) => ("SELECT * FROM entries WHERE id < ?1 AND ?2 IS NULL ORDER BY id DESC", None),
         };
-        let parameters = params![before.unwrap_or(EntryId::MAX), token_id, limit];
         self.database.lock().read(|connection| {
-            let mut page = connection.prepare_cached(sql)?;
-            let rows: Vec<Stored> = page.query_map(parameters, stored_from)?.collect::<Result<_, _>>()?;
-            rows.into_iter().map(|row| Ok((row.id, self.as_it_stands(connection, row)?))).collect()
+            let mut statement = connection.prepare_cached(sql)?;
+            for row in statement.query_map(params![before.unwrap_or(EntryId::MAX), key], stored_from)? {
+                let row = row?;
+                let (id, entry) = (row.id, self.as_it_stands(row)?);
+                if sought.outcome.is_none_or(|group| group == entry.outcome.group()) && visit(id, entry).is_break() {
+                    break;
+                }
+            }
+            Ok(())
         })
     }
 
@@ -150,12 +118,13 @@ impl Activity {
         Ok(page.into_iter().find(|(found, _)| *found == id).map(|(_, entry)| entry))
     }
 
-    fn as_it_stands(&self, connection: &Connection, row: Stored) -> rusqlite::Result<Entry> {
+    fn as_it_stands(&self, row: Stored) -> rusqlite::Result<Entry> {
         let is_settled = !matches!(row.entry.outcome, Outcome::Waiting | Outcome::Running);
         if is_settled || row.process.is_some_and(|id| Presence::is_running(&self.home, &id)) {
             return Ok(row.entry);
         }
-        // Read again: its process may have settled it and exited since the page was read.
+        // Read again: its process may have settled it and exited since the reading began.
+        let connection = Connection::open_with_flags(self.home.activity_file(), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         let Stored { entry, .. } = connection.query_row("SELECT * FROM entries WHERE id = ?", [row.id], stored_from)?;
         let outcome = match entry.outcome {
             Outcome::Waiting => Outcome::Withdrawn,
@@ -182,13 +151,19 @@ struct Stored {
 }
 
 fn stored_from(row: &Row<'_>) -> rusqlite::Result<Stored> {
+    let verb = json_at(row, "verb")?;
     let entry = Entry {
         at: time_at(row, "at")?,
         token_id: row.get("token_id")?,
         asker: row.get("asker")?,
         is_test: row.get("is_test")?,
         tool: row.get("tool")?,
-        deed: Deed { verb: json_at(row, "verb")?, object: row.get("object")? },
+        source: row.get("source")?,
+        // Format 1 did not say.
+        is_read: row
+            .get::<_, Option<bool>>("is_read")?
+            .unwrap_or(matches!(verb, Verb::Read | Verb::List | Verb::Check)),
+        deed: Deed { verb, object: row.get("object")? },
         outcome: json_at(row, "outcome")?,
         approved: row.get("approved")?,
         arguments: row.get("arguments")?,
@@ -204,11 +179,12 @@ fn save(
     process: Option<&str>,
 ) -> rusqlite::Result<EntryId> {
     // All of this text may come from a model.
-    let stored = |text: &String| shorten(&mask_secrets(text), LONGEST_TEXT);
+    let stored = |text: &String| mask_credentials(&shorten(&mask_secrets(text), LONGEST_TEXT)).into_owned();
+    let name = |text: &String| shorten(&mask_secrets(text), LONGEST_TEXT);
     // OR FAIL spares SQLite a journal for each statement. The transaction is rolled back whole in any case.
     let sql = match id {
-        Some(_) => "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        None => "INSERT OR FAIL INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        Some(_) => "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        None => "INSERT OR FAIL INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     };
     connection.prepare_cached(sql)?.execute(params![
         id,
@@ -216,7 +192,7 @@ fn save(
         entry.token_id,
         entry.asker,
         entry.is_test,
-        entry.tool.as_ref().map(stored),
+        entry.tool.as_ref().map(name),
         to_json(&entry.deed.verb)?,
         stored(&entry.deed.object),
         to_json(&entry.outcome)?,
@@ -224,6 +200,14 @@ fn save(
         entry.arguments.as_ref().map(stored),
         entry.detail.as_ref().map(stored),
         process,
+        entry.source,
+        entry.is_read,
     ])?;
-    Ok(connection.last_insert_rowid())
+    let saved = connection.last_insert_rowid();
+    match id {
+        Some(id) => search::note_rewritten(connection, id)?,
+        None if saved % retention::THINNED_EVERY == 0 => _ = retention::thin(connection, entry.at)?,
+        None => {}
+    }
+    Ok(saved)
 }

@@ -1,8 +1,13 @@
 /// Tauri offers an unlisted command to every window. Listing one makes it need a permission in `capabilities/`.
-const COMMANDS: &[&str] = &[
+pub const COMMANDS: &[&str] = &[
     "overview",
     "choices",
     "history",
+    "history_page",
+    "tend_history",
+    "export_history",
+    "allow_for_an_hour",
+    "end_extras",
     "watch_changes",
     "add_sample",
     "choose_sqlite_file",
@@ -85,8 +90,3 @@ const COMMANDS: &[&str] = &[
     "pause_asker",
     "end_practice",
 ];
-
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let manifest = tauri_build::AppManifest::new().commands(COMMANDS);
-    Ok(tauri_build::try_build(tauri_build::Attributes::new().app_manifest(manifest))?)
-}
