@@ -14,6 +14,7 @@ pub(crate) const PAGES: &[(&str, &str)] = pages![
     "documents.md",
     "entities.md",
     "entity-language.md",
+    "history.md",
     "prorm.md",
     "security.md",
     "servers.md",
