@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { notes, sourceNames, withServers } from "../support/apps.mjs";
@@ -54,7 +54,7 @@ test("disconnecting everything leaves the settings and the keychain as they were
   const keyed = { ...notes("keyed"), env: { NOTES_KEY: "nk-7f3a9c1e5b2d8460" } };
   const { scratch, settings, original } = withServers(t, { keyed, plain: notes() }, "claude-desktop");
   scratch.json("import claude-desktop", { env });
-  scratch.json(["source", "add", "server", "--name", "own", "--env", "NOTES_KEY", "--", keyed.command, ...keyed.args], {
+  scratch.run(["source", "add", "server", "--name", "own", "--env", "NOTES_KEY", "--", keyed.command, ...keyed.args], {
     env,
     input: `${keyed.env.NOTES_KEY}\n`,
   });
@@ -75,7 +75,7 @@ test("disconnecting everything leaves the settings and the keychain as they were
   await keyring.unlock();
   assert.deepEqual(scratch.json("disconnect --everything --yes", { env }).left, []);
   assert.deepEqual(JSON.parse(settings.text), JSON.parse(original));
-  assert.doesNotMatch(readFileSync(cursor, "utf8"), /keylend/);
+  assert.ok(!existsSync(cursor));
   assert.deepEqual(
     [await keyring.secrets(), sourceNames(scratch), scratch.json("mcp clients list")],
     [[], ["shop"], []],

@@ -77,7 +77,7 @@ test("data that it was not given, a hidden tool and one that is switched off can
     "--preset read --source one --source expenses --without expense_list",
   );
   assert.match(await query("two", SELECT), /^not_found/);
-  assert.equal((await lastLine()).offer, "For an hour, Agent can use Two as it can its other data.");
+  assert.equal((await lastLine()).offer, "For an hour, Agent can use every table of Two as it can its other data.");
   assert.deepEqual((await allowLast()).sources, ["one", "expenses"]);
   assert.match(await query("two", SELECT), /"rows":\[\]/);
   assert.match(await query("two", insert("a")), /^capability_missing/);
@@ -108,4 +108,15 @@ test("nothing is offered where more access is not what it lacks, or past a lock"
     const { id, offer } = await lastLine();
     assert.deepEqual([offer, lender.run(`allow ${id} --yes`).status], [null, 1], String(attempt));
   }
+});
+
+test("lending a source switches on no tool but the one that is named", async (t) => {
+  const terms = "--preset read --source one --source expenses --without expense_list";
+  const { lender, id, call, lastLine, allowLast } = await lending(t, terms);
+  lender.json(`mcp clients edit ${id} --source one`);
+  await call("expense_get", { id: "e" });
+  await allowLast();
+  assert.match(await call("expense_get", { id: "e" }), /not_found/);
+  assert.match(await call("expense_list", {}), /No such tool/);
+  assert.match((await lastLine()).offer, /the tool “expense_list”, which you switched off/);
 });

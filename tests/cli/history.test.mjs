@@ -15,7 +15,7 @@ async function busy(t) {
   lender.json("source add entities --sample");
   const [reader, writer] = ["read", "write"].map((preset) => lender.token(`--preset ${preset}`).id);
   const [reading, writing] = await Promise.all([reader, writer].map((id) => lender.serve(["mcp", "--client", id])));
-  await reading.query({ select: { from: "customers", where: { name: "Zoë Müller" } } });
+  await reading.query({ select: { from: "customers", where: { name: "Zoë\nMüller 東京都の注文" } } });
   await reading.call("expense_list", {});
   await reading.query({ insert: { into: "orders", rows: [{ status: "new" }] } });
   await reading.end();
@@ -32,11 +32,12 @@ test("History is filtered by app, source and outcome, and searched", async (t) =
   assert.deepEqual(found("--outcome approved --source shop"), ["db_run_query approved"]);
   assert.deepEqual(found(`--client ${reader} --source shop`), ["db_run_query refused", "db_run_query done"]);
   assert.deepEqual(found(`--client ${writer} --outcome refused`), []);
-  for (const words of ["muller", "MÜLL", "zoe,customers", '"zoe*(']) {
+  for (const words of ["muller", "MÜLL", "mul", "注文", "zoe,customers", '"zoe*(']) {
     assert.deepEqual(found(`--search ${words}`), ["db_run_query done"], words);
   }
   assert.deepEqual(found("--search deleted"), ["db_run_query approved"]);
-  assert.deepEqual(found("--search zoe,deleted"), []);
+  for (const words of ["zoe,deleted", "!!!"]) assert.deepEqual(found(`--search ${words}`), []);
+  assert.equal(found("--search you,added").length, 2);
 });
 
 test("a line that was searched while it waited is found as it ended", async (t) => {
@@ -118,4 +119,23 @@ test("a flood of reads pushes out only other reads", async (t) => {
     ["db_run_query approved"],
   );
   assert.equal(found("--before 1000").length, 5);
+});
+
+test("History of format 1 opens whole, and is searched with its secrets masked", async (t) => {
+  const lender = await Lender.bare(t);
+  lender.json("source list");
+  sql(
+    join(lender.state, "activity.db"),
+    `CREATE TABLE entries (
+       id INTEGER PRIMARY KEY, at INTEGER NOT NULL, token_id TEXT, asker TEXT, is_test INTEGER NOT NULL,
+       tool TEXT, verb TEXT NOT NULL, object TEXT NOT NULL, outcome TEXT NOT NULL, approved INTEGER NOT NULL,
+       arguments TEXT, detail TEXT, process TEXT
+     ) STRICT;
+     CREATE INDEX entries_by_token ON entries (token_id);
+     INSERT INTO entries VALUES (1, 1, 't', 'Claude', 0, 'db_run_query', '"read"', '2 orders', '"done"', 0, '{"password":"hunter2"}', NULL, NULL);
+     PRAGMA application_id = 0x4B4C4E44; PRAGMA user_version = 1`,
+  );
+  const [line, ...rest] = lender.json("activity --search orders");
+  assert.deepEqual([line.sentence, line.arguments, rest], ["Claude read 2 orders.", '{"password":"•••"}', []]);
+  assert.deepEqual(lender.json("activity --search hunter2"), []);
 });

@@ -56,7 +56,6 @@ impl Witness {
         let (view, now) = (self.view(&subject.token_id)?, self.now());
         match (view.token.ended(now), subject.tool.decide(&view.token, intent, now)) {
             (Some(ended), _) => Err(Refusal::from(ended).into()),
-            (None, _) if !subject.tool.is_for(&view.token) => Err(Refusal::NoSuchTool.into()),
             (None, Verdict::Refuse(refusal)) => Err(refusal.into()),
             (None, Verdict::Allow | Verdict::Ask) => Ok(()),
         }

@@ -99,7 +99,8 @@ fn unusable(problem: Problem) -> (String, Option<Fix>) {
 }
 
 impl Owner {
-    /// Changes nothing, and works even when the state can't be opened. `program` is `keylend`.
+    /// Works even when the state can't be opened. It mends nothing, but notes a server's changed tools as any start does.
+    /// `program` is `keylend`.
     pub fn diagnose(home: &Home, program: &std::path::Path) -> Diagnosis {
         let desktop = program.with_file_name(format!("keylend-desktop{}", env::consts::EXE_SUFFIX));
         let window = match (desktop.is_file(), keylend_approvals::has_display(home)) {
@@ -112,8 +113,10 @@ impl Owner {
                 None,
             )),
         };
-        let history =
-            Activity::open(home).map(|_| "History is in order.".into()).map_err(|error| unusable(error.into()));
+        let history = Activity::open(home)
+            .and_then(|activity| activity.page(None, 100, None))
+            .map(|_| "History is in order.".into())
+            .map_err(|error| unusable(error.into()));
         let mut findings = vec![finding("Keylend", history), finding("Keylend", window)];
         match Self::open(home.clone(), program.into()).and_then(Self::examine) {
             Ok(rest) => findings.extend(rest),
@@ -170,7 +173,10 @@ impl Owner {
             {
                 trouble("It has been given no data.", Fix::Edit { id })
             }
-            Standing::Live => Ok(format!("Its access is in force. {}", access.summary)),
+            Standing::Live => {
+                let extras = access.extras.iter().map(|extra| format!(" For up to an hour: {}.", extra.allows));
+                Ok(format!("Its access is in force. {}{}", access.summary, String::from_iter(extras)))
+            }
         };
         let Holder::App { app, config_path, entry } = &access.holder else { return vec![standing] };
         let repair = |detail: &str| trouble(detail, Fix::Repair { id: access.id.clone(), app: app.clone() });

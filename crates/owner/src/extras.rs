@@ -18,7 +18,7 @@ const OFFERED_FOR: SignedDuration = SignedDuration::from_hours(24);
 #[derive(Clone, Debug, Serialize, TS)]
 #[ts(export)]
 pub struct ExtraView {
-    /// "Use Payroll, as it can its other data"
+    /// "Use every table of Payroll as it can its other data"
     pub allows: String,
     #[ts(as = "String")]
     pub until: Timestamp,
@@ -67,22 +67,20 @@ pub(crate) fn views(token: &Token, sources: &[SourceRecord]) -> Vec<ExtraView> {
 }
 
 /// Completes "Let Claude …".
-fn allows(Wish { tool, capability, source, adds_source }: &Wish, sources: &[SourceRecord]) -> String {
-    let source = sources.iter().find(|known| Some(&known.id) == source.as_ref());
-    let title = source.map_or_else(|| "data that has been removed".into(), SourceRecord::title);
-    let power = match (capability, source) {
-        (Some(capability), Some(source)) if source.engine().is_some() => {
-            format!("{} (in {title} only)", capability.explanation())
-        }
-        (Some(capability), None) => capability.explanation().into(),
-        (_, Some(_)) => format!("use the tool “{tool}” of {title}"),
-        (None, None) => format!("use the tool “{tool}”"),
+fn allows(Wish { tool, capability, source, adds_source, switches_on }: &Wish, sources: &[SourceRecord]) -> String {
+    let known = sources.iter().find(|known| Some(&known.id) == source.as_ref());
+    let title = known.map_or_else(|| "data that has been removed".into(), SourceRecord::title);
+    let is_about_rows = !switches_on
+        && [registry::RUN_QUERY, registry::APPLY_CHANGES].iter().any(|rules| *tool == format!("db_{}", rules.suffix));
+    let place = source.as_ref().map(|_| format!(" (in {title} only)")).unwrap_or_default();
+    let power = match capability {
+        Some(capability) if is_about_rows => Some(format!("{}{place}", capability.explanation())),
+        _ if *switches_on => Some(format!("use the tool “{tool}”, which you switched off{place}")),
+        _ => capability.map(|_| format!("use the tool “{tool}”{place}")),
     };
-    reveal(&match (adds_source, capability) {
-        (true, None) => format!("use {title} as it can its other data"),
-        (true, Some(_)) => format!("use {title} as it can its other data, and {power}"),
-        (false, _) => power,
-    })
+    let all = if known.is_some_and(|source| source.engine().is_some()) { "every table of " } else { "" };
+    let reach = adds_source.then(|| format!("use {all}{title} as it can its other data"));
+    reveal(&Vec::from_iter(reach.into_iter().chain(power)).join(", and "))
 }
 
 /// Reads the state only once a line needs it.
@@ -146,8 +144,10 @@ impl<'a> Offers<'a> {
         let for_tool = || tool.rules.needs.iter().next().filter(|_| !token.capabilities.overlaps(tool.rules.needs));
         let capability = needs.filter(|&needed| !token.capabilities.contains(needed)).or_else(for_tool);
         let adds_source = source.is_some_and(|id| !token.reaches(id));
-        let is_lacking = capability.is_some() || adds_source || token.switched_off.contains(&tool.name);
-        let wish = Wish { tool: tool.name.clone(), capability, source: source.map(Into::into), adds_source };
+        let switches_on = token.switched_off.contains(&tool.name);
+        let is_lacking = capability.is_some() || adds_source || switches_on;
+        let wish =
+            Wish { tool: tool.name.clone(), capability, source: source.map(Into::into), adds_source, switches_on };
         is_lacking.then_some((token, wish))
     }
 }

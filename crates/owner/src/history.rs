@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use keylend_policy::text::{grouped, listed, reveal};
-use keylend_policy::{Deed, Token, Verb, mask_credentials};
+use keylend_policy::{Deed, Token, Verb};
 use keylend_store::{Activity, Entry, EntryId, Outcome, Sought, SourceRecord, StoreError};
 
 use crate::extras::Offers;
@@ -23,11 +23,7 @@ impl Owner {
         before: Option<EntryId>,
         limit: u32,
     ) -> Result<Vec<HistoryItem>, Problem> {
-        let mut entries = Vec::new();
-        self.activity()?.each(&self.sought(filter)?, before, |id, entry| {
-            entries.extend((entries.len() < limit as usize).then_some((id, entry)));
-            if entries.len() < limit as usize { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
+        let entries = self.activity()?.find(&self.sought(filter)?, before, limit)?;
         let offers = Offers::new(self);
         Ok(entries.into_iter().map(|(id, entry)| self.item(id, entry, &offers)).collect())
     }
@@ -141,8 +137,7 @@ impl Run {
 
 /// With nothing to be done about it.
 pub(crate) fn plain_item(id: EntryId, entry: Entry) -> HistoryItem {
-    // Lines of format 1 were stored with only Keylend's own tokens masked.
-    let shown = |text: Option<String>| text.map(|text| reveal(&mask_credentials(&text)));
+    let shown = |text: Option<String>| text.as_deref().map(reveal);
     HistoryItem {
         id,
         undo: None,

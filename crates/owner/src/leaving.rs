@@ -128,7 +128,11 @@ impl Owner {
         let key = match (source.hosted().map(|hosted| &hosted.password), source.server()) {
             (Some(Password::Keychain { key }), _) => Some(key),
             (_, Some(server)) if server.sealed => Some(&server.launch_id),
-            _ if source.account().is_some() => None,
+            // A revocation that is still owed needs it, so here it is only found to be within reach.
+            _ if source.account().is_some() => match keychain::read(&source.id) {
+                Ok(_) | Err(keychain::KeychainError::NoEntry) => None,
+                Err(error) => return Err(Problem::failed(error)),
+            },
             _ => return Ok(None),
         };
         // First, so that a locked keychain leaves the source there to try again by.

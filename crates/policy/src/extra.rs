@@ -19,13 +19,15 @@ pub struct Extra {
 /// What one refused call lacked. It never takes away the need for an approval.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wish {
-    /// Its listed name. The capability holds for this tool alone, which also works if it was switched off.
+    /// Its listed name. The capability holds for this tool alone.
     pub tool: String,
     pub capability: Option<Capability>,
     /// The id of the only source on which that is so. Absent for a tool that names none.
     pub source: Option<String>,
     /// The token did not reach that source, and does meanwhile.
     pub adds_source: bool,
+    /// The tool was switched off, and is on meanwhile.
+    pub switches_on: bool,
 }
 
 impl Token {
@@ -41,11 +43,13 @@ impl Token {
 
     fn widened(&self, applies: impl Fn(&Wish) -> bool) -> Cow<'_, Self> {
         let mut token = Cow::Borrowed(self);
-        for Wish { tool, capability, .. } in self.extras.iter().map(|extra| &extra.wish).filter(|wish| applies(wish)) {
+        for Wish { tool, capability, switches_on, .. } in
+            self.extras.iter().map(|extra| &extra.wish).filter(|wish| applies(wish))
+        {
             let token = token.to_mut();
             token.capabilities =
                 token.capabilities.with(Capabilities::of(capability.as_slice()).within(token.kind.ceiling()));
-            token.switched_off.remove(tool);
+            token.switched_off.retain(|off| !(*switches_on && off == tool));
         }
         token
     }

@@ -56,15 +56,10 @@ fn ends_in(name: &str, choices: &[&str]) -> bool {
     words(name).last().is_some_and(|word| choices.contains(&&**word))
 }
 
-/// Quick, and never false of a word that [`names_secret`] would go by.
-pub(super) fn may_name_secret(word: &str) -> bool {
-    let ends_with = |ending: &&str| {
-        word.len()
-            .checked_sub(ending.len())
-            .and_then(|at| word.get(at..))
-            .is_some_and(|end| end.eq_ignore_ascii_case(ending))
-    };
-    SECRET_ENDINGS.iter().any(ends_with) || SECRET_WORDS.iter().any(|known| word.eq_ignore_ascii_case(known))
+/// Quick, and true of any text with a name that [`names_secret`] would go by.
+pub(super) fn may_name_secret(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    SECRET_ENDINGS.iter().chain(&SECRET_WORDS).any(|word| text.contains(word))
 }
 
 pub(super) fn names_secret(name: &str) -> bool {

@@ -31,6 +31,7 @@ const MIGRATIONS: &[&str] = &[
     CREATE VIRTUAL TABLE search USING fts5(
         words, content = '', contentless_delete = 1, detail = none, tokenize = 'unicode61 remove_diacritics 2'
     );
+    CREATE VIRTUAL TABLE terms USING fts5vocab(search, instance);
     CREATE TABLE rewritten (id INTEGER PRIMARY KEY) STRICT;
     CREATE TABLE marks (indexed INTEGER NOT NULL, thinned INTEGER NOT NULL) STRICT;
     INSERT INTO marks VALUES (0, 0);
@@ -77,9 +78,18 @@ impl Activity {
         limit: u32,
         token_id: Option<&str>,
     ) -> Result<Vec<(EntryId, Entry)>, StoreError> {
-        let (sought, mut page) =
-            (Sought { asker: token_id.map(|id| Asker::Token(id.into())), ..Sought::default() }, Vec::new());
-        self.each(&sought, before, |id, entry| {
+        self.find(&Sought { asker: token_id.map(|id| Asker::Token(id.into())), ..Sought::default() }, before, limit)
+    }
+
+    /// Newest first.
+    pub fn find(
+        &self,
+        sought: &Sought,
+        before: Option<EntryId>,
+        limit: u32,
+    ) -> Result<Vec<(EntryId, Entry)>, StoreError> {
+        let mut page = Vec::new();
+        self.each(sought, before, |id, entry| {
             page.extend((page.len() < limit as usize).then_some((id, entry)));
             if page.len() < limit as usize { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
@@ -93,8 +103,8 @@ impl Activity {
         before: Option<EntryId>,
         mut visit: impl FnMut(EntryId, Entry) -> ControlFlow<()>,
     ) -> Result<(), StoreError> {
-        let (sql, key) = match (sought.expression(), &sought.asker) {
-            (Some(expression), _) => self.index().map(|()| (search::MATCHES, Some(expression)))?,
+        let (sql, key) = match (self.expression(sought)?, &sought.asker) {
+            (Some(expression), _) => (search::MATCHES, Some(expression)),
             (None, Some(Asker::Token(id))) => {
                 ("SELECT * FROM entries WHERE id < ?1 AND token_id = ?2 ORDER BY id DESC", Some(id.clone()))
             }
@@ -151,7 +161,9 @@ struct Stored {
 }
 
 fn stored_from(row: &Row<'_>) -> rusqlite::Result<Stored> {
-    let verb = json_at(row, "verb")?;
+    let (verb, is_read): (_, Option<bool>) = (json_at(row, "verb")?, row.get("is_read")?);
+    // Format 1 did not say what was a read, and masked only Keylend's own tokens.
+    let masked = |text: String| if is_read.is_some() { text } else { mask_credentials(&text, 2 * LONGEST_TEXT) };
     let entry = Entry {
         at: time_at(row, "at")?,
         token_id: row.get("token_id")?,
@@ -159,15 +171,12 @@ fn stored_from(row: &Row<'_>) -> rusqlite::Result<Stored> {
         is_test: row.get("is_test")?,
         tool: row.get("tool")?,
         source: row.get("source")?,
-        // Format 1 did not say.
-        is_read: row
-            .get::<_, Option<bool>>("is_read")?
-            .unwrap_or(matches!(verb, Verb::Read | Verb::List | Verb::Check)),
-        deed: Deed { verb, object: row.get("object")? },
+        is_read: is_read.unwrap_or(matches!(verb, Verb::Read | Verb::List | Verb::Check)),
+        deed: Deed { verb, object: masked(row.get("object")?) },
         outcome: json_at(row, "outcome")?,
         approved: row.get("approved")?,
-        arguments: row.get("arguments")?,
-        detail: row.get("detail")?,
+        arguments: row.get::<_, Option<_>>("arguments")?.map(masked),
+        detail: row.get::<_, Option<_>>("detail")?.map(masked),
     };
     Ok(Stored { id: row.get("id")?, process: row.get("process")?, entry })
 }
@@ -179,7 +188,7 @@ fn save(
     process: Option<&str>,
 ) -> rusqlite::Result<EntryId> {
     // All of this text may come from a model.
-    let stored = |text: &String| mask_credentials(&shorten(&mask_secrets(text), LONGEST_TEXT)).into_owned();
+    let stored = |text: &String| mask_credentials(&mask_secrets(text), LONGEST_TEXT);
     let name = |text: &String| shorten(&mask_secrets(text), LONGEST_TEXT);
     // OR FAIL spares SQLite a journal for each statement. The transaction is rolled back whole in any case.
     let sql = match id {

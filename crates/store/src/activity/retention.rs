@@ -15,7 +15,8 @@ const KEPT_FOR: SignedDuration = SignedDuration::from_hours(366 * 24);
 const ALWAYS_KEPT: i64 = 10_000;
 const BATCH: i64 = 2 * THINNED_EVERY;
 const ROUTINE: &str = r#"asker IS NOT NULL AND NOT approved AND outcome != '"declined"' AND (
-    outcome IN ('"refused"', '"failed"') OR coalesce(is_read, verb IN ('"read"', '"list"', '"check"')))"#;
+    outcome IN ('"refused"', '"failed"', '"withdrawn"', '"unanswered"')
+    OR coalesce(is_read, verb IN ('"read"', '"list"', '"check"')))"#;
 
 impl Activity {
     /// Recording does this too, a little at a time.
@@ -35,15 +36,17 @@ struct Stretch {
 }
 
 fn due(connection: &Connection, now: Timestamp) -> rusqlite::Result<Vec<Stretch>> {
-    let sql =
-        "SELECT id, at, (SELECT max(id) FROM entries), (SELECT thinned FROM marks) FROM entries ORDER BY id LIMIT 1";
-    let ends = connection.query_row(sql, [], |row| <(EntryId, i64, EntryId, EntryId)>::try_from(row)).optional()?;
-    let Some((oldest, oldest_at, newest, thinned)) = ends else { return Ok(Vec::new()) };
+    let sql = "SELECT id, (SELECT max(id) FROM entries), (SELECT thinned FROM marks) FROM entries ORDER BY id LIMIT 1";
+    let ends = connection.query_row(sql, [], |row| <(EntryId, EntryId, EntryId)>::try_from(row)).optional()?;
+    let Some((oldest, newest, thinned)) = ends else { return Ok(Vec::new()) };
     let cutoff = now.as_millisecond() - KEPT_FOR.as_secs() * 1000;
     let stretch = |after: EntryId, last: EntryId, condition| {
         (after < last).then(|| Stretch { after, through: last.min(after + BATCH), condition })
     };
-    let old = stretch(oldest - 1, newest - ALWAYS_KEPT, format!("at < {cutoff}")).filter(|_| oldest_at < cutoff);
+    // A line that a wrong clock dated ahead must not shield those after it.
+    let first_old = "SELECT id FROM (SELECT id, at FROM entries WHERE id >= ? ORDER BY id LIMIT 1000) WHERE at < ?";
+    let first_old: Option<EntryId> = connection.query_row(first_old, [oldest, cutoff], |row| row.get(0)).optional()?;
+    let old = first_old.and_then(|first| stretch(first - 1, newest - ALWAYS_KEPT, format!("at < {cutoff}")));
     Ok(old.into_iter().chain(stretch(thinned, newest - KEPT_WHOLE, ROUTINE.into())).collect())
 }
 

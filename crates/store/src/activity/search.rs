@@ -2,7 +2,7 @@
 //!
 //! The index is brought up to date by whoever searches, so that recording a call never pays for it.
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -14,6 +14,7 @@ pub(super) const MATCHES: &str = "SELECT entries.* FROM search JOIN entries ON e
     WHERE search.rowid < ?1 AND search MATCH ?2 ORDER BY search.rowid DESC";
 /// A gate that has a change to record waits for one batch.
 const BATCH: u32 = 5000;
+const MOST_NAMED: usize = 20;
 const MOST_WORDS: usize = 16;
 /// Too many words start with anything shorter.
 const SHORTEST_START: usize = 3;
@@ -46,24 +47,58 @@ fn outcome_tag(group: OutcomeGroup) -> String {
     tag('o', &format!("{group:?}"))
 }
 
-impl Sought {
-    /// `None` when it needs no index.
-    pub(super) fn expression(&self) -> Option<String> {
-        let words = self.words.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(MOST_WORDS);
-        let words = words.map(|word| {
-            format!("\"{word}\"{}", if word.chars().count() < SHORTEST_START && word.is_ascii() { "" } else { "*" })
-        });
-        let by_owner = (self.asker == Some(Asker::Owner)).then(|| tag('y', ""));
-        let tags = [self.source.as_ref().map(|id| tag('s', id)), self.outcome.map(outcome_tag), by_owner];
-        let mut terms: Vec<String> = words.chain(tags.into_iter().flatten().map(|tag| format!("\"{tag}\""))).collect();
-        if let Some(Asker::Token(id)) = self.asker.as_ref().filter(|_| !terms.is_empty()) {
-            terms.push(format!("\"{}\"", tag('t', id)));
-        }
-        (!terms.is_empty()).then(|| terms.join(" AND "))
+/// Chinese and Japanese put no spaces between words, so each of their characters stands as one.
+fn spaced(text: &str) -> String {
+    let apart = |c: char| if c >= '\u{2E80}' { [Some(' '), Some(c), Some(' ')] } else { [None, Some(c), None] };
+    text.chars().filter(|c| *c != '\u{E000}').flat_map(apart).flatten().collect()
+}
+
+/// For any word that starts so. FTS5 gathers every line of a prefix before it gives the first, but reads whole words'
+/// lines only as far as they are wanted, so those are named wherever they are few.
+fn starting_with(connection: &Connection, start: &str) -> rusqlite::Result<String> {
+    let mut next = connection.prepare_cached("SELECT term FROM terms WHERE term >= ? ORDER BY term LIMIT 1")?;
+    let (mut words, mut from) = (vec![format!("\"{start}\"")], format!("{start}\u{1}"));
+    while start.is_ascii() && words.len() <= MOST_NAMED {
+        let word: Option<String> = next.query_row([&from], |row| row.get(0)).optional()?;
+        let Some(word) = word.filter(|word| word.starts_with(start)) else {
+            return Ok(format!("({})", words.join(" OR ")));
+        };
+        from = format!("{word}\u{1}");
+        words.push(format!("\"{word}\""));
     }
+    Ok(format!("\"{start}\"*"))
 }
 
 impl Activity {
+    /// `None` when it needs no index.
+    pub(super) fn expression(
+        &self,
+        Sought { asker, source, outcome, words }: &Sought,
+    ) -> Result<Option<String>, StoreError> {
+        if words.trim().is_empty() && source.is_none() && outcome.is_none() && *asker != Some(Asker::Owner) {
+            return Ok(None);
+        }
+        self.index()?;
+        let text = spaced(&words.to_lowercase());
+        let sought = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(MOST_WORDS);
+        let mut terms = self.database.lock().read(|connection| {
+            let term = |word: &str| {
+                if word.chars().count() < SHORTEST_START {
+                    Ok(format!("\"{word}\""))
+                } else {
+                    starting_with(connection, word)
+                }
+            };
+            sought.map(term).collect::<rusqlite::Result<Vec<_>>>()
+        })?;
+        let asker = asker.as_ref().map(|asker| if let Asker::Token(id) = asker { tag('t', id) } else { tag('y', "") });
+        // Punctuation alone is in no line's words.
+        let nothing = (terms.is_empty() && !words.trim().is_empty()).then(|| tag('n', ""));
+        let tags = [source.as_ref().map(|id| tag('s', id)), outcome.map(outcome_tag), asker, nothing];
+        terms.extend(tags.into_iter().flatten().map(|tag| format!("\"{tag}\"")));
+        Ok(Some(terms.join(" AND ")))
+    }
+
     /// Takes about as long for each new line as recording it did, and no time when there is none.
     pub fn index(&self) -> Result<(), StoreError> {
         let sql =
@@ -107,10 +142,18 @@ pub(super) fn note_rewritten(connection: &Connection, id: EntryId) -> rusqlite::
         .map(drop)
 }
 
+fn unescaped(json: &str) -> String {
+    let rewritten = json.contains("\\u").then(|| serde_json::from_str::<serde_json::Value>(json).ok()).flatten();
+    let json = rewritten.map_or_else(|| json.to_owned(), |value| value.to_string());
+    ["\\\\", "\\n", "\\r", "\\t"].iter().fold(json, |text, escape| text.replace(escape, " "))
+}
+
 fn words_of(entry: &Entry) -> String {
     let (deed, group) = (entry.deed.past(), entry.outcome.group());
-    let texts = [entry.asker.as_deref(), Some(entry.deed.verb.present()), Some(&deed), entry.tool.as_deref()];
-    let texts = texts.into_iter().chain([entry.arguments.as_deref(), entry.detail.as_deref()]).flatten();
+    let arguments = entry.arguments.as_deref().map(unescaped);
+    let texts =
+        [entry.asker.as_deref().or(Some("You")), Some(entry.deed.verb.present()), Some(&deed), entry.tool.as_deref()];
+    let texts = texts.into_iter().chain([arguments.as_deref(), entry.detail.as_deref()]).flatten();
     let tags = [
         entry.token_id.as_ref().map(|id| tag('t', id)),
         entry.source.as_ref().map(|id| tag('s', id)),
@@ -119,5 +162,5 @@ fn words_of(entry: &Entry) -> String {
         // As it will read if its process is killed.
         (group == OutcomeGroup::Waiting).then(|| outcome_tag(OutcomeGroup::Failed)),
     ];
-    Vec::from_iter(texts.map(|text| text.replace('\u{E000}', " ")).chain(tags.into_iter().flatten())).join(" ")
+    Vec::from_iter(texts.map(spaced).chain(tags.into_iter().flatten())).join(" ")
 }
