@@ -11,6 +11,8 @@ png icon.svg 256 128x128@2x.png
 png icon.svg 512 icon.png
 png icon.svg 64 tray.png
 png tray-template.svg 44 tray-template.png
+png tray-waiting.svg 64 tray-waiting.png
+png tray-waiting-template.svg 44 tray-waiting-template.png
 convert 128x128@2x.png -define icon:auto-resize=256,48,32,24,16 icon.ico
 
 # An .icns file is a list of tagged PNGs, each preceded by its length, inside one more such chunk.

@@ -11,10 +11,13 @@ use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 
 use crate::arguments::{Invocation, Launch};
 use crate::backend::Backend;
+use crate::changes::Changes;
+use crate::checkup::Checkup;
 use crate::definitions::LastAttempt;
 use crate::drops::Drops;
 use crate::jobs::Jobs;
-use crate::{approval_window, commands, main_window, panics, revocations, tray, undo_records};
+use crate::remembered::Remembered;
+use crate::{approval_window, commands, main_window, panics, reminders, revocations, tray, undo_records};
 
 const NO_DISPLAY: &str = "Keylend can't open its window, because there is no display. \
     Start it from a desktop, or use the `keylend` command.";
@@ -61,7 +64,11 @@ fn start(app: &AppHandle, home: Home, background: bool) -> Result<(), String> {
         error => cannot_start(&error),
     })?;
     let backend = Backend::new(home).map_err(|error| cannot_start(&error))?;
-    revocations::keep_retrying(backend.clone());
+    let changes = Changes::watch(backend.clone());
+    revocations::keep_retrying(backend.clone(), changes.subscribe());
+    app.manage(changes);
+    app.manage(Remembered::load(backend.home()));
+    app.manage(Checkup::default());
     app.manage(backend);
     app.manage(main_window::Watcher::default());
     app.manage(Drops::default());
@@ -72,8 +79,8 @@ fn start(app: &AppHandle, home: Home, background: bool) -> Result<(), String> {
     if !background {
         main_window::show(app).map_err(|error| cannot_start(&error))?;
     }
-    approval_window::create_hidden(app).map_err(|error| cannot_start(&error))?;
     tray::add(app);
+    reminders::keep_reminding(app.clone());
     Ok(())
 }
 
@@ -107,7 +114,7 @@ fn on_event(app: &AppHandle, event: RunEvent) {
 }
 
 /// Empty for the usual state folder, so that the installed app keeps the identifier that it was bundled with.
-fn instance_suffix(home: &Path) -> String {
+pub fn instance_suffix(home: &Path) -> String {
     let resolved = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let home = resolved(home);
     if std::env::home_dir().is_some_and(|user| resolved(&user.join(".keylend")) == home) {

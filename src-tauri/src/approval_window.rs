@@ -1,20 +1,23 @@
-//! The approval window. It is loaded at start and kept hidden, because making a webview takes longer than a person
-//! should wait.
+//! The approval window. It is kept loaded and hidden beside the main window and for a while after a request, because
+//! making a webview is slow. Otherwise it is let go, because a webview takes more memory than all the rest.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use keylend_approvals::{Desk, DeskError, Request};
 use keylend_store::Home;
 use serde::Serialize;
+use tauri::async_runtime::{self, JoinHandle};
 use tauri::ipc::Channel;
 use tauri::utils::config::BackgroundThrottlingPolicy;
 use tauri::{AppHandle, LogicalSize, Manager, PhysicalPosition, WebviewWindow, WindowEvent};
 use ts_rs::TS;
 
-use crate::webview;
+use crate::{main_window, tray, webview};
 
 const LABEL: &str = "approval";
+const KEPT_FOR: Duration = Duration::from_secs(60);
 const WIDTH: f64 = 420.0;
 /// While it lists every affected row.
 const WIDE: f64 = 780.0;
@@ -52,6 +55,8 @@ impl Agenda {
 struct Page {
     /// Absent until the page has loaded.
     channel: Mutex<Option<Channel<Agenda>>>,
+    loading: Mutex<()>,
+    unloading: Mutex<Option<JoinHandle<()>>>,
     practice: AtomicBool,
     wide: AtomicBool,
     /// From before it was last placed. The system goes on reporting this for a moment.
@@ -63,11 +68,53 @@ pub fn open_desk(app: &AppHandle, home: &Home) -> Result<(), DeskError> {
     let _inside_runtime = runtime.inner().enter();
     app.manage(Page::default());
     let notified = app.clone();
-    app.manage(Desk::open(home, move || publish_soon(&notified))?);
+    app.manage(Desk::open(home, move || {
+        publish_soon(&notified);
+        tray::refresh(&notified);
+    })?);
     Ok(())
 }
 
-pub fn create_hidden(app: &AppHandle) -> tauri::Result<()> {
+/// On another thread: on Windows, building a window inside an event handler deadlocks.
+pub fn load_soon(app: &AppHandle) {
+    let app = app.clone();
+    async_runtime::spawn_blocking(move || {
+        let _alone = app.state::<Page>().inner().loading.lock().unwrap_or_else(PoisonError::into_inner);
+        if app.get_webview_window(LABEL).is_none()
+            && let Err(error) = create_hidden(&app)
+        {
+            tracing::error!(%error, "the approval window could not be made");
+        }
+    });
+}
+
+pub fn unload_later(app: &AppHandle) {
+    let handle = app.clone();
+    let timer = async_runtime::spawn(async move {
+        tokio::time::sleep(KEPT_FOR).await;
+        let app = handle.clone();
+        // This fails only while the app is closing.
+        let _ = handle.run_on_main_thread(move || {
+            let is_unwanted = Agenda::read(&app).is_empty() && !main_window::is_open(&app);
+            if let Some(Err(error)) = app.get_webview_window(LABEL).filter(|_| is_unwanted).map(|it| it.destroy()) {
+                tracing::warn!(%error, "the approval window stays loaded");
+            }
+        });
+    });
+    let earlier = app.state::<Page>().unloading.lock().unwrap_or_else(PoisonError::into_inner).replace(timer);
+    if let Some(earlier) = earlier {
+        earlier.abort();
+    }
+}
+
+pub fn bring_forward(app: &AppHandle) {
+    let window = app.get_webview_window(LABEL).filter(|_| !Agenda::read(app).is_empty());
+    if let Some(Err(error)) = window.map(|window| window.unminimize().and_then(|()| window.set_focus())) {
+        tracing::warn!(%error, "the approval window could not be brought forward");
+    }
+}
+
+fn create_hidden(app: &AppHandle) -> tauri::Result<()> {
     let window = webview::confined(app, LABEL, "approval.html")
         .title("Keylend approval")
         .inner_size(WIDTH, 400.0)
@@ -80,12 +127,19 @@ pub fn create_hidden(app: &AppHandle) -> tauri::Result<()> {
         .background_throttling(BackgroundThrottlingPolicy::Disabled)
         .build()?;
     let app = app.clone();
-    window.on_window_event(move |event| {
-        if let WindowEvent::CloseRequested { api, .. } = event {
+    window.on_window_event(move |event| match event {
+        WindowEvent::CloseRequested { api, .. } => {
             api.prevent_close();
             app.state::<Desk>().decline_all();
             set_practice(&app, false);
         }
+        WindowEvent::Destroyed => {
+            app.state::<Page>().channel.lock().unwrap_or_else(PoisonError::into_inner).take();
+            // A request may have come while it was going. From another thread, this runs after it has gone.
+            let app = app.clone();
+            async_runtime::spawn_blocking(move || publish_soon(&app));
+        }
+        _ => {}
     });
     Ok(())
 }
@@ -114,11 +168,15 @@ fn publish_soon(app: &AppHandle) {
 }
 
 fn publish(app: &AppHandle) -> tauri::Result<()> {
+    let agenda = Agenda::read(app);
     let Some(window) = app.get_webview_window(LABEL) else {
+        if !agenda.is_empty() {
+            load_soon(app);
+        }
         return Ok(());
     };
-    let agenda = Agenda::read(app);
     if agenda.is_empty() {
+        unload_later(app);
         window.hide()?;
     }
     let page = app.state::<Page>().channel.lock().unwrap_or_else(PoisonError::into_inner).clone();

@@ -24,6 +24,10 @@ impl Backend {
         self.home.path()
     }
 
+    pub fn has_default_home(&self) -> bool {
+        self.home.is_default()
+    }
+
     pub fn keylend_program(&self) -> &Path {
         &self.keylend_program
     }

@@ -1,18 +1,16 @@
 //! The main window. Closing it frees its webview, and the app carries on in the tray.
 
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
 
 use tauri::async_runtime::{self, JoinHandle};
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager, WindowEvent};
 
-use crate::backend::Backend;
+use crate::changes::Changes;
 use crate::drops::Drops;
-use crate::webview;
+use crate::{approval_window, notifications, webview};
 
 const LABEL: &str = "main";
-const WATCH_INTERVAL: Duration = Duration::from_millis(400);
 
 pub fn show(app: &AppHandle) -> tauri::Result<()> {
     if let Some(window) = app.get_webview_window(LABEL) {
@@ -27,13 +25,26 @@ pub fn show(app: &AppHandle) -> tauri::Result<()> {
     let app = app.clone();
     window.on_window_event(move |event| match event {
         WindowEvent::DragDrop(event) => app.state::<Drops>().note(event),
+        WindowEvent::CloseRequested { .. } => notifications::say_still_running(&app),
         WindowEvent::Destroyed => {
+            approval_window::unload_later(&app);
             app.state::<Watcher>().replace(None);
             app.state::<Drops>().tell(None);
         }
         _ => {}
     });
     Ok(())
+}
+
+pub fn is_open(app: &AppHandle) -> bool {
+    app.get_webview_window(LABEL).is_some()
+}
+
+pub fn show_access(app: &AppHandle, id: String) {
+    let watcher = app.state::<Watcher>();
+    *watcher.requested.lock().unwrap_or_else(PoisonError::into_inner) = Some(id);
+    watcher.announce();
+    show_soon(app);
 }
 
 /// For event handlers: on Windows, building a window inside one deadlocks.
@@ -48,7 +59,11 @@ pub fn show_soon(app: &AppHandle) {
 
 /// Tells the page when any process has changed state or history. It runs only while the window is open.
 #[derive(Default)]
-pub struct Watcher(Mutex<Option<Watch>>);
+pub struct Watcher {
+    watch: Mutex<Option<Watch>>,
+    /// The access whose page is to be shown next.
+    requested: Mutex<Option<String>>,
+}
 
 struct Watch {
     task: JoinHandle<()>,
@@ -56,34 +71,26 @@ struct Watch {
 }
 
 impl Watcher {
-    pub fn start(&self, backend: Backend, on_change: Channel<()>) {
-        let page = on_change.clone();
-        let task = async_runtime::spawn(async move {
-            let mut seen = None;
-            loop {
-                let revision = backend.call(|owner| owner.revision()).await.ok();
-                if std::mem::replace(&mut seen, revision) != revision && on_change.send(()).is_err() {
-                    return;
-                }
-                // State that can't be read is tried again when the person asks, not in a loop.
-                if revision.is_none() {
-                    return;
-                }
-                tokio::time::sleep(WATCH_INTERVAL).await;
-            }
-        });
+    pub fn start(&self, app: &AppHandle, on_change: Channel<()>) {
+        let (page, mut changes) = (on_change.clone(), app.state::<Changes>().subscribe());
+        let task =
+            async_runtime::spawn(async move { while on_change.send(()).is_ok() && changes.changed().await.is_ok() {} });
         self.replace(Some(Watch { task, page }));
+    }
+
+    pub fn take_request(&self) -> Option<String> {
+        self.requested.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
     /// For a change that leaves no mark on the state or History, such as to what can be undone.
     pub fn announce(&self) {
-        let page = self.0.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(|watch| watch.page.clone());
+        let page = self.watch.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(|watch| watch.page.clone());
         // The window may be closing.
         let _ = page.map(|page| page.send(()));
     }
 
     fn replace(&self, watch: Option<Watch>) {
-        let previous = std::mem::replace(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), watch);
+        let previous = std::mem::replace(&mut *self.watch.lock().unwrap_or_else(PoisonError::into_inner), watch);
         if let Some(previous) = previous {
             previous.task.abort();
         }

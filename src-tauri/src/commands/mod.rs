@@ -12,6 +12,7 @@ mod entities;
 mod history;
 mod import;
 mod servers;
+mod settings;
 mod spreadsheets;
 mod undo;
 mod views;
@@ -27,6 +28,15 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         views::overview,
         views::choices,
         views::watch_changes,
+        views::requested_access,
+        settings::starts_at_login,
+        settings::set_start_at_login,
+        settings::take_login_offer,
+        settings::disconnect_everything,
+        settings::version,
+        settings::quit,
+        settings::diagnose,
+        settings::stop_diagnosing,
         history::history,
         history::history_page,
         history::tend_history,

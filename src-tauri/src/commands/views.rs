@@ -1,10 +1,11 @@
 //! What the main window shows.
 
 use keylend_owner::{Choices, Overview};
-use tauri::State;
 use tauri::ipc::Channel;
+use tauri::{AppHandle, State};
 
 use super::{Backend, Reply};
+use crate::approval_window;
 use crate::main_window::Watcher;
 
 #[tauri::command]
@@ -18,6 +19,14 @@ pub fn choices() -> Choices {
 }
 
 #[tauri::command]
-pub fn watch_changes(backend: Backend<'_>, watcher: State<'_, Watcher>, on_change: Channel<()>) {
-    watcher.start(backend.inner().clone(), on_change);
+pub fn watch_changes(app: AppHandle, watcher: State<'_, Watcher>, on_change: Channel<()>) {
+    watcher.start(&app, on_change);
+    // Only now, so that it doesn't slow the main window's first paint.
+    approval_window::load_soon(&app);
+}
+
+/// The access whose page a notification has asked for, once.
+#[tauri::command]
+pub fn requested_access(watcher: State<'_, Watcher>) -> Option<String> {
+    watcher.take_request()
 }

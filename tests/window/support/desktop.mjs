@@ -25,11 +25,21 @@ export class Desktop {
     this.env = { LANG: "C.UTF-8", NO_AT_BRIDGE: "1", GSETTINGS_BACKEND: "memory", ...env, XDG_RUNTIME_DIR: runtime };
   }
 
-  async start(size = "1280x800") {
+  async start(size = "1280x800", xvfbOptions = []) {
     const config = join(this.env.XDG_RUNTIME_DIR, "bus.conf");
     writeFileSync(config, busConfig(join(this.env.XDG_RUNTIME_DIR, "bus")));
     const [display, bus] = await Promise.all([
-      this.#firstLine("Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", `${size}x24`]),
+      this.#firstLine("Xvfb", [
+        "-displayfd",
+        "1",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+        "-screen",
+        "0",
+        `${size}x24`,
+        ...xvfbOptions,
+      ]),
       this.#firstLine("dbus-daemon", ["--nofork", "--print-address", "--config-file", config]),
     ]);
     Object.assign(this.env, { DISPLAY: `:${display}`, DBUS_SESSION_BUS_ADDRESS: bus });

@@ -23,6 +23,10 @@
   import ChangesPage from "./servers/ChangesPage.svelte";
   import ServerPage from "./servers/ServerPage.svelte";
   import SettingsPage from "./servers/SettingsPage.svelte";
+  import DoctorPage from "./settings/DoctorPage.svelte";
+  import EndingSoon from "./settings/EndingSoon.svelte";
+  import LeavingPage from "./settings/LeavingPage.svelte";
+  import PreferencesPage from "./settings/PreferencesPage.svelte";
   import Arrivals from "./sheets/Arrivals.svelte";
   import SheetsPage from "./sheets/SheetsPage.svelte";
   import Sidebar from "./Sidebar.svelte";
@@ -44,6 +48,7 @@
 {:else if choices}
   <div>
     <Sidebar />
+    <EndingSoon />
     {#key route}
       {#if route.page === "connect"}
         <ConnectPage {app} {choices} resumed={route.draft} />
@@ -83,6 +88,12 @@
         <DocumentsPage resumed={route.shelf} />
       {:else if route.page === "document"}
         <DocumentPage folder={route.folder} slug={route.slug} passage={route.passage} shelf={route.shelf} />
+      {:else if route.page === "settings"}
+        <PreferencesPage />
+      {:else if route.page === "leaving"}
+        <LeavingPage />
+      {:else if route.page === "doctor"}
+        <DoctorPage />
       {:else if route.page === "bin"}
         <BinPage />
       {:else if route.page === "data" || "name" in route}
@@ -100,7 +111,10 @@
 <style>
   div {
     display: grid;
-    grid-template: 100% / min(208px, 32%) minmax(0, 1fr);
+    grid-template: auto minmax(0, 1fr) / min(208px, 32%) minmax(0, 1fr);
     height: 100%;
+  }
+  div > :global(main) {
+    grid-area: 2 / 2;
   }
 </style>

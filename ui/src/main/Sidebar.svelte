@@ -4,6 +4,7 @@
   import { owner } from "./commands";
   import { model, type Route } from "./model.svelte";
   import Tile from "./parts/Tile.svelte";
+  import LoginOffer from "./settings/LoginOffer.svelte";
   import { statusOf } from "./status";
 
   const ADDING: Route["page"][] = ["apps", "connect", "token", "hosted", "hosted-token"];
@@ -74,7 +75,11 @@
       <h2>Online</h2>
       {@render link("prorm account", "cloud", { page: "account" }, route.page === "account")}
     {/if}
+    <span class="gap"></span>
+    {@render link("Keylend settings", "shield", { page: "settings" }, page === "settings" || page === "leaving")}
+    {@render link("Something's wrong?", "info", { page: "doctor" }, page === "doctor")}
   </div>
+  <LoginOffer />
   {#if overview.accesses.length > 0 || overview.paused}
     <footer>
       {#if action.problem}<p class="small" role="alert">{action.problem.message}</p>{/if}
@@ -87,6 +92,7 @@
 
 <style>
   nav {
+    grid-row: 1 / -1;
     display: flex;
     flex-direction: column;
     border-right: 1px solid var(--line);
@@ -105,7 +111,11 @@
     color: var(--muted);
     font-size: 12px;
   }
+  .gap {
+    flex: 1 0 8px;
+  }
   .item {
+    flex: none;
     justify-content: start;
     gap: 8px;
     min-height: 34px;

@@ -11,6 +11,8 @@ import type { BinItem } from "../bindings/BinItem";
 import type { CheckReport } from "../bindings/CheckReport";
 import type { Choices } from "../bindings/Choices";
 import type { Correction } from "../bindings/Correction";
+import type { Departure } from "../bindings/Departure";
+import type { Diagnosis } from "../bindings/Diagnosis";
 import type { DocumentHit } from "../bindings/DocumentHit";
 import type { DocumentText } from "../bindings/DocumentText";
 import type { Drag } from "../bindings/Drag";
@@ -168,4 +170,14 @@ export const owner = {
   revoke: (id: string): Promise<Removed> => invoke("revoke", { id }),
   testConnection: (id: string): Promise<CheckReport> => invoke("test_connection", { id }),
   startPractice: (): Promise<void> => invoke("start_practice"),
+
+  requestedAccess: (): Promise<string | null> => invoke("requested_access"),
+  startsAtLogin: (): Promise<boolean> => invoke("starts_at_login"),
+  setStartAtLogin: (on: boolean): Promise<void> => invoke("set_start_at_login", { on }),
+  takeLoginOffer: (): Promise<boolean> => invoke("take_login_offer"),
+  disconnectEverything: (): Promise<Departure> => invoke("disconnect_everything"),
+  version: (): Promise<string> => invoke("version"),
+  quit: (): Promise<void> => invoke("quit"),
+  diagnose: (): Promise<Diagnosis | null> => invoke("diagnose"),
+  stopDiagnosing: (): Promise<void> => invoke("stop_diagnosing"),
 };

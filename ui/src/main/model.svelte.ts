@@ -24,7 +24,7 @@ const LOOK_AGAIN_MS = 2000;
 
 /** A `draft` carries what was chosen through a visit to another page, which then leads `back`. */
 export type Route =
-  | { page: "apps" | "data" | "bin" }
+  | { page: "apps" | "data" | "bin" | "settings" | "leaving" | "doctor" }
   | { page: "history"; tokenId?: string }
   | { page: "connect"; appId: string | null; draft?: Draft }
   | { page: "access" | "edit"; id: string; draft?: Draft }
@@ -89,7 +89,7 @@ class Model {
     this.choices = choices;
     await owner.watchChanges(() => {
       this.revision += 1;
-      void this.refresh();
+      void this.refresh().then(() => this.#followNotification());
     });
   }
 
@@ -184,6 +184,11 @@ class Model {
   /** How to make its AI app notice a change, as a sentence. */
   toReload(access: AccessView): string {
     return this.appOf(access)?.toReload ?? "Quit it and open it again.";
+  }
+
+  async #followNotification(): Promise<void> {
+    const id = await owner.requestedAccess();
+    if (id !== null && this.access(id)) this.go({ page: "access", id });
   }
 
   /** A list of tools also grows when a server's change is accepted, or a kind is loosened. */

@@ -1,0 +1,65 @@
+<!-- @component The same warning as the system's notification, for desktops that show none. One at a time. -->
+<script lang="ts">
+  import { SvelteSet } from "svelte/reactivity";
+  import type { AccessView } from "../../bindings/AccessView";
+  import { Action } from "../../shared/action.svelte";
+  import { momentOf } from "../dates";
+  import { model } from "../model.svelte";
+  import { hasEnded } from "../status";
+  import { renewOrOpen } from "./renewing";
+
+  const HOUR_MS = 60 * 60 * 1000;
+
+  const action = new Action();
+  const dismissed = new SvelteSet<string>();
+  const keyOf = ({ id, endsAt }: AccessView): string => `${id} ${endsAt}`;
+  const ending = $derived(model.overview.accesses.find((access) => isEnding(access) && !dismissed.has(keyOf(access))));
+
+  function isEnding(access: AccessView): boolean {
+    const notice = access.terms.days > 1 ? 24 * HOUR_MS : HOUR_MS;
+    return access.holder.kind !== "process" && !hasEnded(access) && Date.parse(access.endsAt) - Date.now() <= notice;
+  }
+
+  async function renew(id: string): Promise<void> {
+    const renewed = await renewOrOpen(id);
+    if (renewed) model.news = { title: `${renewed.name}'s access is renewed until ${momentOf(renewed.expiresAt)}` };
+  }
+
+  function dismiss(access: AccessView): void {
+    dismissed.add(keyOf(access));
+    action.problem = null;
+  }
+</script>
+
+{#if ending}
+  <aside aria-label="Access that ends soon">
+    <p class="small" role="status">
+      <strong>{ending.name}'s access ends {momentOf(ending.endsAt)}.</strong>
+      {action.problem?.message}
+    </p>
+    <button onclick={() => dismiss(ending)}>Let it end</button>
+    <button
+      class="primary"
+      aria-label="Renew {ending.name}'s access"
+      aria-disabled={action.busy}
+      onclick={() => action.run(() => renew(ending.id))}
+    >
+      Renew
+    </button>
+  </aside>
+{/if}
+
+<style>
+  aside {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    gap: 8px;
+    padding: 8px 24px;
+    border-bottom: 1px solid var(--line);
+    background: var(--caution-tint);
+  }
+  p {
+    flex: 1 1 160px;
+  }
+</style>
