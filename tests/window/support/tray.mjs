@@ -1,5 +1,6 @@
 // The tray's menu, read and clicked over the test's own bus, as a panel does.
 
+import { join } from "node:path";
 import { until } from "./until.mjs";
 
 const ITEMS = "/org/ayatana/NotificationItem";
@@ -29,14 +30,10 @@ export class Tray {
   /** The path of its picture. */
   async icon() {
     const [name, menu] = this.#place;
-    const property = ["org.kde.StatusNotifierItem", "IconName"];
-    const reply = await this.#call(
-      name,
-      menu.replace(/\/Menu$/, ""),
-      "org.freedesktop.DBus.Properties.Get",
-      ...property,
-    );
-    return reply.match(/'(.*)'/)[1];
+    const [item, face] = [menu.replace(/\/Menu$/, ""), "org.kde.StatusNotifierItem"];
+    const all = await this.#call(name, item, "org.freedesktop.DBus.Properties.GetAll", face);
+    const property = (key) => all.match(`'${key}': <'([^']*)'>`)[1];
+    return join(property("IconThemePath"), `${property("IconName")}.png`);
   }
 
   async #items() {

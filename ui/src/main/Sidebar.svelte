@@ -76,10 +76,10 @@
       {@render link("prorm account", "cloud", { page: "account" }, route.page === "account")}
     {/if}
     <span class="gap"></span>
+    <LoginOffer />
     {@render link("Keylend settings", "shield", { page: "settings" }, page === "settings" || page === "leaving")}
     {@render link("Something's wrong?", "info", { page: "doctor" }, page === "doctor")}
   </div>
-  <LoginOffer />
   {#if overview.accesses.length > 0 || overview.paused}
     <footer>
       {#if action.problem}<p class="small" role="alert">{action.problem.message}</p>{/if}

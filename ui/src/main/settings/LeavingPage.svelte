@@ -56,7 +56,7 @@
       <Row compact title="Servers that you moved into Keylend go back to their AI apps" />
       <Row compact title="Keylend takes itself out of your AI apps' settings" />
       <Row
-        title="Keylend forgets the passwords and sign-ins in your keychain"
+        title="Keylend forgets the passwords and sign-ins that you gave it"
         detail="The databases, servers and account that need them are removed from Keylend."
       />
       <Row compact title="Keylend stops starting at login" />

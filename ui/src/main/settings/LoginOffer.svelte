@@ -25,10 +25,8 @@
     display: grid;
     flex: none;
     gap: 8px;
-    max-height: 35%;
-    margin: 4px 12px 0;
+    margin: 0 4px 8px;
     padding: 8px;
-    overflow-y: auto;
   }
   div {
     display: flex;
