@@ -31,7 +31,7 @@ test("Disconnect everything says what it will do, what it did and what is left, 
   writeFileSync(stage.config, settings);
   await main.click("Try again");
   await main.shows("Everything is disconnected", "h1");
-  assert.equal(stage.settings().mcpServers?.keylend, undefined);
+  assert.equal(existsSync(stage.config), false, "Keylend made that file, and it held nothing else");
   assert.deepEqual(remaining(), ALL_NOTES);
   await main.click("History");
   await main.shows("every connection to Keylend");
