@@ -22,15 +22,20 @@ test("Disconnect everything says what it will do, what it did and what is left, 
 
   const settings = readFileSync(stage.config);
   writeFileSync(stage.config, "{ broken");
-  await main.click("Disconnect everything");
+  await main.click("Disconnect");
   await main.shows("Keylend may still be in Claude Desktop's settings", "[role=alert]");
   assert.match(await main.text("main"), /1 AI app lost access[^]*no longer starts at login/);
   assert.equal(existsSync(loginEntry), false);
   assert.deepEqual(stage.json("mcp clients list"), []);
 
   writeFileSync(stage.config, settings);
-  await main.click("Try again");
-  await main.shows("Everything is disconnected", "h1");
+  // Another test's Claude Desktop may be open, and Keylend waits for that too.
+  await until("nothing to be left", async () => {
+    await main.evaluate(() =>
+      [...document.querySelectorAll("button")].find((it) => it.innerText === "Try again")?.click(),
+    );
+    return (await main.text("h1")) === "Everything is disconnected";
+  });
   assert.equal(existsSync(stage.config), false, "Keylend made that file, and it held nothing else");
   assert.deepEqual(remaining(), ALL_NOTES);
   await main.click("History");

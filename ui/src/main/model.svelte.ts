@@ -1,3 +1,4 @@
+import { on } from "svelte/events";
 import { SvelteSet } from "svelte/reactivity";
 import type { AccessView } from "../bindings/AccessView";
 import type { AppView } from "../bindings/AppView";
@@ -21,6 +22,9 @@ import { hasGrown, reaches } from "./status";
 
 /** Nothing announces that an AI app has quit, rewritten its settings or run out of time. */
 const LOOK_AGAIN_MS = 2000;
+/** Each look reads the list of running programs. So a window that has been left alone this long looks only this often. */
+const IDLE_MS = 20_000;
+const SIGNS_OF_USE = ["focus", "keydown", "pointerdown", "pointermove"];
 
 /** A `draft` carries what was chosen through a visit to another page, which then leads `back`. */
 export type Route =
@@ -78,8 +82,18 @@ class Model {
   /** Returns the function that stops it. */
   start(): () => void {
     void this.open();
-    const timer = setInterval(() => !document.hidden && !this.failure && this.refresh(), LOOK_AGAIN_MS);
-    return () => clearInterval(timer);
+    let [usedAt, lookedAt] = [performance.now(), 0];
+    const stops = SIGNS_OF_USE.map((sign) => on(window, sign, () => (usedAt = performance.now())));
+    const timer = setInterval(() => {
+      const now = performance.now();
+      if (document.hidden || this.failure || (now - usedAt > IDLE_MS && now - lookedAt < IDLE_MS)) return;
+      lookedAt = now;
+      void this.refresh();
+    }, LOOK_AGAIN_MS);
+    return () => {
+      clearInterval(timer);
+      stops.forEach((stop) => stop());
+    };
   }
 
   async open(): Promise<void> {
