@@ -10,18 +10,22 @@ import { until } from "./support/until.mjs";
 
 test("Something's wrong?", async (t) => {
   const { stage, main, approval, path, remaining } = await notesOnStage(t);
-  const entry = stage.settings().mcpServers.keylend;
+  // Repairing Claude Desktop waits for it to be quit, and another test may have it open.
+  const { client, config } = stage.json("connect cursor");
+  await (await stage.serve(["mcp", "--client", client.id])).end();
+  const entry = () => JSON.parse(readFileSync(config, "utf8")).mcpServers.keylend;
+  const written = entry();
 
   await t.test("mends what it can, and checks again", async () => {
     stage.run("pause");
-    writeFileSync(stage.config, "{}");
+    writeFileSync(config, "{}");
     await main.click("Something's wrong?");
     await main.shows("2 things need your attention");
     await main.click("Resume all: Keylend");
     await main.shows("1 thing needs your attention");
-    await main.click("Repair: Claude Desktop");
+    await main.click("Repair: Cursor");
     await main.shows("Everything is working");
-    assert.deepEqual(stage.settings().mcpServers.keylend, entry);
+    assert.deepEqual(entry(), written);
   });
 
   await t.test("offers a practice request", async () => {

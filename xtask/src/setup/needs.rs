@@ -53,6 +53,7 @@ pub const WINDOW_TEST_TOOLS: &[Need] = &[
     need("xvfb", Program("Xvfb"), "Xvfb, a display with no screen"),
     need("xauth", Program("xauth"), "xauth, for access to that display"),
     need("dbus-x11", Program("dbus-launch"), "D-Bus, for a private session bus"),
+    need("libglib2.0-bin", Program("gdbus"), "gdbus, to use the tray's menu"),
     need("gnome-keyring", Program("gnome-keyring-daemon"), "GNOME Keyring, a real keychain"),
     need("libsecret-tools", Program("secret-tool"), "secret-tool, to look in that keychain"),
     need("openssl", Program("openssl"), "OpenSSL, to make certificates for loopback servers"),

@@ -18,6 +18,7 @@ pub(crate) const PAGES: &[(&str, &str)] = pages![
     "prorm.md",
     "security.md",
     "servers.md",
+    "settings.md",
     "spreadsheets.md",
     "using.md"
 ];
