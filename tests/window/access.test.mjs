@@ -131,18 +131,3 @@ test("another AI app's token is shown once, works as pasted, and is stored nowhe
   await main.shows("Connected", "main header");
   assert.deepEqual(stage.filesHolding(token), []);
 });
-
-test("History shows the newest lines first, and earlier ones on request", async (t) => {
-  const { main, claude } = await notesOnStage(t);
-  await claude.query("notes", { select: { from: "notes", limit: 5 } });
-  for (let read = 0; read < 60; read += 1) await claude.query("notes", { select: { from: "notes", limit: 2 } });
-  await claude.query("notes", { select: { from: "notes", limit: 3 } });
-
-  await main.click("History");
-  await main.shows("read 3 ", ".line");
-  assert.doesNotMatch(await main.text(), /read 5 /);
-  await main.click("Show earlier");
-  const all = await main.shows("read 5 ");
-  assert.equal(all.match(/read 2 /g).length, 60);
-  assert.doesNotMatch(all, /Show earlier/);
-});

@@ -66,7 +66,7 @@ test("documents", async (t) => {
     await main.shows("it gets only Keylend's manual");
     await main.click("Handbook");
     const claude = await connect(stage);
-    await main.shows("Can read the documents in Handbook, and none of your other data.");
+    await main.shows("can read the documents in Handbook, and none of your other data.");
     const { results } = JSON.parse((await claude.call("docs_search", { query: "unused days" })).text);
     assert.equal(results[0].slug, "Handbook/leave.md");
     assert.ok(!(await claude.tools()).includes("db_run_query"));

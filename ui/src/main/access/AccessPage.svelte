@@ -17,6 +17,9 @@
   import WithheldNotice from "../servers/WithheldNotice.svelte";
   import { hasEnded, reaches, statusOf } from "../status";
   import SeenTables from "../tables/SeenTables.svelte";
+  import { endingOf, sentenceOf } from "./describe";
+  import ExactTools from "./ExactTools.svelte";
+  import Extras from "./Extras.svelte";
   import Guidance from "./Guidance.svelte";
   import StatusPill from "./StatusPill.svelte";
   import TryIt from "./TryIt.svelte";
@@ -35,11 +38,7 @@
   );
   const changeable = $derived(holder.kind !== "process");
   const presetTitle = $derived(choices.presets.find(({ preset }) => preset === access.preset)?.title ?? "Custom");
-  const ending = $derived(
-    standing === "idle"
-      ? "Ended after 7 days without use"
-      : `${hasEnded(access) ? "Ended" : "Ends"} ${momentOf(access.expiresAt)}`,
-  );
+  const ended = $derived(hasEnded(access));
 
   async function renew(): Promise<void> {
     const { expiresAt } = await model.after(owner.renew(id));
@@ -61,12 +60,7 @@
   }
 </script>
 
-<Page
-  title={name}
-  subtitle={lastUsedAt ? `Last used ${momentOf(lastUsedAt)}` : "Not used yet"}
-  problem={action.problem}
-  waiting={action.busy && access.terms.sources.includes(ACCOUNT)}
->
+<Page title={name} problem={action.problem} waiting={action.busy && access.terms.sources.includes(ACCOUNT)}>
   {#snippet emblem()}<Tile icon={holder.kind === "app" ? "chat" : "key"} size={44} />{/snippet}
   {#snippet aside()}<StatusPill status={statusOf(access, model.overview.paused)} />{/snippet}
 
@@ -75,18 +69,27 @@
   {#if app && holder.kind === "app"}<ImportOffer {app} configPath={holder.configPath} />{/if}
 
   <Group title="Access">
-    <Row title={presetTitle} detail={access.summary}>
+    <Row title={sentenceOf(access, model.overview.paused)} detail={presetTitle}>
       {#if changeable}<button onclick={() => model.go({ page: "edit", id })}>Edit</button>{/if}
     </Row>
-    <Row title={ending} detail={changeable ? `Renewing gives it ${daysOf(access.terms.days)} from now.` : undefined}>
+    <Row
+      title={endingOf(access)}
+      detail={changeable ? `Renewing gives it ${daysOf(access.terms.days)} from now.` : undefined}
+    >
       {#if changeable}<button
-          class={{ primary: hasEnded(access) || access.accountEnded }}
+          class={{ primary: ended || access.accountEnded }}
           onclick={() => limit.run(access.terms, id, renew)}
         >
           Renew
         </button>{/if}
     </Row>
+    <Row title={lastUsedAt ? `Last used ${momentOf(lastUsedAt)}` : "Not used yet"}>
+      <button onclick={() => model.go({ page: "history", tokenId: id })}>Show its History</button>
+    </Row>
+    <ExactTools tools={access.tools} />
   </Group>
+
+  {#if access.extras.length > 0 && !ended}<Extras {access} {action} />{/if}
 
   {#each Object.entries(access.terms.shown) as [source, shown] (source)}
     {#if reaches(access, source)}<SeenTables title={model.database(source)?.title ?? source} {shown} />{/if}
@@ -96,7 +99,7 @@
 
   {#snippet footer()}
     <button class="danger leading" onclick={askToRemove}>Remove access</button>
-    {#if !hasEnded(access)}
+    {#if !ended}
       {const paused = $derived(standing === "paused")}
       <button class={{ primary: paused }} onclick={() => action.run(() => model.after(owner.setPaused(id, !paused)))}>
         {paused ? "Resume" : "Pause"}

@@ -2,7 +2,7 @@
   import type { HistoryItem } from "../../bindings/HistoryItem";
   import type { Outcome } from "../../bindings/Outcome";
   import Icon, { type IconName } from "../../shared/Icon.svelte";
-  import { timeOf } from "../dates";
+  import { momentOf, timeOf } from "../dates";
   import Glyph from "../parts/Glyph.svelte";
   import type { Tone } from "../status";
 
@@ -19,7 +19,12 @@
     unknown: ["alert", "caution"],
   };
 
-  const { item, undo }: { item: HistoryItem; undo: () => void } = $props();
+  interface Props {
+    item: HistoryItem;
+    /** Opens a dialog about the line. */
+    ask?: (question: "undo" | "allow") => void;
+  }
+  const { item, ask }: Props = $props();
 
   const [icon, tone] = $derived<[IconName, Tone]>(item.byOwner ? ["person", "neutral"] : MARKS[item.outcome]);
   const facts = $derived(
@@ -57,21 +62,40 @@
   {#if item.undo === "available"}<button
       aria-label="Undo: {item.sentence}"
       style:top="{lineHeight / 2}px"
-      onclick={undo}
+      class="undo"
+      onclick={() => ask?.("undo")}
     >
       Undo
     </button>{/if}
+  {#if item.offer}
+    <p class="extra">
+      <button aria-label="Allow this for an hour: {item.sentence}" onclick={() => ask?.("allow")}>
+        Allow this for an hour
+      </button>
+    </p>
+  {:else if item.allowedUntil}
+    <p class="extra small allowed">Allowed until {momentOf(item.allowedUntil)}. Ask the AI app to try again.</p>
+  {/if}
 </div>
 
 <style>
   .entry {
     position: relative;
   }
+  .extra {
+    padding: 0 12px 10px 42px;
+  }
+  details[open] ~ .extra {
+    padding-top: 10px;
+  }
+  .allowed {
+    color: var(--accent);
+  }
   .room,
-  button {
+  .undo {
     width: 64px;
   }
-  button {
+  .undo {
     position: absolute;
     right: 102px;
     padding: 0;
@@ -110,5 +134,27 @@
     padding: 10px 12px 10px 42px;
     overflow: hidden;
     background: var(--well);
+  }
+  /* Zoomed in, the sentence needs the whole width. */
+  @media (width < 600px) {
+    .line {
+      flex-wrap: wrap;
+      justify-content: end;
+      row-gap: 2px;
+    }
+    .sentence {
+      flex-basis: calc(100% - 30px);
+    }
+    .room {
+      display: none;
+    }
+    .undo {
+      position: static;
+      margin: 0 0 10px 42px;
+      translate: none;
+    }
+    dl {
+      padding-left: 12px;
+    }
   }
 </style>

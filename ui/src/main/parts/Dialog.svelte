@@ -1,6 +1,6 @@
 <!-- @component A modal whose body scrolls, above buttons that never do. -->
 <script lang="ts">
-  import type { Snippet } from "svelte";
+  import { tick, type Snippet } from "svelte";
 
   interface Props {
     title: string;
@@ -33,6 +33,19 @@
   }: Props = $props();
   const id = $props.id();
 
+  /** The browser gives the keyboard back only on Cancel, and only to a button that is still there. */
+  function show(dialog: HTMLDialogElement): () => void {
+    const opener = document.activeElement;
+    dialog.showModal();
+    return async () => {
+      await tick();
+      for (const place of [opener, document.querySelector("h1")]) {
+        if (document.activeElement === document.body && place instanceof HTMLElement)
+          place.focus({ preventScroll: true });
+      }
+    };
+  }
+
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
     submit?.();
@@ -51,7 +64,7 @@
   aria-describedby="{id}-detail"
   {oncancel}
   onclose={close}
-  {@attach (dialog) => dialog.showModal()}
+  {@attach show}
 >
   <form {onsubmit}>
     <div class="body">

@@ -18,7 +18,7 @@
     display: grid;
     justify-items: center;
     gap: 6px;
-    padding-top: 88px;
+    padding-top: min(88px, 12vh);
     text-align: center;
   }
   h2 {

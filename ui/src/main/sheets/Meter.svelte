@@ -2,13 +2,13 @@
 <script lang="ts">
   import type { Headway } from "../../bindings/Headway";
 
-  const { headway }: { headway: Headway } = $props();
+  const { headway, doing = "Reading" }: { headway: Headway; doing?: string } = $props();
 </script>
 
 <div class="small">
-  <span class="file">Reading <bdi>{headway.file}</bdi></span>
+  <span class="file">{doing} <bdi>{headway.file}</bdi></span>
   <span class="muted" aria-hidden="true">{headway.percent}%</span>
-  <progress aria-label="Reading {headway.file}" max="100" value={headway.percent}></progress>
+  <progress aria-label="{doing} {headway.file}" max="100" value={headway.percent}></progress>
 </div>
 
 <style>

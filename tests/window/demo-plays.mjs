@@ -1,0 +1,20 @@
+// The way to every screen. Each play has a computer of its own, and calls `shoot` wherever there is something to see.
+
+import { usingAccount } from "./demo-account.mjs";
+import { usingDatabases } from "./demo-databases.mjs";
+import { usingDocuments } from "./demo-documents.mjs";
+import { usingEntities } from "./demo-entities.mjs";
+import { usingHistory } from "./demo-history.mjs";
+import { asking, connecting, damaged, managing } from "./demo-journey.mjs";
+import { usingServers } from "./demo-servers.mjs";
+import { usingSpreadsheets } from "./demo-spreadsheets.mjs";
+
+export const PLAYS = {
+  journey: [connecting, asking, managing, usingAccount, damaged],
+  servers: [usingServers],
+  databases: [usingDatabases],
+  entities: [usingEntities],
+  history: [usingHistory],
+  spreadsheets: [usingSpreadsheets],
+  documents: [usingDocuments],
+};
