@@ -26,3 +26,18 @@ describe("every screen is accessible", { concurrency: 2 }, () => {
     });
   }
 });
+
+test("the checks notice a nameless button, text that is faint only in the dark, and a button out of reach", async (t) => {
+  const { main } = await (await Stage.for(t)).launch();
+  await main.shows("Welcome to Keylend");
+  await main.evaluate(() => {
+    const [button, words] = ["button", "p"].map((name) => document.createElement(name));
+    Object.assign(button.style, { width: "500px" });
+    Object.assign(words.style, { color: "#333333" });
+    words.textContent = "Faint";
+    document.querySelector("main header").after(button, words);
+  });
+  const found = (await violationsIn(main)).map((fault) => fault.match(/^\w+: [\w-]+/)[0]);
+  assert.deepEqual(found, ["light: button-name", "dark: color-contrast"]);
+  assert.match((await cutOffWhenZoomed(main)).join(), /cut off: button/);
+});

@@ -113,7 +113,7 @@ for (const [locale, day, time] of [
 
     const { main } = await stage.launch();
     await main.click("History");
-    await main.shows("You gave");
+    await main.shows("You connected");
     assert.match(await main.text("main [role=group]:last-of-type h2"), day);
     assert.match(await main.text("time"), time);
   });

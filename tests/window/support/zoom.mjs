@@ -14,7 +14,7 @@ function findCutOff() {
     for (let box = element.parentElement; box && !cut; box = box.parentElement) {
       const { overflowX, overflowY } = getComputedStyle(box);
       const edge = box.getBoundingClientRect();
-      const scrollsSideways = overflowX === "auto" && !box.matches(".scroller, dialog, dialog .body");
+      const scrollsSideways = overflowX === "auto" && !box.matches(":is(main, .panel) > .scroller, dialog, dialog .body");
       if (overflowX !== "visible" && !scrollsSideways) cut ||= left < edge.left - 1 || right > edge.right + 1;
       if (overflowY === "hidden") cut ||= top < edge.top - 1 || bottom > edge.bottom + 1;
       if (scrollsSideways) ({ left, right } = edge);
@@ -31,20 +31,19 @@ function findCutOff() {
   return found;
 }
 
-export async function zoom(page, value) {
-  const ratio = () => page.evaluate(() => devicePixelRatio);
-  page.unzoomed ??= await ratio();
-  await page.evaluate(
-    (value) => window.__TAURI_INTERNALS__.invoke("plugin:webview|set_webview_zoom", { value }),
-    value,
-  );
-  await until(`a zoom of ${value}`, async () => (await ratio()) === page.unzoomed * value);
+async function zoom(page, value, fullWidth) {
+  const set = (value) => window.__TAURI_INTERNALS__.invoke("plugin:webview|set_webview_zoom", { value });
+  await page.evaluate(set, value);
+  await until(`a zoom of ${value}`, async () => Math.abs((await widthOf(page)) * value - fullWidth) <= 2);
 }
+
+const widthOf = (page) => page.evaluate(() => innerWidth);
 
 /** What can't be seen or reached on the page when it is twice the size. */
 export async function cutOffWhenZoomed(page) {
-  await zoom(page, 2);
+  const fullWidth = await widthOf(page);
+  await zoom(page, 2, fullWidth);
   const found = await page.evaluate(findCutOff);
-  await zoom(page, 1);
+  await zoom(page, 1, fullWidth);
   return found;
 }

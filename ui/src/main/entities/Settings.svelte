@@ -19,7 +19,7 @@
 <Group title="Definition">
   {#each files as path (path)}
     {const file = $derived(path.split(/[\\/]/).at(-1) ?? path)}
-    <Row title={file} detail={path}><button aria-label="Show {file}" onclick={() => show(path)}>Show file</button></Row>
+    <Row title={file} detail={path}><button aria-label="Show file {file}" onclick={() => show(path)}>Show file</button></Row>
   {:else}
     <Row title="Keylend's sample" detail="Made-up expense claims, to try things out." />
   {/each}
@@ -32,7 +32,7 @@
 
 <Group>
   <Row title="Its records are kept by Keylend" detail="In one file on this computer.">
-    <button aria-label="Show the file of records" onclick={() => show(store)}>Show file</button>
+    <button aria-label="Show file of records" onclick={() => show(store)}>Show file</button>
   </Row>
   <Fold title="Advanced: what Keylend fills in"><FilledArguments {source} {views} {action} /></Fold>
 </Group>

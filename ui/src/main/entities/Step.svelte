@@ -69,9 +69,6 @@
     border: 1px solid var(--line);
     border-radius: 8px;
   }
-  details:not([open]) {
-    margin-bottom: -6px;
-  }
   details .fields {
     margin-top: 0;
   }
