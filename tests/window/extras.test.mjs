@@ -49,8 +49,8 @@ test("a refused insert is allowed for an hour from History, and a delete still a
   await approval.gone();
 
   await main.click("Claude Desktop");
-  await main.shows(/Also allowed, for an hour[^]*in Notes only\)\s+Until \w+ at/);
+  await main.shows(/Allowed for an hour[^]*in Notes only\)\s+Until \w+ at/);
   await main.click("End now");
-  assert.doesNotMatch(await main.shows("back to its usual access"), /Also allowed/);
+  assert.doesNotMatch(await main.shows("back to its usual access"), /Allowed for an hour/);
   assert.match((await claude.query("notes", ADD)).text, /^capability_missing:/);
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { sql } from "../support/programs.mjs";
@@ -108,4 +108,36 @@ test("History is filtered, searched and exported", async (t) => {
     await main.evaluate(() => document.querySelector("[role=alert] button:last-of-type")?.click());
     await main.shows("Helper read 7 ");
   });
+});
+
+test("a long export shows its progress, and cancelling it leaves no file", async (t) => {
+  const { stage, main, desktop, claude } = await notesOnStage(t);
+  await claude.query("notes", add("again"));
+  await main.click("History");
+  await main.shows("added 1 ");
+  const activity = join(stage.state, "activity.db");
+  const columns = sql(activity, "SELECT name FROM pragma_table_info('entries') WHERE name != 'id'");
+  const names = columns.map(({ name }) => `"${name}"`).join();
+  sql(
+    activity,
+    `WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 500000)
+     INSERT INTO entries (${names}) SELECT ${names} FROM (SELECT * FROM entries ORDER BY id DESC LIMIT 1), copies`,
+  );
+
+  await main.click("Export…");
+  // Pressed from within the page, the moment that there is progress, so that the export can't finish first.
+  await main.evaluate(() => {
+    const dialog = document.querySelector("dialog");
+    new MutationObserver(() => {
+      window.progress ??= dialog.querySelector("progress")?.ariaLabel;
+      if (window.progress) dialog.querySelector("button[type=button]").click();
+    }).observe(dialog, { childList: true, subtree: true });
+  });
+  const file = join(stage.home, "all.csv");
+  await main.click("Save…");
+  await answerFileDialog(desktop, file, "Save History");
+  await main.dialogClosed();
+  assert.equal(await main.evaluate(() => window.progress), "Saving History");
+  assert.doesNotMatch(await main.text("main"), /Saved/);
+  assert.ok(!existsSync(file));
 });

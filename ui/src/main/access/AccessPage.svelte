@@ -39,6 +39,7 @@
   const changeable = $derived(holder.kind !== "process");
   const presetTitle = $derived(choices.presets.find(({ preset }) => preset === access.preset)?.title ?? "Custom");
   const ended = $derived(hasEnded(access));
+  const hasExtras = $derived(access.extras.length > 0 && !ended);
 
   async function renew(): Promise<void> {
     const { expiresAt } = await model.after(owner.renew(id));
@@ -68,7 +69,9 @@
   {#each changed as server (server.name)}<WithheldNotice {server} />{/each}
   {#if app && holder.kind === "app"}<ImportOffer {app} configPath={holder.configPath} />{/if}
 
-  <Group title="Access">
+  {#if hasExtras}<Extras {access} {action} />{/if}
+
+  <Group title={hasExtras ? "Usual access" : "Access"}>
     <Row title={sentenceOf(access, model.overview.paused)} detail={presetTitle}>
       {#if changeable}<button onclick={() => model.go({ page: "edit", id })}>Edit</button>{/if}
     </Row>
@@ -88,8 +91,6 @@
     </Row>
     <ExactTools tools={access.tools} />
   </Group>
-
-  {#if access.extras.length > 0 && !ended}<Extras {access} {action} />{/if}
 
   {#each Object.entries(access.terms.shown) as [source, shown] (source)}
     {#if reaches(access, source)}<SeenTables title={model.database(source)?.title ?? source} {shown} />{/if}

@@ -19,7 +19,7 @@
 
 {#snippet button()}<button onclick={() => action.run(end)}>End now</button>{/snippet}
 
-<Group title="Also allowed, for an hour">
+<Group title="Allowed for an hour">
   {#each access.extras as { allows, until }, index (index)}
     <Row title={allows} detail="Until {momentOf(until)}">
       {#if access.extras.length === 1}{@render button()}{/if}
