@@ -14,7 +14,8 @@ function findCutOff() {
     for (let box = element.parentElement; box && !cut; box = box.parentElement) {
       const { overflowX, overflowY } = getComputedStyle(box);
       const edge = box.getBoundingClientRect();
-      const scrollsSideways = overflowX === "auto" && !box.matches(":is(main, .panel) > .scroller, dialog, dialog .body");
+      const scrollsSideways =
+        overflowX === "auto" && !box.matches(":is(main, .panel) > .scroller, dialog, dialog .body");
       if (overflowX !== "visible" && !scrollsSideways) cut ||= left < edge.left - 1 || right > edge.right + 1;
       if (overflowY === "hidden") cut ||= top < edge.top - 1 || bottom > edge.bottom + 1;
       if (scrollsSideways) ({ left, right } = edge);

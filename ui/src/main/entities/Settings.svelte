@@ -19,7 +19,9 @@
 <Group title="Definition">
   {#each files as path (path)}
     {const file = $derived(path.split(/[\\/]/).at(-1) ?? path)}
-    <Row title={file} detail={path}><button aria-label="Show file {file}" onclick={() => show(path)}>Show file</button></Row>
+    <Row title={file} detail={path}>
+      <button aria-label="Show file {file}" onclick={() => show(path)}>Show file</button>
+    </Row>
   {:else}
     <Row title="Keylend's sample" detail="Made-up expense claims, to try things out." />
   {/each}
