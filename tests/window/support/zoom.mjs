@@ -1,5 +1,6 @@
 // The window at 200%, as Ctrl and + leave it.
 
+import { APPROVAL } from "./page.mjs";
 import { until } from "./until.mjs";
 
 /** Runs in the page. Scrolling down is fine, and so is scrolling sideways within a table or a diagram. */
@@ -44,6 +45,9 @@ const widthOf = (page) => page.evaluate(() => innerWidth);
 export async function cutOffWhenZoomed(page) {
   const fullWidth = await widthOf(page);
   await zoom(page, 2, fullWidth);
+  const fits = async () => (await page.evaluate(findCutOff)).length === 0;
+  // That window grows a moment later to hold its contents. If it never does, what is left over is reported below.
+  if (page.title === APPROVAL) await until("the window to grow", fits).catch(() => {});
   const found = await page.evaluate(findCutOff);
   await zoom(page, 1, fullWidth);
   return found;
