@@ -8,6 +8,7 @@ use keylend_policy::text::reveal;
 use keylend_policy::{Token, TokenKind, Verb};
 use keylend_store::Records;
 
+use crate::location::lasting_path;
 use crate::{Granted, Owner, Problem, Terms, access};
 
 impl Owner {
@@ -23,6 +24,7 @@ impl Owner {
         token.renewed_at = Timestamp::now();
         // Nothing is minted for settings that can't be written.
         ConfigFile::new(app, path.clone()).entry()?;
+        self.entry(&[])?;
         let edit = self.save_lending(&token, |records| {
             if holders(records, app, Some(&path))?.iter().any(|holder| holder.id != token.id) {
                 return Err(Problem::failed(format!(
@@ -91,7 +93,7 @@ impl Owner {
         if !self.state.home().is_default() {
             args.extend(["--home".into(), text(self.state.home().path())?]);
         }
-        Ok(Entry { command: text(&self.program)?, args })
+        Ok(Entry { command: text(&lasting_path(&self.program, std::env::consts::OS)?)?, args })
     }
 
     /// An entry that names other access is left alone.

@@ -21,6 +21,7 @@ mod import;
 mod import_views;
 mod leaving;
 mod lending;
+mod location;
 mod overview;
 mod problem;
 mod put_back;
