@@ -2,7 +2,9 @@
 #![allow(clippy::print_stdout)]
 
 mod bindings;
+mod cross;
 mod interop;
+mod package;
 mod setup;
 mod shell;
 mod tasks;
@@ -22,6 +24,9 @@ Usage: cargo xtask COMMAND
 
   run            Build Keylend and open it. With no display, show it at work in the terminal.
   test           Run every check and test.
+  package [--no-build] [ARG]...
+                 Build this system's installer: a .deb, a .dmg or a Windows setup program. ARGs go to `tauri bundle`.
+  cross          Type-check the macOS and Windows code, on Linux.
   interop        Install Claude Code, Gemini CLI and Codex under target/, and see each of them connect.
   demo [ARG]...  Play the whole journey in the real window and save screenshots to docs/screenshots.
   bench [ARG]... Time the release build.
@@ -36,6 +41,8 @@ fn main() -> ExitCode {
     let outcome = match (command, rest) {
         (Some("run"), []) => Workspace::find().and_then(|workspace| tasks::run(&workspace)),
         (Some("test"), []) => Workspace::find().and_then(|workspace| tasks::test(&workspace)),
+        (Some("package"), _) => Workspace::find().and_then(|workspace| package::run(&workspace, rest)),
+        (Some("cross"), []) => Workspace::find().and_then(|workspace| cross::run(&workspace)),
         (Some("interop"), []) => Workspace::find().and_then(|workspace| interop::run(&workspace)),
         (Some("demo"), _) => Workspace::find().and_then(|workspace| tasks::demo(&workspace, rest)),
         (Some("bench"), [first, rest @ ..]) if first == "compare" => {

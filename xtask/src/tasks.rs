@@ -75,8 +75,8 @@ fn has_display() -> bool {
     cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
 
-/// The desktop crate embeds `ui/dist`, and does not compile without it.
-fn build_window(node: &Node) -> Result {
+/// The desktop crate embeds `ui/dist`. Its build script makes a missing one, but does not notice a stale one.
+pub fn build_window(node: &Node) -> Result {
     shell::run(&mut node.npm("run build"))
 }
 

@@ -45,6 +45,21 @@ pub fn for_interop(workspace: &Workspace) -> Result<Node> {
     with_node(workspace, &[COMPILER, needs::NAMESPACE_TOOLS])
 }
 
+pub fn for_cross_checks(workspace: &Workspace) -> Result<Node> {
+    if !cfg!(target_os = "linux") {
+        return Err("this command stands in for macOS and Windows on Linux. Here, run `cargo check`".into());
+    }
+    // Tauri compiles the Windows icon and manifest even for a check.
+    if !shell::is_on_path("llvm-rc") {
+        if !apt::is_available() {
+            return Err("llvm-rc, a part of LLVM, is missing. Install it and try again".into());
+        }
+        println!("llvm-rc is missing, and will be installed with apt-get.");
+        apt::install(&["llvm"])?;
+    }
+    with_node(workspace, &[COMPILER])
+}
+
 pub fn rust_linters(workspace: &Workspace) -> Result {
     for (component, probe) in [("rustfmt", "fmt --version"), ("clippy", "clippy --version")] {
         if shell::ask(&mut workspace.cargo(probe)).is_none() {
