@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
@@ -15,6 +15,7 @@ import { approveWithPointer } from "../window/support/steps.mjs";
 import { thisSystem } from "./systems.mjs";
 
 const START_UP_MS = 10_000;
+const SETTINGS = '{"mcpServers": {"other": {"command": "other"}}}\n';
 const CANCELLED = { select: { from: "orders", columns: ["id"], where: { status: "cancelled" } } };
 
 assert.equal(process.argv.length, 3, "Usage: node tests/installed/smoke.mjs INSTALLER");
@@ -29,9 +30,10 @@ const config = join(home, "claude_desktop_config.json");
 const env = { HOME: home, USERPROFILE: home, PATH: process.env.PATH, SystemRoot: process.env.SystemRoot };
 const connect = ["connect", "claude-desktop", "--preset", "write", "--config", config];
 const claudes = [];
+writeFileSync(config, SETTINGS);
 
 const attempt = (program, words) => spawnSync(program, words, { cwd: home, env, encoding: "utf8" });
-const entry = () => JSON.parse(readFileSync(config, "utf8")).mcpServers?.keylend;
+const entry = () => JSON.parse(readFileSync(config, "utf8")).mcpServers.keylend;
 const countCancelled = async (claude) => JSON.parse(await claude.query(CANCELLED)).rows.length;
 
 function run(...words) {
@@ -121,7 +123,7 @@ test("the installer", async (t) => {
   await t.test("leaves no entry and no program behind", async () => {
     await quitClaudes();
     run("disconnect", "--everything", "--yes");
-    assert.equal(entry(), undefined);
+    assert.equal(readFileSync(config, "utf8"), SETTINGS);
     system.remove();
     assert.deepEqual(files.filter(existsSync), []);
   });

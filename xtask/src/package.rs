@@ -44,7 +44,12 @@ pub fn run(workspace: &Workspace, arguments: &[OsString]) -> Result {
     if let Some(libc) = libc_dependency() {
         command.arg("--config").arg(json!({"bundle": {"linux": {"deb": {"depends": [libc]}}}}).to_string());
     }
-    shell::run(command.args(arguments))?;
+    // The bundler rewrites the app's manifest in its own style, which would leave the checkout changed.
+    let manifest = workspace.root.join("src-tauri/Cargo.toml");
+    let original = fs::read(&manifest)?;
+    let bundled = shell::run(command.args(arguments));
+    fs::write(manifest, original)?;
+    bundled?;
 
     let mut made = fs::read_dir(&output)?.flatten().map(|entry| entry.path());
     let installer = made.find(|path| path.extension().is_some_and(|found| found == extension));
