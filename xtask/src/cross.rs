@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, iter};
+use std::{env, fs, iter};
 
 use crate::workspace::Workspace;
 use crate::{Result, setup, shell, tasks};
@@ -11,6 +11,9 @@ const TARGETS: [&str; 2] = ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"];
 
 /// The first for which conda-forge has both standard libraries.
 const CONDA_RUST: &str = "1.96.0";
+
+/// Leaves an empty archive, because build scripts copy theirs for Windows.
+const ARCHIVER: &str = r#"for word; do case "$word" in *.a) : > "${word#-out:}" ;; esac; done"#;
 
 pub fn run(workspace: &Workspace) -> Result {
     tasks::build_window(&setup::for_cross_checks(workspace)?)?;
@@ -22,9 +25,12 @@ pub fn run(workspace: &Workspace) -> Result {
     command.args(["check", "--locked", "--keep-going", "--package", "keylend", "--package", "keylend-desktop"]);
     // There are no C headers for these systems here, and a check needs no compiled C.
     command.env("LIBSQLITE3_SYS_USE_PKG_CONFIG", "1");
+    let archiver = folder.join("archiver.sh");
+    fs::create_dir_all(&folder)?;
+    fs::write(&archiver, ARCHIVER)?;
+    command.env("TARGET_CC", "true").env("TARGET_AR", format!("sh {}", archiver.display()));
     for target in TARGETS {
-        let suffix = target.replace('-', "_");
-        command.args(["--target", target]).env(format!("CC_{suffix}"), "true").env(format!("AR_{suffix}"), "true");
+        command.args(["--target", target]);
     }
     shell::run(&mut command)
 }
