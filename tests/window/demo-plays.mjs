@@ -7,6 +7,7 @@ import { usingEntities } from "./demo-entities.mjs";
 import { usingHistory } from "./demo-history.mjs";
 import { asking, connecting, damaged, managing } from "./demo-journey.mjs";
 import { usingServers } from "./demo-servers.mjs";
+import { usingSettings } from "./demo-settings.mjs";
 import { usingSpreadsheets } from "./demo-spreadsheets.mjs";
 
 export const PLAYS = {
@@ -17,4 +18,5 @@ export const PLAYS = {
   history: [usingHistory],
   spreadsheets: [usingSpreadsheets],
   documents: [usingDocuments],
+  settings: [usingSettings],
 };

@@ -70,7 +70,11 @@ fn run(arguments: Arguments, output: Output) -> Result {
 }
 
 fn this_program() -> Result<PathBuf> {
-    Ok(std::env::current_exe().map_err(|error| format!("Keylend can't tell where it is installed: {error}"))?)
+    // On macOS this may be a link, and the desktop app is beside what it leads to.
+    let followed = |path: PathBuf| if cfg!(target_os = "macos") { path.canonicalize().unwrap_or(path) } else { path };
+    Ok(std::env::current_exe()
+        .map(followed)
+        .map_err(|error| format!("Keylend can't tell where it is installed: {error}"))?)
 }
 
 /// One thread: most calls take less time than waking another would.

@@ -15,6 +15,7 @@ pub(crate) const PAGES: &[(&str, &str)] = pages![
     "entities.md",
     "entity-language.md",
     "history.md",
+    "install.md",
     "prorm.md",
     "security.md",
     "servers.md",
