@@ -1,3 +1,6 @@
+//! Builds the window when it is missing, and gives Tauri the list of commands.
+#![allow(clippy::print_stdout, reason = "that is how a build script speaks to Cargo")]
+
 mod commands;
 mod window;
 
