@@ -2,6 +2,6 @@
 
 export type ExtraView = { 
 /**
- * "Use Payroll, as it can its other data"
+ * "Use every table of Payroll as it can its other data"
  */
 allows: string, until: string, };
