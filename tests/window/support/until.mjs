@@ -16,5 +16,5 @@ export async function until(what, probe) {
     }
     await sleep(50);
   }
-  throw new Error(`Gave up waiting for ${what}`, { cause });
+  throw new Error(`Gave up waiting for ${what}${cause ? `. ${cause.message}` : ""}`, { cause });
 }
