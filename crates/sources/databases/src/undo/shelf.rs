@@ -146,6 +146,8 @@ impl Held {
 
     pub fn keep(self) {
         self.move_to(KEPT);
+        // Closing it is not enough: a child that is being started shares the lock until it has started.
+        let _ = self.file.unlock();
     }
 
     pub fn mark_undone(mut self, stamped: &[(u128, u128)]) {
