@@ -14,9 +14,12 @@ pub(crate) const PAGES: &[(&str, &str)] = pages![
     "documents.md",
     "entities.md",
     "entity-language.md",
+    "history.md",
+    "install.md",
     "prorm.md",
     "security.md",
     "servers.md",
+    "settings.md",
     "spreadsheets.md",
     "using.md"
 ];
