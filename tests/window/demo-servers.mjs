@@ -78,8 +78,6 @@ async function adding({ stage, main, approval, shoot }) {
   assert.equal((await call).isError, false);
 
   await main.click("Done", "Claude Desktop");
-  // Its servers are listed a moment later, which moves what is below them.
-  await main.shows("Its own servers");
   await main.click("Edit", "Choose tools of Notes", "Use delete_note");
   await shoot(main, "server-tools", "Tools of Notes");
   await main.click("Done");

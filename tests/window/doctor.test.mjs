@@ -10,7 +10,6 @@ import { until } from "./support/until.mjs";
 
 test("Something's wrong?", async (t) => {
   const { stage, main, approval, path, remaining } = await notesOnStage(t);
-  // Repairing Claude Desktop waits for it to be quit, and another test may have it open.
   const { client, config } = stage.json("connect cursor");
   await (await stage.serve(["mcp", "--client", client.id])).end();
   const entry = () => JSON.parse(readFileSync(config, "utf8")).mcpServers.keylend;

@@ -29,13 +29,8 @@ test("Disconnect everything says what it will do, what it did and what is left, 
   assert.deepEqual(stage.json("mcp clients list"), []);
 
   writeFileSync(stage.config, settings);
-  // Another test's Claude Desktop may be open, and Keylend waits for that too.
-  await until("nothing to be left", async () => {
-    await main.evaluate(() =>
-      [...document.querySelectorAll("button")].find((it) => it.innerText === "Try again")?.click(),
-    );
-    return (await main.text("h1")) === "Everything is disconnected";
-  });
+  await main.click("Try again");
+  await main.shows("Everything is disconnected", "h1");
   assert.equal(existsSync(stage.config), false, "Keylend made that file, and it held nothing else");
   assert.deepEqual(remaining(), ALL_NOTES);
   await main.click("History");

@@ -55,12 +55,19 @@ impl Running {
         };
         let likely: Vec<Pid> = system.processes().values().filter(is_likely).map(Process::pid).collect();
         let details = nothing.with_user(UpdateKind::Always).with_cmd(UpdateKind::Always);
+        let details = details.with_environ(UpdateKind::Always);
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&likely), true, details);
 
         let user = system.process(this_process).map(Process::user_id);
         let own = likely.iter().filter_map(|&pid| system.process(pid)).filter(|found| Some(found.user_id()) == user);
-        Self(own.filter_map(program).filter(|path| is_wanted(path)).collect())
+        Self(own.filter(|found| !has_another_home(found)).filter_map(program).filter(|path| is_wanted(path)).collect())
     }
+}
+
+/// Such a process reads other settings. A sandboxed app's home is inside ours.
+fn has_another_home(process: &Process) -> bool {
+    let theirs = process.environ().iter().find_map(|variable| variable.to_str()?.strip_prefix("HOME="));
+    theirs.zip(std::env::var_os("HOME")).is_some_and(|(theirs, ours)| !Path::new(theirs).starts_with(ours))
 }
 
 fn is_node(path: &Path) -> bool {

@@ -67,7 +67,6 @@
 
   <Guidance {access} {action} />
   {#each changed as server (server.name)}<WithheldNotice {server} />{/each}
-  {#if app && holder.kind === "app"}<ImportOffer {app} configPath={holder.configPath} />{/if}
 
   {#if hasExtras}<Extras {access} {action} />{/if}
 
@@ -97,6 +96,8 @@
   {/each}
 
   <TryIt {access} {action} />
+  <!-- Last, since it arrives a moment later and would move whatever is below it. -->
+  {#if app && holder.kind === "app"}<ImportOffer {app} configPath={holder.configPath} />{/if}
 
   {#snippet footer()}
     <button class="danger leading" onclick={askToRemove}>Remove access</button>
