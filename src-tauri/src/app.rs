@@ -17,6 +17,7 @@ use crate::definitions::LastAttempt;
 use crate::drops::Drops;
 use crate::jobs::Jobs;
 use crate::remembered::Remembered;
+use crate::sharing::Sharing;
 use crate::{approval_window, commands, main_window, panics, reminders, revocations, tray, undo_records};
 
 const NO_DISPLAY: &str = "Keylend can't open its window, because there is no display. \
@@ -74,6 +75,8 @@ fn start(app: &AppHandle, home: Home, background: bool) -> Result<(), String> {
     app.manage(Drops::default());
     app.manage(Jobs::default());
     app.manage(LastAttempt::default());
+    app.manage(Sharing::default());
+    Sharing::resume(app.clone());
     undo_records::keep_settling(app.clone());
 
     if !background {

@@ -21,6 +21,7 @@ mod pickers;
 mod remembered;
 mod reminders;
 mod revocations;
+mod sharing;
 mod tray;
 mod tray_menu;
 mod undo_records;

@@ -1,4 +1,4 @@
-//! What the app has already told the person, so that a restart doesn't say it again.
+//! What the app has already told the person, so that a restart doesn't say it again, and whether it was sharing.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 pub struct Told {
     pub login_offer: bool,
     pub still_running: bool,
+    pub sharing: bool,
+    /// The address and port at which it last did.
+    pub shared_at: Option<String>,
     /// By the id of the access.
     pub endings: BTreeMap<String, Timestamp>,
 }
@@ -23,7 +26,7 @@ pub struct Remembered {
 }
 
 impl Remembered {
-    /// Losing the file costs only a repeated notice.
+    /// Losing the file costs only a repeated notice, and leaves sharing off.
     pub fn load(home: &Path) -> Self {
         let path = home.join("told.json");
         let told = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
-use keylend_owner::{AccessView, Holder, Owner, Problem};
+use keylend_owner::{AccessView, Owner, Problem};
 use keylend_policy::Standing;
 use keylend_policy::text::counted;
 use tauri::async_runtime::{block_on, spawn};
@@ -36,7 +36,7 @@ fn remind(app: &AppHandle, owner: &Owner) -> Result<Duration, Problem> {
     let accesses = owner.accesses(|token| matches!(token.standing(now), Standing::Live | Standing::Paused))?;
     remembered.with(|told| told.endings.retain(|_, ending| *ending > now));
     let mut wait = LONGEST_WAIT;
-    for access in accesses.iter().filter(|access| !matches!(access.holder, Holder::Process)) {
+    for access in accesses.iter().filter(|access| access.holder.is_changeable()) {
         let notice = SignedDuration::from_hours(if access.terms.days > 1 { 24 } else { 1 });
         let until_due = access.ends_at.duration_since(now) - notice;
         if until_due.is_positive() {

@@ -109,7 +109,7 @@ fn is_this_user(stream: &Stream) -> io::Result<bool> {
     if ours == theirs {
         return Ok(true);
     }
-    let mut system = System::new();
+    let mut system = System::new().map_err(io::Error::other)?;
     let only_users = ProcessRefreshKind::nothing().with_user(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[ours, theirs]), true, only_users);
     let user = |pid| system.process(pid).and_then(|process| process.user_id());

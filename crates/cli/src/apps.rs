@@ -49,7 +49,7 @@ pub fn next_step(AppView { id, name, running, must_quit, to_reload, .. }: &AppVi
 fn show_edit(app: &AppView, granted: &Granted, mut lines: Vec<String>, output: Output) -> Result {
     let (config, entry) = match &granted.access.holder {
         Holder::App { config_path, entry, .. } => (Some(config_path), Some(entry)),
-        Holder::Pasted | Holder::Process => (None, None),
+        _ => (None, None),
     };
     lines.extend(config.map(|path| format!("Settings: {}", path.display())));
     lines.extend(granted.backup.as_ref().map(|path| format!("Backup: {}", path.display())));

@@ -89,6 +89,15 @@ pub enum Command {
         #[arg(long, short, requires = "everything", conflicts_with = "id")]
         yes: bool,
     },
+    /// Serve MCP and the token API over HTTP. Its address is the first line that it prints
+    #[command(after_help = help::SERVE)]
+    Serve(crate::serve::ServeOptions),
+    /// Create, list and revoke people's own sign-ins to `keylend serve`
+    #[command(after_help = help::SESSIONS)]
+    Sessions {
+        #[command(subcommand)]
+        command: Option<crate::sessions::SessionsCommand>,
+    },
     /// Check each link from the AI apps' settings to your data, and say what would mend it
     Doctor,
     /// Test an AI app's connection, by running the command in its settings
@@ -249,6 +258,10 @@ pub enum SourceCommand {
     List,
     /// Stop sharing data. Your own file stays where it is
     Remove { name: String },
+    /// Let anyone who can reach `keylend serve` read a folder of documents
+    Publish { name: String },
+    /// Undo `keylend source publish`
+    Unpublish { name: String },
     #[command(flatten)]
     Upkeep(UpkeepCommand),
     #[command(flatten)]
@@ -263,7 +276,7 @@ pub enum SourceCommand {
 pub enum SourceKind {
     /// The sample database "shop"
     Sample,
-    /// A prorm account. Its token is read from standard input, and kept in the keychain
+    /// A prorm account, or with --api-url a Keylend server. Its token is read from standard input, and kept in the keychain
     Prorm {
         /// The API's origin [default: $PRORM_API_URL, or prorm's own]
         #[arg(long, value_name = "URL")]

@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write, stderr, stdin};
 use jiff::Timestamp;
 use keylend_owner::{AccessView, Holder, Owner, Removed, Terms};
 use keylend_policy::text::capitalised;
-use keylend_policy::{Capabilities, Standing, Token};
+use keylend_policy::{Capabilities, Standing, Token, TokenKind};
 use serde_json::{Value, json};
 
 use crate::arguments::ClientsCommand;
@@ -31,7 +31,7 @@ pub fn run(owner: &Owner, command: Option<ClientsCommand>, output: Output) -> Re
             account::run(&owner.desk(None), command, false, output)
         }
         ClientsCommand::Create { name, terms, .. } => create(owner, &name, &terms.for_new_access(owner)?, output),
-        ClientsCommand::List { all, .. } => list(owner, all, output),
+        ClientsCommand::List { all, .. } => list(owner, all, |kind| !kind.is_session(), output),
         ClientsCommand::Edit { id, name, terms, unlock } => {
             let before = owner.access(&id)?.terms;
             let terms =
@@ -90,7 +90,7 @@ pub fn document(access: &AccessView) -> Value {
     })
 }
 
-fn described(access: &AccessView) -> String {
+pub fn described(access: &AccessView) -> String {
     let ticks: String = ticks::sentences(&access.terms).map(|sentence| format!("\n{sentence}")).collect();
     format!("{} (id {})\n{} It ends {}.{ticks}", access.name, access.id, access.summary, local_time(access.expires_at))
 }
@@ -109,9 +109,9 @@ fn create(owner: &Owner, name: &str, terms: &Terms, output: Output) -> Result {
     output.show(&json!({"token": issued.token, "client": document(&issued.access), "settings": settings}), &words)
 }
 
-fn list(owner: &Owner, all: bool, output: Output) -> Result {
+pub fn list(owner: &Owner, all: bool, is_wanted: fn(&TokenKind) -> bool, output: Output) -> Result {
     let is_current = |token: &Token| matches!(token.standing(Timestamp::now()), Standing::Live | Standing::Paused);
-    let mut accesses = owner.accesses(|token| all || is_current(token))?;
+    let mut accesses = owner.accesses(|token| is_wanted(&token.kind) && (all || is_current(token)))?;
     if owner.is_all_paused()? {
         accesses
             .iter_mut()
@@ -135,7 +135,7 @@ fn list(owner: &Owner, all: bool, output: Output) -> Result {
     output.show(&accesses.iter().map(document).collect::<Vec<_>>(), &words)
 }
 
-fn revoke(owner: &Owner, id: &str, yes: bool, output: Output) -> Result {
+pub fn revoke(owner: &Owner, id: &str, yes: bool, output: Output) -> Result {
     let AccessView { name, holder, .. } = owner.access(id)?;
     confirm_revoking(&format!("{name}'s token"), yes)?;
     let Removed { entry_left, revocation_pending, .. } = owner.revoke(id)?;
@@ -143,7 +143,7 @@ fn revoke(owner: &Owner, id: &str, yes: bool, output: Output) -> Result {
         entry_left.as_ref().map(|why| format!(" Keylend's entry is still in its settings, and no longer works. {why}"));
     let reminder = match holder {
         Holder::App { app, config_path, .. } => import::reminder_for(owner, &app, Some(config_path)),
-        Holder::Pasted | Holder::Process => String::new(),
+        _ => String::new(),
     };
     let words = format!("{name}'s token is revoked.{}{}{reminder}", left.unwrap_or_default(), account::owed(owner)?);
     output.show(&json!({"client": document(&owner.access(id)?), "entryLeft": entry_left, "revocationPending": revocation_pending}), &words)

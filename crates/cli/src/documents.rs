@@ -1,4 +1,4 @@
-//! `keylend source add documents`
+//! `keylend source add documents`, `publish` and `unpublish`
 
 use std::path::Path;
 
@@ -31,6 +31,17 @@ pub fn add(owner: &Owner, folder: &Path, name: Option<&str>, output: Output) -> 
     output.show(&Added { source: &source, pages: pages.len(), problems }, &words)
 }
 
+pub fn set_public(owner: &Owner, name: &str, public: bool, output: Output) -> Result {
+    owner.set_documents_public(name, public)?;
+    let words = match public {
+        true => format!("Anyone who can reach `keylend serve` can now read “{name}”, with no token."),
+        false => format!("“{name}” now needs a token that was given it."),
+    };
+    output.show(&serde_json::json!({"name": name, "public": public}), &words)
+}
+
 pub fn place(folder: &DocumentsView) -> String {
-    format!("{}{}", folder.place, if folder.missing { " (missing)" } else { "" })
+    let (missing, public) =
+        (if folder.missing { " (missing)" } else { "" }, if folder.public { " (public)" } else { "" });
+    format!("{}{missing}{public}", folder.place)
 }

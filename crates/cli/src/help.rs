@@ -31,6 +31,18 @@ Examples:
   keylend mcp clients list --all
   keylend mcp clients revoke ID --yes";
 
+pub const SERVE: &str = "\
+Examples:
+  keylend serve                                # for this computer alone
+  keylend serve --listen 0.0.0.0:8443 --origin https://keylend.example.com:8443 --tls-cert chain.pem --tls-key key.pem
+  keylend serve --behind-proxy --origin https://keylend.example.com";
+
+pub const SESSIONS: &str = "\
+Examples:
+  keylend sessions create --name Owner         # everything, on all the data there is now
+  keylend sessions create --name Accounts --preset read --source shop
+  keylend sessions revoke ID --yes";
+
 pub const SOURCE: &str = "\
 Examples:
   keylend source add spreadsheet Stock.xlsx

@@ -15,8 +15,11 @@ mod launch;
 mod output;
 mod serve;
 mod servers;
+mod sessions;
+mod signals;
 mod sources;
 mod spreadsheets;
+mod stdio;
 mod terms;
 mod ticks;
 mod upkeep;
@@ -50,12 +53,14 @@ fn run(arguments: Arguments, output: Output) -> Result {
     keylend_store::logging::start(&home, "keylend");
     let owner = || -> Result<Owner> { Ok(Owner::open(home.clone(), this_program()?)?) };
     match arguments.command {
-        Command::Mcp { command: None, server } => serve::run(&home, server, output),
+        Command::Mcp { command: None, server } => stdio::run(&home, server, output),
         Command::Mcp { command: Some(McpCommand::Clients { command }), .. } => clients::run(&owner()?, command, output),
         Command::Source { command } => sources::run(&owner()?, command, output),
         Command::Connect { app, terms } => apps::connect(&owner()?, app, terms, output),
         Command::Disconnect { id: Some(id), config, .. } => apps::disconnect(&owner()?, App { id, config }, output),
         Command::Disconnect { id: None, yes, .. } => apps::disconnect_everything(&owner()?, yes, output),
+        Command::Serve(options) => serve::run(&home, owner()?, options, output),
+        Command::Sessions { command } => sessions::run(&owner()?, command, output),
         Command::Doctor => doctor::run(&home, output),
         Command::Completions { shell } => help::completions(shell),
         Command::Allow { id, end, yes } => activity::allow(&owner()?, id, end, yes, output),
@@ -75,6 +80,10 @@ fn this_program() -> Result<PathBuf> {
     Ok(std::env::current_exe()
         .map(followed)
         .map_err(|error| format!("Keylend can't tell where it is installed: {error}"))?)
+}
+
+fn desktop_program() -> Result<PathBuf> {
+    Ok(this_program()?.with_file_name(format!("keylend-desktop{}", std::env::consts::EXE_SUFFIX)))
 }
 
 /// One thread: most calls take less time than waking another would.

@@ -1,117 +1,85 @@
-//! `keylend mcp`
+//! `keylend serve`
 
+use std::io::{self, Write};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::{env, path};
 
-use keylend_entities::library;
-use keylend_gate::Principal;
-use keylend_owner::Problem;
-use keylend_policy::{Lifetime, TokenSecret, checked_name};
-use keylend_prorm::Credential;
-use keylend_runtime::{ChildTerms, Identity, Runtime};
+use clap::Args;
+use keylend_hosting::{Listener, Listening, Origin, Server};
+use keylend_owner::Owner;
 use keylend_store::Home;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::arguments::Server;
-use crate::output::{Output, table};
-use crate::{Result, block_on, this_program};
+use crate::output::Output;
+use crate::signals::stop_signal;
+use crate::{Result, desktop_program};
 
-const DEFAULT_HOURS: u32 = 12;
+#[derive(Args)]
+pub struct ServeOptions {
+    #[command(flatten)]
+    socket: SocketOptions,
+    /// Stop when standard input ends, so that it never outlives the program that started it
+    #[arg(long)]
+    until_input_ends: bool,
+}
 
-pub fn run(home: &Home, server: Server, output: Output) -> Result {
-    let identity = identity(&server)?;
-    let desktop = this_program()?.with_file_name(format!("keylend-desktop{}", env::consts::EXE_SUFFIX));
-    block_on(async {
-        // Before any token is made, so that no signal can skip its revocation.
-        let stop_signal = stop_signal()?;
-        let runtime = Runtime::start(home, identity, desktop, server.tools).await?;
-        let is_test = env::var_os(keylend_owner::TEST_VARIABLE).is_some();
-        let principal = Principal { token_id: runtime.token.id.clone(), is_test };
-        if let Some(notice) = runtime.notice.as_ref().filter(|_| !server.tools) {
-            tracing::info!("keylend mcp: {notice}");
-        }
-        let served = if server.tools {
-            runtime.gate.refresh(&principal).await;
-            list_tools(&runtime, &principal, output)
-        } else {
+#[derive(Args)]
+pub struct SocketOptions {
+    /// An address and a port; port 0 takes any that is free. One that is not this computer's own needs TLS
+    #[arg(long, value_name = "ADDR", default_value = keylend_owner::USUAL_ADDRESS, value_parser = address)]
+    listen: SocketAddr,
+    /// An address by which it is reached, or a web page that may call it; repeat for more
+    #[arg(long = "origin", value_name = "URL")]
+    origins: Vec<Origin>,
+    /// Its certificate chain, in PEM
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// That certificate's private key, in PEM
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// A proxy in front of it provides TLS, and adds each caller to X-Forwarded-For
+    #[arg(long)]
+    behind_proxy: bool,
+}
+
+fn address(text: &str) -> std::result::Result<SocketAddr, &'static str> {
+    let first = text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+    first.ok_or("it needs an address and a port, like 127.0.0.1:7465")
+}
+
+impl SocketOptions {
+    /// Prints its address.
+    pub async fn bind(self, output: Output) -> Result<Listener> {
+        let (tls, is_behind_proxy) = (self.tls_cert.zip(self.tls_key), self.behind_proxy);
+        let listener = Listening { address: self.listen, origins: self.origins, tls, is_behind_proxy }.bind().await?;
+        let line = if output.json { json!({"url": listener.url}).to_string() } else { listener.url.clone() };
+        writeln!(io::stdout(), "{line}")?;
+        Ok(listener)
+    }
+}
+
+pub fn run(home: &Home, owner: Owner, options: ServeOptions, output: Output) -> Result {
+    on_every_core(async {
+        let (server, signal) = (Server::new(home, owner, desktop_program()?)?, stop_signal()?);
+        let listener = options.socket.bind(output).await?;
+        tracing::info!("keylend serve: MCP is at {}/mcp. Ctrl-C stops it.", listener.url);
+        let input_ended = async { tokio::io::copy(&mut tokio::io::stdin(), &mut tokio::io::sink()).await };
+        let stop = async {
             tokio::select! {
-                served = keylend_mcp_server::serve_stdio(runtime.gate.clone(), principal) => {
-                    served.map(|()| ExitCode::SUCCESS).map_err(Into::into)
-                }
-                () = runtime.keep_up() => Ok(ExitCode::SUCCESS),
-                () = stop_signal => Ok(ExitCode::SUCCESS),
+                () = signal => {}
+                _ = input_ended, if options.until_input_ends => {}
             }
         };
-        runtime.stop().await;
-        served
-    })?
-}
-
-/// The first credential that is given applies, alone. A bad one never falls back to a wider one.
-fn identity(server: &Server) -> Result<Identity> {
-    let narrowed = |capabilities| {
-        Lifetime::hours(server.hours.unwrap_or(DEFAULT_HOURS))
-            .map(|lifetime| ChildTerms::Narrowed { capabilities, lifetime })
-    };
-    if let Some(store) = &server.store {
-        let mount = library::mount_alone(&server.definitions, &path::absolute(store)?, server.filled.given());
-        let (mount, name) =
-            (mount.map_err(Problem::from)?.into(), server.name.as_deref().map(checked_name).transpose()?);
-        return Ok(Identity::Definitions { mount, name, terms: server.caps.map_or(Ok(ChildTerms::Data), narrowed)? });
-    }
-    if let Some(id) = &server.client {
-        return Ok(Identity::Client(id.clone()));
-    }
-    if let Some(secret) = env::var_os("KEYLEND_TOKEN") {
-        if server.caps.is_some() {
-            return Err("--caps makes a token of its own, so it can't be used with KEYLEND_TOKEN.".into());
-        }
-        return Ok(Identity::Secret(TokenSecret::pasted(&secret.to_string_lossy())));
-    }
-    let terms = match server.caps {
-        Some(capabilities) => narrowed(capabilities)?,
-        None if server.full => ChildTerms::Full,
-        None => ChildTerms::NonDestructive,
-    };
-    Ok(match Credential::from_environment().transpose()? {
-        Some(credential) => Identity::Prorm(credential.into(), terms),
-        None => Identity::Child(terms),
+        server.run(listener, stop).await;
+        Ok(ExitCode::SUCCESS)
     })
 }
 
-fn list_tools(runtime: &Runtime, principal: &Principal, output: Output) -> Result {
-    let tools = runtime.gate.tools(principal)?;
-    let definitions: Vec<Value> =
-        tools.iter().map(|tool| serde_json::from_str(&tool.definition)).collect::<serde_json::Result<_>>()?;
-    let text = |definition: &Value, key| definition.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
-    let words = table(["TOOL", "DOES"], definitions.iter().map(|tool| [text(tool, "name"), text(tool, "title")]), "");
-    output.show(&json!({"tools": definitions}), &words)
-}
-
-#[cfg(unix)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let (mut interrupt, mut terminate, mut hang_up) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = hang_up.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::windows::{ctrl_c, ctrl_close};
-
-    let (mut interrupt, mut close) = (ctrl_c()?, ctrl_close()?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = close.recv() => {}
-        }
-    })
+pub fn on_every_core(work: impl Future<Output = Result>) -> Result {
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    let outcome = runtime.block_on(work);
+    // A thread that is blocked on standard input can't be joined.
+    runtime.shutdown_background();
+    outcome
 }

@@ -56,6 +56,8 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
                 .collect();
             output.show(&all, &table(["NAME", "WHERE"], rows, "No data yet. Try: keylend source add sample"))
         }
+        SourceCommand::Publish { name } => documents::set_public(owner, &name, true, output),
+        SourceCommand::Unpublish { name } => documents::set_public(owner, &name, false, output),
         SourceCommand::Upkeep(command) => upkeep::run(owner, command, output),
         SourceCommand::Spreadsheet(command) => spreadsheets::run(owner, command, output),
         SourceCommand::Entities(command) => entities::run(owner, command, output),

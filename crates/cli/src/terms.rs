@@ -45,6 +45,16 @@ impl TermsOptions {
         self.over(owner, Terms { sources: owner.source_names()?, ..usual_terms() })
     }
 
+    /// With no choice of capabilities, a session gets them all.
+    pub fn for_session(self, owner: &Owner) -> Result<Terms, Problem> {
+        let capabilities = Capabilities::DELEGABLE.into();
+        self.over(owner, Terms { sources: owner.source_names()?, capabilities, ..usual_terms() })
+    }
+
+    pub const fn chooses_capabilities(&self) -> bool {
+        self.preset.is_some() || self.caps.is_some()
+    }
+
     /// For a token that reaches prorm alone.
     pub fn for_account(self) -> Result<Terms, Problem> {
         if !self.ticks.is_empty() {

@@ -19,12 +19,24 @@ pub struct Call {
     pub cancel: CancellationToken,
     /// The way back to the AI app, when it can be told of progress or asked, or sent more than arguments.
     pub requester: Option<Arc<dyn Requester>>,
+    pub ticketing: Ticketing,
     pub(crate) arrived: Instant,
+}
+
+/// When a call that needs approval is handed a ticket. None of these lets it run without that approval.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ticketing {
+    /// Once it has waited for as long as it can.
+    AfterWaiting,
+    /// Also when nobody can be asked yet, or its own ticket is spent: its caller is far from the window.
+    Readily,
+    /// As that, and a first call does not wait at all.
+    AtOnce,
 }
 
 impl Call {
     pub fn new(tool: String, arguments: Option<String>, cancel: CancellationToken) -> Self {
-        Self { tool, arguments, cancel, requester: None, arrived: Instant::now() }
+        Self { tool, arguments, cancel, requester: None, ticketing: Ticketing::AfterWaiting, arrived: Instant::now() }
     }
 }
 

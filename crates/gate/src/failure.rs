@@ -47,6 +47,9 @@ pub enum Failure {
          to other arguments, or was never issued. Nothing was done by this call. Leave confirm out to ask the owner."
     )]
     BadTicket,
+    /// It is to be repeated with the ticket.
+    #[error("{message}")]
+    Unconfirmed { ticket: String, message: String },
     #[error("cancelled: the call was cancelled. Nothing was done.")]
     Cancelled,
 }
@@ -83,7 +86,7 @@ impl Failure {
             | Self::ApprovalRequired => Outcome::Failed,
             Self::OutcomeUnknown(_) => Outcome::Unknown,
             Self::Declined => Outcome::Declined,
-            Self::NoWindow(_) | Self::Lapsed => Outcome::Unanswered,
+            Self::NoWindow(_) | Self::Lapsed | Self::Unconfirmed { .. } => Outcome::Unanswered,
             Self::Cancelled => Outcome::Withdrawn,
         }
     }

@@ -27,6 +27,23 @@ pub struct Principal {
     pub token_id: String,
     /// A connection test: held to the same rules, but it does not count as contact or use.
     pub is_test: bool,
+    /// It asked for the shorter list, which has no documentation.
+    pub omits_docs: bool,
+}
+
+impl Principal {
+    pub fn new(token_id: impl Into<String>) -> Self {
+        Self { token_id: token_id.into(), is_test: false, omits_docs: false }
+    }
+
+    fn sees(&self, tool: &Tool) -> bool {
+        !(self.omits_docs && tool.rules.is_documentation())
+    }
+
+    /// Anyone can be one, so nothing that it does is stored: it could push everything else out of History.
+    fn is_guest(&self) -> bool {
+        self.token_id == Token::GUEST
+    }
 }
 
 pub struct Gate {
@@ -87,7 +104,14 @@ impl Gate {
     }
 
     pub fn listed(&self, principal: &Principal, offer: Offer) -> Result<Vec<Arc<Tool>>, Failure> {
-        Ok(self.routes.listed(&*self.witness.view(&principal.token_id)?, offer))
+        let mut listed = self.routes.listed(&*self.witness.view(&principal.token_id)?, offer);
+        listed.retain(|tool| principal.sees(tool));
+        Ok(listed)
+    }
+
+    /// As last known.
+    pub fn tool(&self, view: &View, name: &str) -> Option<Arc<Tool>> {
+        self.routes.find(view, Offer::Tool, name).map(|(_, tool)| tool)
     }
 
     /// Notes that an AI app has reached Keylend, which is what lets the window say "Connected".
@@ -169,21 +193,24 @@ impl Gate {
             detail: None,
         };
         let mut journal = Journal::new(self.recorder.clone(), entry);
-        journal.is_quiet = offer == Offer::Listing;
-        let Some((route, tool)) = found else {
+        journal.is_quiet = offer == Offer::Listing || principal.is_guest();
+        let Some((route, tool)) = found.filter(|(_, tool)| principal.sees(tool)) else {
             let failure = Refusal::NoSuchTool.into();
             journal.failed(&failure).await;
             return Err(failure);
         };
         route.serve(self, Arrival { call, tool: &tool, view, journal }).await.or_else(|failure| match failure {
-            Failure::Refused(Refusal::NoSuchTool) => Err(failure),
+            Failure::Refused(Refusal::NoSuchTool) | Failure::Unconfirmed { .. } => Err(failure),
             _ => route.refusal(&failure).ok_or(failure),
         })
     }
 
     fn sight(&self, principal: &Principal, token: &Token, sighting: Sighting, now: Timestamp) {
         let last = if sighting == Sighting::Use { token.last_used_at } else { token.last_contact_at };
-        if !principal.is_test && last.is_none_or(|last| now.duration_since(last).abs() >= SIGHTING_INTERVAL) {
+        if !principal.is_test
+            && !principal.is_guest()
+            && last.is_none_or(|last| now.duration_since(last).abs() >= SIGHTING_INTERVAL)
+        {
             self.recorder.sight(&token.id, sighting, now);
         }
     }

@@ -19,7 +19,7 @@ mod waiting;
 mod whoami;
 
 pub use arguments::Arguments;
-pub use call::{Call, Cleared, Permitted, Reply};
+pub use call::{Call, Cleared, Permitted, Reply, Ticketing};
 pub use failure::Failure;
 pub use gate::{Clock, Gate, Principal};
 pub use keylend_wire::BoxFuture;

@@ -12,13 +12,17 @@ use tokio_util::sync::CancellationToken;
 use crate::escort::Escort;
 use crate::journal::Journal;
 use crate::request::{Consent, Request, Subject, Waited};
-use crate::{Arguments, Call, Cleared, EffectDigest, Failure, Forecast, Gate, Permitted, Reply, Source, Tool};
+use crate::{
+    Arguments, Call, Cleared, EffectDigest, Failure, Forecast, Gate, Permitted, Reply, Source, Ticketing, Tool,
+};
 
 /// Clients give up on a call after 60 s.
 const LONGEST_WAIT: Duration = Duration::from_secs(45);
 /// A table that changes faster than a person can answer must not keep them answering.
 const MOST_PREVIEWS: usize = 3;
 const ASKING_AGAIN: &str = "The data changed in the meantime, so nothing has been done yet. Please look again.";
+const UNANSWERED: &str =
+    "the owner has not answered the question in the Keylend window. Tell them that it is waiting there.";
 
 pub(crate) struct Arrival<'a> {
     pub call: Call,
@@ -36,6 +40,9 @@ pub(crate) struct Passage<'a, S: Source> {
     arrived: std::time::Instant,
     deadline: Instant,
     must_ask: bool,
+    ticketing: Ticketing,
+    /// It came with a ticket that names no open request.
+    is_repeat: bool,
     requester: Option<Arc<dyn Requester>>,
 }
 
@@ -55,9 +62,22 @@ impl<'a, S: Source> Passage<'a, S> {
         };
         let arguments = source.replaced(tool, &view).iter().fold(arguments, Arguments::without);
         let subject = Arc::new(Subject { token_id: view.token.id.clone(), tool: tool.clone(), arguments });
-        let deadline = Instant::now() + LONGEST_WAIT;
-        let Call { cancel, requester, arrived, .. } = call;
-        let mut passage = Self { gate, source, subject, view, cancel, arrived, deadline, must_ask: false, requester };
+        let Call { cancel, requester, arrived, ticketing, .. } = call;
+        let waits = ticket.is_some() || ticketing != Ticketing::AtOnce;
+        let deadline = Instant::now() + if waits { LONGEST_WAIT } else { Duration::ZERO };
+        let mut passage = Self {
+            gate,
+            source,
+            subject,
+            view,
+            cancel,
+            arrived,
+            deadline,
+            must_ask: false,
+            ticketing,
+            is_repeat: false,
+            requester,
+        };
 
         match (passage.narrow(&mut journal), ticket) {
             (Err(failure), _) => fail(journal, failure).await,
@@ -69,10 +89,24 @@ impl<'a, S: Source> Passage<'a, S> {
             }
             // Boxed, so that a read does not pay for the much larger state of a change.
             (Ok(call), None) => Box::pin(passage.change(Next::Preview(call, journal))).await,
-            (Ok(_), Some(ticket)) => match gate.waiting.find(&ticket, &passage.subject) {
-                Some(request) => Box::pin(passage.change(Next::Wait(request, journal))).await,
-                None => fail(journal, Failure::BadTicket).await,
-            },
+            (Ok(call), Some(ticket)) => {
+                let is_local = ticketing == Ticketing::AfterWaiting;
+                let next = match gate.waiting.find(&ticket, &passage.subject) {
+                    Some(request) if is_local || !request.is_spent() => Next::Wait(request, journal),
+                    None if is_local || call.intent.effect == Effect::Reads => {
+                        return fail(journal, Failure::BadTicket).await;
+                    }
+                    _ => {
+                        // What it names has run already, or never will. Only a fresh approval lets it run again.
+                        passage.is_repeat = true;
+                        if ticketing == Ticketing::AtOnce {
+                            passage.deadline = Instant::now();
+                        }
+                        Next::Preview(call, journal)
+                    }
+                };
+                Box::pin(passage.change(next)).await
+            }
         }
     }
 
@@ -82,6 +116,7 @@ impl<'a, S: Source> Passage<'a, S> {
         loop {
             let (call, approval, journal) = match next {
                 Next::Preview(call, journal) => match self.source.preview(self.permitted(&call, false)).await {
+                    Ok(Forecast::OnlyAdds) if self.is_repeat => return fail(journal, Failure::BadTicket).await,
                     Ok(Forecast::OnlyAdds) if call.verdict == Verdict::Allow && !self.must_ask => (call, None, journal),
                     Ok(Forecast::OnlyAdds) => return fail(journal, contradiction()).await,
                     Ok(Forecast::NoEffect(done)) => return Ok(journal.done(done).await),
@@ -92,7 +127,11 @@ impl<'a, S: Source> Passage<'a, S> {
                         let spare = journal.another();
                         let request =
                             self.gate.waiting.ask(self.subject.clone(), &self.view, call.intent, preview, journal);
-                        next = Next::Wait(request.await?, spare);
+                        let request = request.await?;
+                        if self.ticketing != Ticketing::AfterWaiting {
+                            self.cancel.run_until_cancelled(request.opened()).await;
+                        }
+                        next = Next::Wait(request, spare);
                         continue;
                     }
                     Err(failure) => return fail(journal, failure).await,
@@ -106,7 +145,11 @@ impl<'a, S: Source> Passage<'a, S> {
                             Err(failure) => return fail(journal, failure).await,
                         }
                     }
-                    Waited::NotYet => return Ok(hand_over(&request)),
+                    Waited::NotYet => return Err(hand_over(&request, UNANSWERED)),
+                    Waited::Over(Failure::NoWindow(why)) if self.ticketing != Ticketing::AfterWaiting => {
+                        let why = format!("no approval window could be shown ({why}). Ask the owner to open Keylend.");
+                        return Err(hand_over(&request, &why));
+                    }
                     Waited::Over(Failure::BadTicket) => return fail(unused, Failure::BadTicket).await,
                     // The request's own line in History already says so.
                     Waited::Over(failure) => return Err(failure),
@@ -237,12 +280,11 @@ fn contradiction() -> Failure {
     Failure::new("internal_error", "this call needs approval, but its source could not describe it. Nothing was done.")
 }
 
-fn hand_over(request: &Request) -> Reply {
-    let key = request.subject.tool.confirm_key.unwrap_or("confirm");
-    Reply::error(&format!(
-        "confirmation required: call again with {key} \"{}\" and the same arguments. Nothing has been done yet: \
-         the owner has not answered the question in the Keylend window. Tell them that it is waiting there. \
-         The repeated call runs only if they approve.",
-        request.ticket
-    ))
+fn hand_over(request: &Request, why: &str) -> Failure {
+    let (key, ticket) = (request.subject.tool.confirm_key.unwrap_or("confirm"), request.ticket.to_string());
+    let message = format!(
+        "confirmation required: call again with {key} \"{ticket}\" and the same arguments. \
+         Nothing has been done yet: {why} The repeated call runs only if they approve."
+    );
+    Failure::Unconfirmed { ticket, message }
 }

@@ -1,5 +1,7 @@
 //! What a person is shown before a destructive call, and the seam through which they answer.
 
+use std::sync::Arc;
+
 use keylend_policy::Verb;
 use keylend_policy::text::{reveal, reveal_lines, shorten};
 use keylend_wire::BoxFuture;
@@ -164,4 +166,10 @@ pub struct NoWindow(pub String);
 pub trait Approver: Send + Sync + 'static {
     /// Returns once the prompt is in front of a person.
     fn show(&self, prompt: Prompt) -> BoxFuture<'_, Result<Conversation, NoWindow>>;
+}
+
+impl Approver for Arc<dyn Approver> {
+    fn show(&self, prompt: Prompt) -> BoxFuture<'_, Result<Conversation, NoWindow>> {
+        (**self).show(prompt)
+    }
 }

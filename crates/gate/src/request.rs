@@ -52,6 +52,8 @@ impl Consent {
 
 #[derive(Clone)]
 enum Stage {
+    /// Its prompt is on its way to a person.
+    Opening,
     Open(Caller),
     Approved,
     Over(Failure),
@@ -72,13 +74,23 @@ impl Request {
         withdrawn: CancellationToken,
     ) -> (Arc<Self>, Link) {
         let (claims, claims_received) = mpsc::unbounded_channel();
-        let (stage_sender, stage) = watch::channel(Stage::Open(Caller::Waiting));
+        let (stage_sender, stage) = watch::channel(Stage::Opening);
         let link = Link { claims: claims_received, stage: stage_sender, withdrawn: withdrawn.clone() };
         (Arc::new(Self { ticket, subject, effect, withdrawn, claims, stage }), link)
     }
 
     pub fn is_over(&self) -> bool {
         matches!(*self.stage.borrow(), Stage::Over(_))
+    }
+
+    /// Over, in a way that asking again could mend.
+    pub fn is_spent(&self) -> bool {
+        matches!(*self.stage.borrow(), Stage::Over(Failure::NoWindow(_) | Failure::Lapsed | Failure::BadTicket))
+    }
+
+    /// Returns once its prompt is up, or has failed to go up.
+    pub async fn opened(&self) {
+        let _ = self.stage.clone().wait_for(|stage| !matches!(stage, Stage::Opening)).await;
     }
 
     /// Unanswered, with no call waiting for it.
@@ -110,7 +122,7 @@ impl Request {
     async fn ending(&self) -> Failure {
         match self.stage.clone().wait_for(|stage| matches!(stage, Stage::Over(_))).await.as_deref() {
             Ok(Stage::Over(failure)) => failure.clone(),
-            Ok(Stage::Open(_) | Stage::Approved) | Err(_) => Failure::Cancelled,
+            Ok(Stage::Opening | Stage::Open(_) | Stage::Approved) | Err(_) => Failure::Cancelled,
         }
     }
 }
@@ -209,7 +221,7 @@ impl Keeper {
                 let _ = caller.send(present);
             }
             let stage = if approval.is_some() { Stage::Approved } else { Stage::Open(present) };
-            let was_open = matches!(self.link.stage.send_replace(stage), Stage::Open(_));
+            let was_open = matches!(self.link.stage.send_replace(stage), Stage::Opening | Stage::Open(_));
             if was_open && approval.is_some() {
                 journal.save(Outcome::Waiting).await?;
             }

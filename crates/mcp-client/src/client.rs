@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use keylend_wire::rpc::{self, meta};
-use keylend_wire::{Members, Requester, array, quoted};
+use keylend_wire::{Members, Requester, array, mirroring, quoted};
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
@@ -13,7 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::http::Endpoint;
 use crate::inbox::{Answer, Inbox, Weight};
-use crate::{Address, ClientError, Era, Hello, Notice, Program, Secrets, handshake, mirroring, process, pulse};
+use crate::{Address, ClientError, Era, Hello, Notice, Program, Secrets, handshake, process, pulse};
 
 const MOST_PAGES: usize = 1000;
 const LARGEST_LIST_MIB: usize = 16;

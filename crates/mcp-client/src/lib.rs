@@ -5,7 +5,6 @@ mod error;
 mod handshake;
 mod http;
 mod inbox;
-pub mod mirroring;
 pub mod oauth;
 mod process;
 mod pulse;

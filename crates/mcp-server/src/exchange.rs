@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use keylend_gate::Reply;
 use keylend_store::new_id;
 use keylend_wire::rpc::{self, RpcError};
-use keylend_wire::{BoxFuture, Members, Requester, quoted};
+use keylend_wire::{BoxFuture, Members, Outbox, Requester, quoted};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
@@ -43,6 +43,9 @@ pub(crate) struct Manners {
 }
 
 pub(crate) struct ReplyTo {
+    outbox: Outbox,
+    /// Its place among the open requests.
+    place: (u64, String),
     id: String,
     progress_token: Option<String>,
     progress_sent: u32,
@@ -55,8 +58,8 @@ pub(crate) struct Parked {
 }
 
 impl ReplyTo {
-    pub const fn new(id: String, progress_token: Option<String>) -> Self {
-        Self { id, progress_token, progress_sent: 0, last_progress: None }
+    pub const fn new(outbox: Outbox, place: (u64, String), id: String, progress_token: Option<String>) -> Self {
+        Self { outbox, place, id, progress_token, progress_sent: 0, last_progress: None }
     }
 }
 
@@ -74,20 +77,21 @@ impl Exchange {
 
     /// A cancelled request gets no reply.
     pub fn finish(&self, outcome: Result<Reply, RpcError>) {
-        if let Some(id) = self.detach().filter(|_| !self.cancel.is_cancelled()) {
-            self.session.send(outgoing::line(&id, self.method, self.manners.is_modern, outcome));
+        if let Some(ReplyTo { outbox, id, .. }) = self.detach().filter(|_| !self.cancel.is_cancelled()) {
+            let _ = outbox.send(outgoing::line(&id, self.method, self.manners.is_modern, outcome));
         }
     }
 
-    fn attach(&self, reply_to: ReplyTo) {
-        self.session.open.lock().requests.insert(reply_to.id.clone(), self.cancel.clone());
+    fn attach(&self, mut reply_to: ReplyTo) {
+        let (number, key) = &mut reply_to.place;
+        self.session.open.lock().requests.insert(*number, (std::mem::take(key), self.cancel.clone()));
         *self.reply_to.lock() = Some(reply_to);
     }
 
-    fn detach(&self) -> Option<String> {
-        let id = self.reply_to.lock().take()?.id;
-        self.session.open.lock().requests.remove(&id);
-        Some(id)
+    fn detach(&self) -> Option<ReplyTo> {
+        let reply_to = self.reply_to.lock().take()?;
+        self.session.open.lock().requests.remove(&reply_to.place.0);
+        Some(reply_to)
     }
 
     fn can_show(&self, question: &str) -> bool {
@@ -98,7 +102,8 @@ impl Exchange {
 
     async fn park(&self, questions: &Members<'_>) -> Option<Members<'static>> {
         let _one_at_a_time = self.asking.lock().await;
-        let (id, state, (answers, answered)) = (self.detach()?, quoted(&new_id()), oneshot::channel());
+        let ReplyTo { outbox, id, .. } = self.detach()?;
+        let (state, (answers, answered)) = (quoted(&new_id()), oneshot::channel());
         let subject = self.manners.subject.clone()?;
         self.session.open.lock().parked.insert(state.clone(), Parked { subject, answers });
         let _forgotten = Asked { session: &self.session, key: &state };
@@ -106,7 +111,7 @@ impl Exchange {
         let requests = Members::from_iter(questions.iter().map(|(key, params)| (key, request(params))));
         let result =
             Members::default().with("resultType", r#""input_required""#).with("inputRequests", requests.json());
-        self.session.send(outgoing::modern(&id, result.with("requestState", &state)));
+        let _ = outbox.send(outgoing::modern(&id, result.with("requestState", &state)));
         let (reply_to, answers) = answered.await.ok()?;
         self.attach(reply_to);
         Some(answers)
@@ -155,13 +160,14 @@ impl Requester for Exchange {
 
     fn progress(&self, params: Members<'_>) {
         let mut reply_to = self.reply_to.lock();
-        let Some(ReplyTo { progress_token: Some(token), progress_sent, last_progress, .. }) = &mut *reply_to else {
+        let Some(ReplyTo { outbox, progress_token: Some(token), progress_sent, last_progress, .. }) = &mut *reply_to
+        else {
             return;
         };
         if *progress_sent < FREE_PROGRESS || last_progress.is_none_or(|last| last.elapsed() >= PROGRESS_INTERVAL) {
             (*progress_sent, *last_progress) = (progress_sent.saturating_add(1), Some(Instant::now()));
-            self.session
-                .send(rpc::notification("notifications/progress", &params.with("progressToken", token.clone())));
+            let _ =
+                outbox.send(rpc::notification("notifications/progress", &params.with("progressToken", token.clone())));
         }
     }
 

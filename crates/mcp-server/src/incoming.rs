@@ -107,7 +107,7 @@ fn envelope(line: &[u8]) -> Result<Members<'_>, Rejection> {
     }
     serde_json::from_slice::<IgnoredAny>(line).map_err(unreadable)?;
     let why = if line.starts_with(b"[") {
-        "batches are not supported; send one message to a line"
+        "batches are not supported; send one message at a time"
     } else {
         "a message must be an object"
     };

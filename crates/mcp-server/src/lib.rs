@@ -5,6 +5,7 @@
 
 mod exchange;
 mod front;
+pub mod http;
 mod incoming;
 mod lines;
 mod methods;
@@ -33,8 +34,9 @@ pub async fn serve_stdio(gate: Arc<Gate>, principal: Principal) -> Result<(), Se
         let _ = keylend_wire::write_lines(queued, output).await;
         gone.cancel();
     });
-    let session = session::Session::new(gate.clone(), principal, outbox, caller_gone.clone());
-    let (front, transport) = (front::Front(session.clone()), lines::Lines::new(input, session.clone()));
+    let session = Arc::new(session::Session::new(gate.clone(), principal, outbox, caller_gone.clone()));
+    let (front, transport) =
+        (front::Front { session: session.clone(), can_notify: true }, lines::Lines::new(input, session.clone()));
 
     let serve = async {
         let served = match front.serve(transport).await {

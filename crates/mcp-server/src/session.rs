@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use keylend_gate::{Call, Gate, Principal};
+use keylend_gate::{Call, Gate, Principal, Ticketing};
 use keylend_wire::rpc::{self, RpcError, code, meta};
 use keylend_wire::{Members, Outbox, Requester, array, canonical, check_strictly, quoted};
 use parking_lot::Mutex;
@@ -24,27 +24,39 @@ pub(crate) struct Session {
     pub gate: Arc<Gate>,
     pub principal: Principal,
     pub caller_gone: CancellationToken,
-    pub open: Mutex<Open>,
-    outbox: Outbox,
+    /// Over HTTP each request has a session of its own, and one token's sessions share these two.
+    pub open: Arc<Mutex<Open>>,
+    pub calls: TaskTracker,
+    pub ticketing: Ticketing,
+    /// Tells apart the AI apps that share `open`, whose requests may have the same ids.
+    pub app: String,
+    pub outbox: Outbox,
     /// The capabilities given in a legacy handshake.
     greeting: OnceLock<Members<'static>>,
-    calls: TaskTracker,
 }
 
 #[derive(Default)]
 pub(crate) struct Open {
-    /// Under the request's id.
-    pub requests: HashMap<String, CancellationToken>,
+    /// Each under a number of its own, with its AI app and id.
+    pub requests: HashMap<u64, (String, CancellationToken)>,
+    numbered: u64,
     /// Put to a legacy AI app, each under the id that we gave it.
     pub questions: HashMap<String, oneshot::Sender<Option<String>>>,
     /// Waiting for a modern AI app to call again, each under its `requestState`.
     pub parked: HashMap<String, Parked>,
 }
 
+impl Open {
+    const fn next_number(&mut self) -> u64 {
+        self.numbered += 1;
+        self.numbered
+    }
+}
+
 impl Session {
-    pub fn new(gate: Arc<Gate>, principal: Principal, outbox: Outbox, caller_gone: CancellationToken) -> Arc<Self> {
-        let (open, greeting, calls) = Default::default();
-        Arc::new(Self { gate, principal, caller_gone, open, outbox, greeting, calls })
+    pub fn new(gate: Arc<Gate>, principal: Principal, outbox: Outbox, caller_gone: CancellationToken) -> Self {
+        let (open, greeting, calls, app) = Default::default();
+        Self { gate, principal, caller_gone, open, outbox, greeting, calls, app, ticketing: Ticketing::AfterWaiting }
     }
 
     pub fn send(&self, line: String) {
@@ -52,7 +64,11 @@ impl Session {
     }
 
     pub fn greeted(&self, params: &Members<'_>) {
-        self.greeting.get_or_init(|| params.object("capabilities").unwrap_or_default().into_owned());
+        self.greeted_with(params.object("capabilities").unwrap_or_default().into_owned());
+    }
+
+    pub fn greeted_with(&self, capabilities: Members<'static>) {
+        let _ = self.greeting.set(capabilities);
     }
 
     pub fn answered(&self, id: &str, result: Option<String>) {
@@ -63,7 +79,12 @@ impl Session {
 
     /// Returns whether the request was one for the gate.
     pub fn cancel(&self, id: &str) -> bool {
-        self.open.lock().requests.remove(id).inspect(CancellationToken::cancel).is_some()
+        let (key, mut open) = (self.key(id), self.open.lock());
+        open.requests.extract_if(|_, (other, _)| *other == key).map(|(_, (_, cancel))| cancel.cancel()).count() > 0
+    }
+
+    fn key(&self, id: &str) -> String {
+        [&self.app, id].concat()
     }
 
     pub fn start(self: &Arc<Self>, request: Request) {
@@ -77,16 +98,19 @@ impl Session {
         self.calls.close();
         if tokio::time::timeout(LONGEST_FINISH, self.calls.wait()).await.is_err() {
             // So that History says how each of them ended.
-            self.open.lock().requests.values().for_each(CancellationToken::cancel);
+            self.open.lock().requests.values().for_each(|(_, cancel)| cancel.cancel());
             let _ = tokio::time::timeout(LONGEST_FINISH / 10, self.calls.wait()).await;
         }
     }
 
-    fn admit(self: &Arc<Self>, Request { id, method, mut params }: Request) -> Result<(), RpcError> {
+    /// Returns the request's number among those that are open.
+    pub fn admit(self: &Arc<Self>, Request { id, method, mut params }: Request) -> Result<u64, RpcError> {
         let given = params.take("_meta");
         let mut meta = given.as_deref().and_then(Members::of).unwrap_or_default();
         let (is_modern, elicitation) = self.manners(&meta)?;
-        let reply_to = ReplyTo::new(id, meta.take("progressToken").map(Into::into));
+        let number = self.open.lock().next_number();
+        let progress_token = meta.take("progressToken").map(Into::into);
+        let reply_to = ReplyTo::new(self.outbox.clone(), (number, self.key(&id)), id, progress_token);
         let (state, answers) = (params.take("requestState"), params.take("inputResponses"));
         let (tool, arguments) = method.subject(&mut params)?;
         let can_park = is_modern && elicitation.is_some();
@@ -98,7 +122,7 @@ impl Session {
             let unknown =
                 "That requestState is not waiting for this exact request: it was already used, or has expired.";
             let resumed = parked.and_then(|parked| parked.answers.send((reply_to, answers)).ok());
-            return resumed.ok_or_else(|| RpcError::new(code::INVALID_PARAMS, unknown));
+            return resumed.map(|()| number).ok_or_else(|| RpcError::new(code::INVALID_PARAMS, unknown));
         }
 
         params.retain(|key, _| key.is_ascii() && !OUR_PARAMS.iter().any(|ours| key.eq_ignore_ascii_case(ours)));
@@ -107,10 +131,11 @@ impl Session {
         let exchange =
             Exchange::open(self.clone(), method, Manners { is_modern, elicitation, extras, subject }, reply_to);
         let mut call = Call::new(tool, arguments, exchange.cancel.clone());
+        call.ticketing = self.ticketing;
         call.requester = exchange.has_more_than_arguments().then(|| exchange.clone() as Arc<dyn Requester>);
         let session = self.clone();
         self.calls.spawn(async move { exchange.finish(method.serve(&session.gate, &session.principal, call).await) });
-        Ok(())
+        Ok(number)
     }
 
     /// Whether a request is modern, and the `elicitation` capability that goes with it.
@@ -122,20 +147,19 @@ impl Session {
             (version, _, Some(greeting)) if version.is_none_or(|version| rpc::LEGACY.contains(&version)) => {
                 Ok((false, elicitation(greeting)))
             }
-            (Some(version), Some(_), _) => {
-                let supported = array(rpc::LEGACY.into_iter().chain([rpc::MODERN]).map(quoted));
-                let data = Members::default().with("supported", supported).with("requested", quoted(version));
-                Err(RpcError {
-                    data: Some(data.json()),
-                    ..RpcError::new(code::BAD_VERSION, "Unsupported protocol version")
-                })
-            }
+            (Some(version), Some(_), _) => Err(unsupported(version)),
             _ => Err(RpcError::new(
                 code::INVALID_PARAMS,
                 format!("Send initialize first, or give {} and {} in _meta.", meta::VERSION, meta::CAPABILITIES),
             )),
         }
     }
+}
+
+pub(crate) fn unsupported(version: &str) -> RpcError {
+    let supported = array(rpc::LEGACY.into_iter().chain([rpc::MODERN]).map(quoted));
+    let data = Members::default().with("supported", supported).with("requested", quoted(version));
+    RpcError { data: Some(data.json()), ..RpcError::new(code::BAD_VERSION, "Unsupported protocol version") }
 }
 
 /// The same for a request and its repeat.

@@ -13,18 +13,19 @@ use crate::{AccessView, Granted, Issued, Owner, Problem, Removed, Terms, sources
 impl Owner {
     /// For an AI app whose settings Keylend does not write. The token is returned this once.
     pub fn create_token(&self, name: &str, terms: &Terms) -> Result<Issued, Problem> {
-        let mut random = [0; 32];
-        getrandom::fill(&mut random).map_err(Problem::failed)?;
-        let secret = TokenSecret::new(random);
-        let entry = self.entry(&[])?;
-        let mut token = blank(checked_name(name)?, TokenKind::Pasted);
-        apply(terms, &self.state.read(|records| records.sources())?, &mut token)?;
-        self.save_lending(&token, |records| Ok(records.set_secret(&token.id, secret.hash())?))?;
-        self.record(Verb::Give, format!("{} access for {}", token.name, days(&token)), Some(&token));
+        let (secret, entry) = (TokenSecret::new(random()?), self.entry(&[])?);
+        let token = self.issue(blank(checked_name(name)?, TokenKind::Pasted), terms, &secret)?;
 
         let server = json!({"command": entry.command, "args": entry.args, "env": {"KEYLEND_TOKEN": secret.expose()}});
         let settings = format!("{:#}", json!({"mcpServers": {"keylend": server}}));
         Ok(Issued { access: self.access(&token.id)?, token: secret.expose().to_owned(), settings })
+    }
+
+    pub(crate) fn issue(&self, mut token: Token, terms: &Terms, secret: &TokenSecret) -> Result<Token, Problem> {
+        apply(terms, &self.state.read(|records| records.sources())?, &mut token)?;
+        self.save_lending(&token, |records| Ok(records.set_secret(&token.id, secret.hash())?))?;
+        self.record(Verb::Give, format!("{} access for {}", token.name, days(&token)), Some(&token));
+        Ok(token)
     }
 
     /// The end date starts again only if the number of days changes.
@@ -100,9 +101,17 @@ impl Owner {
             TokenKind::Child { .. } => {
                 Err(Problem::invalid("That access is set by the command that started it, and ends with it."))
             }
-            TokenKind::App { .. } | TokenKind::Pasted => Ok(token),
+            TokenKind::Minted { .. } | TokenKind::Guest => {
+                Err(Problem::invalid("That access is set by whoever made it. You can pause it or remove it."))
+            }
+            TokenKind::App { .. } | TokenKind::Pasted | TokenKind::Session => Ok(token),
         }
     }
+}
+
+pub(crate) fn random() -> Result<[u8; 32], Problem> {
+    let mut random = [0; 32];
+    getrandom::fill(&mut random).map(|()| random).map_err(Problem::failed)
 }
 
 pub(crate) fn blank(name: String, kind: TokenKind) -> Token {
@@ -112,7 +121,9 @@ pub(crate) fn blank(name: String, kind: TokenKind) -> Token {
 pub(crate) fn apply(terms: &Terms, sources: &[SourceRecord], token: &mut Token) -> Result<(), Problem> {
     let id_of = |name: &String| sources::named(sources, name).map(|source| source.id.clone());
     let chosen: Vec<String> = terms.sources.iter().map(id_of).collect::<Result<_, _>>()?;
-    token.capabilities = Capabilities::of(&terms.capabilities).delegated()?;
+    // Terms say what can be lent. What else a session holds was settled when it was made.
+    let managing = token.capabilities.without(Capabilities::DELEGABLE);
+    token.capabilities = Capabilities::of(&terms.capabilities).delegated()?.with(managing);
     token.lifetime = Lifetime::days(terms.days)?;
     token.extras.clear();
     token.switched_off = terms.switched_off.iter().cloned().collect();

@@ -17,6 +17,7 @@ impl Owner {
         Ok(Some(AccountView {
             address: record.api,
             delegated: record.delegated,
+            is_keylend: record.is_keylend,
             manages_tokens: !record.delegated && held.contains(Capability::McpClients),
             capabilities: held.within(Capabilities::DELEGABLE).into(),
             pending_revocations: self
@@ -81,7 +82,14 @@ impl Owner {
             account.cache_schemas(self.state.home()).await;
             Ok(held)
         })?;
-        let kind = SourceKind::Prorm(AccountRecord { api, mcp, delegated, held, signed_in_at: Timestamp::now() });
+        let kind = SourceKind::Prorm(AccountRecord {
+            api,
+            mcp,
+            delegated,
+            is_keylend: account.credential.is_keylends(),
+            held,
+            signed_in_at: Timestamp::now(),
+        });
         let source = SourceRecord::new(id, NAME.into(), kind);
         if let Err(error) = self.state.write(|records| records.add_source(&source)) {
             let _ = online(loans::release(&self.state, &source.id));

@@ -5,7 +5,6 @@ use keylend_policy::text::{counted, listed, reveal, shorten};
 use keylend_policy::{Capabilities, Lifetime, Preset, Verb, checked_name};
 use keylend_prorm::{Account, AtLimit, Client, Credential, Fault, Minted, Order, displaced, loans, mint};
 use keylend_store::Loan;
-use serde_json::json;
 
 use crate::account::no_account;
 use crate::{AccountToken, AccountTokenState, Hosted, Owner, Problem, Terms, online};
@@ -121,18 +120,8 @@ impl AccountDesk<'_> {
             None,
         );
 
-        let (url, header) = (
-            format!("{}/mcp", credential.addresses.mcp_origin()),
-            format!("Authorization: Bearer {}", credential.expose()),
-        );
-        let server = json!({"command": "npx", "args": ["-y", "mcp-remote@latest", url, "--header", header]});
-        let quoted_url = if url.contains('[') { format!("\"{url}\"") } else { url };
-        Ok(Hosted {
-            token: credential.expose().into(),
-            mcp_remote: format!("{:#}", json!({"mcpServers": {"prorm": server}})),
-            claude_code: format!("claude mcp add --transport http prorm {quoted_url} --header \"{header}\""),
-            record: client.json,
-        })
+        let name = if credential.is_keylends() { "keylend" } else { "prorm" };
+        Ok(Hosted { record: client.json, ..Hosted::at(&credential.addresses.mcp_origin(), name, credential.expose()) })
     }
 
     async fn open(&self) -> Result<Account, Problem> {

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use keylend_policy::Capability;
 use serde::Serialize;
+use serde_json::json;
 use ts_rs::TS;
 
 use crate::{Resource, ResourceKind};
@@ -16,6 +17,8 @@ pub struct AccountView {
     pub address: String,
     /// A pasted delegated token, which is used as it is.
     pub delegated: bool,
+    /// It is somebody's `keylend serve`, and not prorm.
+    pub is_keylend: bool,
     pub manages_tokens: bool,
     /// Those that it holds and can lend.
     pub capabilities: Vec<Capability>,
@@ -92,4 +95,19 @@ pub struct Hosted {
     pub claude_code: String,
     #[serde(skip)]
     pub record: serde_json::Value,
+}
+
+impl Hosted {
+    /// For the MCP server at `origin`, which the assistant is to call `name`.
+    pub fn at(origin: &str, name: &str, token: &str) -> Self {
+        let (url, header) = (format!("{origin}/mcp"), format!("Authorization: Bearer {token}"));
+        let server = json!({"command": "npx", "args": ["-y", "mcp-remote@latest", url, "--header", header]});
+        let quoted_url = if url.contains('[') { format!("\"{url}\"") } else { url };
+        Self {
+            token: token.into(),
+            mcp_remote: format!("{:#}", json!({"mcpServers": {name: server}})),
+            claude_code: format!("claude mcp add --transport http {name} {quoted_url} --header \"{header}\""),
+            record: serde_json::Value::Null,
+        }
+    }
 }

@@ -154,7 +154,7 @@ pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
 fn holders(records: &Records<'_>, app: &AiApp, path: Option<&Path>) -> Result<Vec<Token>, Problem> {
     let is_held = |token: &Token| match &token.kind {
         TokenKind::App { app: id, config } => id == app.id && path.is_none_or(|path| is_same_file(path, config)),
-        TokenKind::Pasted | TokenKind::Child { .. } => false,
+        _ => false,
     };
     Ok(records.tokens()?.into_iter().filter(|token| token.revoked_at.is_none() && is_held(token)).collect())
 }

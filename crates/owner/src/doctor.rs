@@ -140,7 +140,7 @@ impl Owner {
             outcome
         });
         let (tried, deadline): (Vec<_>, _) = (tried.collect(), Instant::now() + PATIENCE);
-        for access in accesses.iter().filter(|access| !matches!(access.holder, Holder::Process)) {
+        for access in accesses.iter().filter(|access| access.holder.is_changeable()) {
             findings
                 .extend(owner.try_access(access, is_paused).into_iter().map(|verdict| finding(&access.name, verdict)));
         }

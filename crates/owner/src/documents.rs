@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use keylend_databases::AddError;
 use keylend_databases::library::{place_for, shareable};
 use keylend_documents::{DocumentHit, DocumentPage, DocumentText, MANUAL_NAME, Shelf, ShelfError};
-use keylend_policy::checked_name;
 use keylend_policy::text::reveal;
+use keylend_policy::{Verb, checked_name};
 use keylend_store::{SourceKind, SourceRecord, new_id};
 use serde::Serialize;
 use ts_rs::TS;
@@ -25,6 +25,8 @@ pub struct DocumentsView {
     pub path: PathBuf,
     /// The folder is no longer where it was.
     pub missing: bool,
+    /// Anyone who can reach `keylend serve` can read it.
+    pub public: bool,
 }
 
 impl Owner {
@@ -97,6 +99,28 @@ impl Owner {
         found.ok_or_else(|| Problem::invalid(format!("There is no page “{}”. It may have been moved.", reveal(slug))))
     }
 
+    pub fn set_documents_public(&self, name: &str, is_public: bool) -> Result<(), Problem> {
+        let id = self.folder(name)?.id;
+        let changed = self.state.write(|records| {
+            let is_due = |source: &SourceRecord| source.id == id && source.is_public() != is_public;
+            let Some(mut source) = records.sources()?.into_iter().find(is_due) else { return Ok(None) };
+            source.upkeep.is_public = is_public;
+            records.add_source(&source).map(|()| Some(source))
+        })?;
+        if let Some(source) = changed {
+            self.record(
+                Verb::Make,
+                format!("{} {}", source.title(), if is_public { "public" } else { "private" }),
+                None,
+            );
+        }
+        Ok(())
+    }
+
+    fn folder(&self, name: &str) -> Result<SourceRecord, Problem> {
+        self.source_of_kind(name, "a folder of documents", |source| source.documents().is_some())
+    }
+
     pub(crate) fn remove_documents(&self, source: &SourceRecord) -> Result<(), Problem> {
         self.state.write(|records| records.remove_source(&source.id))?;
         self.shelf(source).erase_index();
@@ -114,8 +138,7 @@ impl Owner {
         watch: Watch<'_>,
         look: impl FnOnce(&mut Shelf, keylend_documents::Watch<'_>) -> Result<T, ShelfError>,
     ) -> Result<T, Problem> {
-        let source =
-            name.map(|name| self.source_of_kind(name, "a folder of documents", |source| source.documents().is_some()));
+        let source = name.map(|name| self.folder(name));
         let mut shelf = source.transpose()?.map_or_else(Shelf::manual, |source| self.shelf(&source));
         look(&mut shelf, &|file, percent| watch(Progress { file, percent })).map_err(|error| {
             Problem::failed(reveal(&format!("“{}” can't be read: {error}", name.unwrap_or("The manual"))))
@@ -125,5 +148,5 @@ impl Owner {
 
 fn view(source: &SourceRecord, path: &Path) -> DocumentsView {
     let (name, title, place) = (source.name.clone(), source.title(), reveal(&path.to_string_lossy()));
-    DocumentsView { name, title, place, path: path.into(), missing: !path.is_dir() }
+    DocumentsView { name, title, place, path: path.into(), missing: !path.is_dir(), public: source.is_public() }
 }

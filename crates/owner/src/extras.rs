@@ -124,7 +124,8 @@ impl<'a> Offers<'a> {
             .as_ref()
             .filter(|_| was_refused && !entry.is_test && now.duration_since(entry.at) < OFFERED_FOR)?;
         let token = self.owner.state.read(|records| records.token(token_id)).ok()??;
-        (token.standing(now) == Standing::Live && !matches!(token.kind, TokenKind::Child { .. })).then_some(())?;
+        let is_owners = matches!(token.kind, TokenKind::App { .. } | TokenKind::Pasted);
+        (token.standing(now) == Standing::Live && is_owners).then_some(())?;
 
         let (routes, sources) = self.known();
         let (ids, capabilities) = (sources.iter().map(|source| source.id.clone()).collect(), Capabilities::DELEGABLE);

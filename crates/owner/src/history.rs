@@ -95,7 +95,10 @@ impl Owner {
 
     /// What the owner did stands, whether or not it can be recorded.
     pub(crate) fn record(&self, verb: Verb, object: String, token: Option<&Token>) {
-        let entry = Entry::by_owner(Deed::new(verb, object), token.map(|token| token.id.clone()), Timestamp::now());
+        self.append(Entry::by_owner(Deed::new(verb, object), token.map(|token| token.id.clone()), Timestamp::now()));
+    }
+
+    pub(crate) fn append(&self, entry: Entry) {
         if let Err(error) = self.activity().and_then(|activity| activity.append(&[entry])) {
             tracing::warn!("That is missing from History. {error}");
         }

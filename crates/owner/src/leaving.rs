@@ -43,7 +43,7 @@ impl Owner {
         files.extend(APPS.iter().map(|app| (app.id.to_owned(), app.config_path(&machine))));
         files.extend(tokens.iter().filter_map(|token| match &token.kind {
             TokenKind::App { app, config } => Some((app.clone(), config.clone())),
-            TokenKind::Pasted | TokenKind::Child { .. } => None,
+            _ => None,
         }));
         for (app, path) in files {
             let app = find_app(&app)?;

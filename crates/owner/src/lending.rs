@@ -66,7 +66,8 @@ impl Owner {
         let account = Account::stored(&source.id).await?;
         let held = account.capabilities().await?;
         self.note_held(source, held)?;
-        let capabilities = token.capabilities.within(held.unwrap_or(Capabilities::DELEGABLE));
+        let capabilities =
+            token.capabilities.within(Capabilities::DELEGABLE).within(held.unwrap_or(Capabilities::DELEGABLE));
         if capabilities.is_empty() {
             return Ok(None);
         }

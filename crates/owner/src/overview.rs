@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use keylend_ai_apps::{APPS, AiApp, Machine, Running};
 use keylend_gate::Offer;
-use keylend_policy::{Preset, Token, TokenKind};
+use keylend_policy::{Capabilities, Preset, Token, TokenKind};
 use keylend_store::SourceRecord;
 
 use crate::{
@@ -54,18 +54,24 @@ impl Owner {
     }
 
     fn view(&self, token: Token, sources: &[SourceRecord]) -> Result<AccessView, Problem> {
+        let last_used_at = token.last_used_at;
+        let token = self.state.read(|records| records.in_force(token))?;
+        let lendable = match token.kind {
+            TokenKind::Child { .. } => token.capabilities,
+            _ => token.capabilities.within(Capabilities::DELEGABLE),
+        };
         let lock = sources.iter().find(|source| token.lock.as_ref() == Some(&source.id));
         // Locked to a database that has gone, it reaches nothing, and saving these terms must not change that.
         let is_stranded = token.lock.is_some() && !sources.iter().any(|source| token.reaches(&source.id));
         let has_account = sources.iter().any(|source| source.account().is_some() && token.reaches(&source.id));
         let loan = self.state.read(|records| records.loan_of(&token.id))?;
         let is_lent = loan.is_some_and(|loan| Timestamp::now() < loan.expires_at);
-        let wants_loan =
-            !matches!(token.kind, TokenKind::Child { .. }) && lending::session_of(&token, sources).is_some();
+        let wants_loan = !matches!(token.kind, TokenKind::Child { .. } | TokenKind::Minted { .. })
+            && lending::session_of(&token, sources).is_some();
         let given = sources.iter().filter(|source| !is_stranded && token.sources.contains(&source.id));
         let ticks = |source: &SourceRecord| Some((source.name.clone(), token.shown.get(&source.id)?.clone()));
         let terms = Terms {
-            capabilities: token.capabilities.into(),
+            capabilities: lendable.into(),
             shown: given.clone().filter_map(ticks).collect(),
             sources: given.map(|source| source.name.clone()).collect(),
             lock: lock.map(|source| source.name.clone()),
@@ -81,13 +87,15 @@ impl Owner {
                 entry: self.entry_state(app, config, &token.id),
             },
             TokenKind::Pasted => Holder::Pasted,
-            TokenKind::Child { .. } => Holder::Process,
+            TokenKind::Child { .. } | TokenKind::Guest => Holder::Process,
+            TokenKind::Session => Holder::Session,
+            TokenKind::Minted { .. } => Holder::Minted,
         };
         Ok(AccessView {
             holder,
             standing: token.standing(Timestamp::now()),
             terms,
-            preset: Preset::matching(token.capabilities),
+            preset: Preset::matching(lendable),
             summary: keylend_policy::text::capitalised(&summary::abilities(&token, sources)),
             tools: self.tool_names(&token.id)?,
             account_ended: wants_loan && !is_lent && token.revoked_at.is_none(),
@@ -95,7 +103,7 @@ impl Owner {
             expires_at: token.expires_at(),
             ends_at: token.ends_at(),
             extras: extras::views(&token, sources),
-            last_used_at: token.last_used_at,
+            last_used_at,
             last_contact_at: token.last_contact_at,
             revoked_at: token.revoked_at,
             revoked_reason: token.revoked_reason,

@@ -112,6 +112,17 @@ pub enum Holder {
     Pasted,
     /// A running `keylend mcp` that was started with no token. It can be paused or revoked, but not edited or renewed.
     Process,
+    /// A person who signs in to `keylend serve`, and may make tokens there.
+    Session,
+    /// Whatever such a person gave a token to. It too can only be paused or revoked.
+    Minted,
+}
+
+impl Holder {
+    /// Whether the owner can edit and renew its access.
+    pub const fn is_changeable(&self) -> bool {
+        !matches!(self, Self::Process | Self::Minted)
+    }
 }
 
 /// Keylend's entry in an AI app's settings, as it is on disk now.

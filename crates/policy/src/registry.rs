@@ -32,6 +32,10 @@ pub enum Scope {
 }
 
 impl ToolRules {
+    pub fn is_documentation(&self) -> bool {
+        DOCS.contains(self) || *self == PUBLISHED
+    }
+
     const fn destructive(self) -> Self {
         Self { destructive: true, ..self }
     }

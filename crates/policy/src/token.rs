@@ -59,6 +59,12 @@ pub enum TokenKind {
         #[serde(default)]
         entities: Vec<String>,
     },
+    /// A person's own sign-in to `keylend serve`. Those of one name are one account.
+    Session,
+    /// Made over the token API. It never has more than the session that made it has now.
+    Minted { issuer: String, client_id: String, client_name: String, label: Option<String> },
+    /// Whoever comes to `keylend serve` with no credential. It is never stored.
+    Guest,
 }
 
 impl TokenKind {
@@ -66,9 +72,18 @@ impl TokenKind {
         matches!(self, Self::Child { whole_session: true, .. })
     }
 
+    pub const fn is_session(&self) -> bool {
+        matches!(self, Self::Session)
+    }
+
+    /// The id of the session that made it.
+    pub fn issuer(&self) -> Option<&str> {
+        if let Self::Minted { issuer, .. } = self { Some(issuer) } else { None }
+    }
+
     /// The most that such a token may hold.
     pub const fn ceiling(&self) -> Capabilities {
-        if self.is_whole_session() { Capabilities::SESSION } else { Capabilities::DELEGABLE }
+        if self.is_whole_session() || self.is_session() { Capabilities::SESSION } else { Capabilities::DELEGABLE }
     }
 }
 
@@ -85,6 +100,8 @@ pub enum Standing {
 }
 
 impl Token {
+    pub const GUEST: &str = "guest";
+
     /// A token that reaches nothing yet.
     pub fn new(id: String, name: String, kind: TokenKind, lifetime: Lifetime, now: Timestamp) -> Self {
         Self {
@@ -115,11 +132,13 @@ impl Token {
 
     /// When it will end unless it is used or renewed first.
     pub fn ends_at(&self) -> Timestamp {
-        self.active_at().checked_add(IDLE_LIMIT).unwrap_or(Timestamp::MAX).min(self.expires_at())
+        self.idle_at().min(self.expires_at())
     }
 
-    fn active_at(&self) -> Timestamp {
-        self.last_used_at.map_or(self.renewed_at, |used| used.max(self.renewed_at))
+    /// A session may go unused while the tokens that it made are busy, and they would end with it.
+    fn idle_at(&self) -> Timestamp {
+        let active_at = self.last_used_at.map_or(self.renewed_at, |used| used.max(self.renewed_at));
+        active_at.checked_add(IDLE_LIMIT).ok().filter(|_| !self.kind.is_session()).unwrap_or(Timestamp::MAX)
     }
 
     pub fn standing(&self, now: Timestamp) -> Standing {
@@ -127,7 +146,7 @@ impl Token {
             Standing::Revoked
         } else if now >= self.expires_at() {
             Standing::Expired
-        } else if now.duration_since(self.active_at()) > IDLE_LIMIT {
+        } else if now > self.idle_at() {
             Standing::Idle
         } else if self.paused {
             Standing::Paused
@@ -161,6 +180,15 @@ impl Token {
             renewed_at: sooner.renewed_at,
             ..self.clone()
         }
+    }
+
+    /// This token, as the session that made it leaves it.
+    pub fn under(&self, issuer: &Self) -> Self {
+        let narrowed = self.within(issuer);
+        // Its idle time counts from its own beginning, whichever lifetime it now has.
+        let last_used_at = self.last_used_at.or(Some(self.renewed_at));
+        let revoked_at = self.revoked_at.or(issuer.revoked_at);
+        Self { paused: self.paused || issuer.paused, revoked_at, last_used_at, ..narrowed }
     }
 
     /// Why calls are refused, if they are.

@@ -2,6 +2,7 @@
 
 mod borrowing;
 mod child;
+mod shared;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use keylend_policy::{Token, TokenKind, TokenSecret, mask_secrets};
 use keylend_prorm::{Account, Credential, Fault, Prorm, loans};
 use keylend_servers::Servers;
 use keylend_store::{Home, Recorder, State, StoreError};
+pub use shared::{Opened, Shared};
 
 /// The calendar is checked often, because a timer stands still while the computer sleeps.
 const UPKEEP: Duration = Duration::from_secs(15);
@@ -165,7 +167,7 @@ impl Runtime {
         let Some(borrower) = &self.borrower else { return Ok(()) };
         self.notice = borrower.begin(only_lists).await?.or(self.notice.take());
         if borrower.stands_alone {
-            self.gate.refresh(&Principal { token_id: self.token.id.clone(), is_test: true }).await;
+            self.gate.refresh(&Principal { is_test: true, ..Principal::new(&self.token.id) }).await;
             let fault = self.state.view(&self.token.id)?.and_then(|view| self.prorm.fault(&view));
             if let Some(fault) = fault.filter(Fault::is_rejected_credential) {
                 return Err(StartError::Rejected(fault));
@@ -217,9 +219,11 @@ impl Runtime {
     }
 }
 
-/// A child's id is no secret, so it must not work for any process but its own.
+/// An id is no secret, so it must not stand for another process's token, or for somebody's far away.
 fn by_id(state: &State, id: &str) -> Result<Token, StartError> {
-    let token = state.read(|records| records.token(id))?.filter(|token| !matches!(token.kind, TokenKind::Child { .. }));
+    let token = state
+        .read(|records| records.token(id))?
+        .filter(|token| matches!(token.kind, TokenKind::App { .. } | TokenKind::Pasted));
     token.ok_or_else(|| StartError::UnknownClient {
         id: shorten(&mask_secrets(id), 80),
         home: state.home().path().into(),

@@ -48,6 +48,7 @@ pub(crate) const MIGRATIONS: &[&str] = &[
     "-- A source may now be a spreadsheet, which an earlier Keylend would take for damage.",
     "-- Or entities, or a folder of documents.",
     "ALTER TABLE tokens ADD COLUMN extras TEXT NOT NULL DEFAULT '[]';",
+    "-- A token may now be a session of `keylend serve`, or be made by one.",
 ];
 
 /// The state, inside one transaction.
@@ -64,6 +65,13 @@ impl Records<'_> {
 
     pub fn token(&self, id: &str) -> Result<Option<Token>, StoreError> {
         Ok(self.query("SELECT * FROM tokens WHERE id = ?", [id], token_from)?.pop())
+    }
+
+    /// As it stands, which for one that a session made depends on that session too.
+    pub fn in_force(&self, token: Token) -> Result<Token, StoreError> {
+        let Some(issuer) = token.kind.issuer() else { return Ok(token) };
+        let missing = || Fault::Damaged("a token's session is missing".into()).at(self.path);
+        Ok(token.under(&self.token(issuer)?.ok_or_else(missing)?))
     }
 
     pub fn token_with_secret(&self, hash: SecretHash) -> Result<Option<Token>, StoreError> {
@@ -97,6 +105,12 @@ impl Records<'_> {
                 self.checked(to_json(&token.shown))?,
                 self.checked(to_json(&token.extras))?,
             ],
+        )?;
+        let Some(at) = token.revoked_at.filter(|_| token.kind.is_session()) else { return Ok(()) };
+        self.execute(
+            "UPDATE tokens SET revoked_at = ?2, revoked_reason = 'the session that made it was revoked'
+             WHERE kind ->> 'issuer' = ?1 AND revoked_at IS NULL",
+            params![token.id, at.as_millisecond()],
         )
     }
 

@@ -20,13 +20,15 @@ pub struct SourceRecord {
     pub upkeep: Upkeep,
 }
 
-/// What can be changed about a database without changing which one it is.
+/// What can be changed about a source without changing which one it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Upkeep {
     pub description: Option<String>,
     /// No AI app reaches it meanwhile.
     pub paused_by: Option<Pauser>,
+    /// Documents that `keylend serve` shows to anyone.
+    pub is_public: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -84,6 +86,9 @@ pub struct AccountRecord {
     pub mcp: String,
     /// A delegated token, used as it is, and not a session from which to mint them.
     pub delegated: bool,
+    /// The service is somebody's `keylend serve`, and not prorm.
+    #[serde(default)]
+    pub is_keylend: bool,
     /// Absent when the service does not say.
     pub held: Option<Capabilities>,
     pub signed_in_at: Timestamp,
@@ -124,7 +129,15 @@ impl SourceRecord {
 
     /// Its name in the owner's sentences.
     pub fn title(&self) -> String {
-        if self.account().is_some() { format!("your {} account", self.name) } else { capitalised(&self.name) }
+        match self.account() {
+            Some(account) if account.is_keylend => "your Keylend server".into(),
+            Some(_) => format!("your {} account", self.name),
+            None => capitalised(&self.name),
+        }
+    }
+
+    pub fn is_public(&self) -> bool {
+        self.upkeep.is_public && self.documents().is_some()
     }
 
     pub fn file(&self) -> Option<(&Path, Origin)> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use jiff::{SignedDuration, Timestamp};
-use keylend_policy::{Token, TokenKind};
+use keylend_policy::{Capabilities, Capability, Lifetime, Token, TokenKind};
 use parking_lot::Mutex;
 use rusqlite::params;
 
@@ -75,9 +75,14 @@ impl State {
             return Ok(Some(view.clone()));
         }
         let view = read(&mut cache.database, |records| {
-            let Some(mut token) = records.token(token_id)? else { return Ok::<_, StoreError>(None) };
-            token.paused |= records.all_paused()?;
             let sources = records.sources()?;
+            let mut token = match records.token(token_id)? {
+                Some(token) => records.in_force(token)?,
+                None if token_id == Token::GUEST => guest(&sources),
+                None => return Ok::<_, StoreError>(None),
+            };
+            token.paused |= records.all_paused()?;
+            let loan = records.loan_of(token.kind.issuer().unwrap_or(token_id))?;
             let lent = token
                 .extras
                 .iter()
@@ -85,7 +90,7 @@ impl State {
                 .filter_map(|extra| extra.wish.source.clone());
             token.sources.extend(lent.filter(|id| sources.iter().any(|source| source.id == *id)));
             let sources = sources.into_iter().filter(|source| token.reaches(&source.id)).collect();
-            Ok(Some(Arc::new(View { token, sources, loan: records.loan_of(token_id)? })))
+            Ok(Some(Arc::new(View { token, sources, loan })))
         })?;
         cache.views.extend(view.clone().map(|view| (token_id.to_owned(), view)));
         Ok(view)
@@ -112,12 +117,14 @@ impl State {
         })
     }
 
-    /// Revokes the child tokens of processes that were killed, and forgets those that ended long ago.
+    /// Revokes the child tokens of processes that were killed, and forgets those, and minted ones, that ended long ago.
     pub fn clean_up_children(&self, now: Timestamp) -> Result<(), StoreError> {
         let is_left_over = |token: &Token| match (&token.kind, token.revoked_at) {
             (TokenKind::Child { process, .. }, None) => !Presence::is_running(&self.home, process),
-            (TokenKind::Child { .. }, Some(revoked_at)) => now.duration_since(revoked_at) > ENDED_CHILD_KEPT,
-            (TokenKind::App { .. } | TokenKind::Pasted, _) => false,
+            (TokenKind::Child { .. } | TokenKind::Minted { .. }, Some(revoked_at)) => {
+                now.duration_since(revoked_at) > ENDED_CHILD_KEPT
+            }
+            _ => false,
         };
         Presence::sweep(&self.home);
         if !self.read(|records| records.tokens())?.iter().any(is_left_over) {
@@ -132,6 +139,16 @@ impl State {
                 records.save_token(&token)
             })
         })
+    }
+}
+
+/// Its lifetime never begins, so it never ends.
+fn guest(sources: &[SourceRecord]) -> Token {
+    let never = Timestamp::MAX.checked_sub(Lifetime::DAY.duration()).unwrap_or(Timestamp::MIN);
+    Token {
+        capabilities: Capabilities::of(&[Capability::DocsRead]),
+        sources: sources.iter().filter(|source| source.is_public()).map(|source| source.id.clone()).collect(),
+        ..Token::new(Token::GUEST.into(), "A guest".into(), TokenKind::Guest, Lifetime::DAY, never)
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod lines;
 mod members;
+pub mod mirroring;
 mod requester;
 pub mod rpc;
 mod strict;

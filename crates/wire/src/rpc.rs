@@ -27,6 +27,7 @@ pub mod code {
     pub const INTERNAL: i64 = -32603;
     pub const NO_RESOURCE: i64 = -32002;
     pub const BAD_HEADER: i64 = -32020;
+    pub const NO_CAPABILITY: i64 = -32021;
     pub const BAD_VERSION: i64 = -32022;
     pub const VISIT_URL: i64 = -32042;
 }

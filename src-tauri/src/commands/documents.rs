@@ -91,3 +91,8 @@ pub async fn document_text(
 fn subject(name: Option<&str>) -> &str {
     name.unwrap_or("the manual")
 }
+
+#[tauri::command]
+pub async fn set_documents_public(backend: Backend<'_>, name: String, public: bool) -> Reply<()> {
+    backend.call(move |owner| owner.set_documents_public(&name, public)).await
+}

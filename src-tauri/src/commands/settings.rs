@@ -7,6 +7,7 @@ use super::{Backend, Reply};
 use crate::checkup::Checkup;
 use crate::login;
 use crate::remembered::Remembered;
+use crate::sharing::{Sharing, SharingView};
 
 #[tauri::command(async)]
 pub fn starts_at_login(backend: Backend<'_>) -> Reply<bool> {
@@ -27,8 +28,23 @@ pub fn take_login_offer(backend: Backend<'_>, remembered: State<'_, Remembered>)
 }
 
 #[tauri::command]
-pub async fn disconnect_everything(backend: Backend<'_>) -> Reply<Departure> {
+pub async fn sharing(sharing: State<'_, Sharing>, token: String) -> Reply<SharingView> {
+    Ok(sharing.view(&token).await)
+}
+
+#[tauri::command]
+pub async fn set_sharing(app: AppHandle, sharing: State<'_, Sharing>, on: bool) -> Reply<()> {
+    sharing.set(&app, on).await.map(drop)
+}
+
+#[tauri::command]
+pub async fn disconnect_everything(
+    app: AppHandle,
+    backend: Backend<'_>,
+    sharing: State<'_, Sharing>,
+) -> Reply<Departure> {
     let mut departure = backend.call(|owner| owner.disconnect_everything()).await?;
+    departure.done.extend(sharing.set(&app, false).await?.then(|| "Sharing with other apps is off.".to_owned()));
     match login::set(&backend, false) {
         Ok(was_on) => departure.done.extend(was_on.then(|| "Keylend no longer starts at login.".to_owned())),
         Err(problem) => departure.left.push(problem.to_string()),

@@ -9,7 +9,11 @@ name: string, address: string,
 /**
  * A pasted delegated token, which is used as it is.
  */
-delegated: boolean, managesTokens: boolean, 
+delegated: boolean, 
+/**
+ * It is somebody's `keylend serve`, and not prorm.
+ */
+isKeylend: boolean, managesTokens: boolean, 
 /**
  * Those that it holds and can lend.
  */

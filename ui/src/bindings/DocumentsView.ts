@@ -8,4 +8,8 @@ place: string, path: string,
 /**
  * The folder is no longer where it was.
  */
-missing: boolean, };
+missing: boolean, 
+/**
+ * Anyone who can reach `keylend serve` can read it.
+ */
+public: boolean, };

@@ -27,6 +27,7 @@
   import EndingSoon from "./settings/EndingSoon.svelte";
   import LeavingPage from "./settings/LeavingPage.svelte";
   import PreferencesPage from "./settings/PreferencesPage.svelte";
+  import SharingPage from "./sharing/SharingPage.svelte";
   import Arrivals from "./sheets/Arrivals.svelte";
   import SheetsPage from "./sheets/SheetsPage.svelte";
   import Sidebar from "./Sidebar.svelte";
@@ -51,9 +52,9 @@
     <EndingSoon />
     {#key route}
       {#if route.page === "connect"}
-        <ConnectPage {app} {choices} resumed={route.draft} />
+        <ConnectPage {app} {choices} resumed={route.draft} byAddress={route.byAddress} />
       {:else if route.page === "token"}
-        <TokenPage issued={route.issued} />
+        <TokenPage issued={route.issued} remote={route.remote} />
       {:else if route.page === "access" && access}
         <AccessPage {access} {choices} />
       {:else if route.page === "edit" && access}
@@ -90,6 +91,8 @@
         <DocumentPage folder={route.folder} slug={route.slug} passage={route.passage} shelf={route.shelf} />
       {:else if route.page === "settings"}
         <PreferencesPage />
+      {:else if route.page === "sharing"}
+        <SharingPage />
       {:else if route.page === "leaving"}
         <LeavingPage />
       {:else if route.page === "doctor"}

@@ -1,11 +1,12 @@
 <script lang="ts">
   import { Action } from "../shared/action.svelte";
   import Icon, { type IconName } from "../shared/Icon.svelte";
+  import { accountTitle } from "./account/describe";
   import { owner } from "./commands";
   import { model, type Route } from "./model.svelte";
   import Tile from "./parts/Tile.svelte";
   import LoginOffer from "./settings/LoginOffer.svelte";
-  import { statusOf } from "./status";
+  import { iconOf, statusOf } from "./status";
 
   const ADDING: Route["page"][] = ["apps", "connect", "token", "hosted", "hosted-token"];
   const DATA: Route["page"][] = [
@@ -54,7 +55,7 @@
         aria-current={shownId === access.id ? "page" : undefined}
         onclick={() => model.go({ page: "access", id: access.id })}
       >
-        <Tile icon={access.holder.kind === "app" ? "chat" : "key"} size={28} />
+        <Tile icon={iconOf(access)} size={28} />
         <span class="names">
           <span>{access.name}</span>
           <span class="status muted">{statusOf(access, overview.paused).label}</span>
@@ -71,9 +72,10 @@
       withheld > 0 ? `${withheld} to review` : undefined,
     )}
     {@render link("History", "clock", { page: "history" }, route.page === "history")}
+    {@render link("Share with other apps", "globe", { page: "sharing" }, page === "sharing")}
     {#if overview.account}
       <h2>Online</h2>
-      {@render link("prorm account", "cloud", { page: "account" }, route.page === "account")}
+      {@render link(accountTitle(overview.account), "cloud", { page: "account" }, route.page === "account")}
     {/if}
     <span class="gap"></span>
     <LoginOffer />

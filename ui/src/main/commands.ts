@@ -42,6 +42,7 @@ import type { RestoredBackup } from "../bindings/RestoredBackup";
 import type { ServerDetail } from "../bindings/ServerDetail";
 import type { ServerOutcome } from "../bindings/ServerOutcome";
 import type { ServerView } from "../bindings/ServerView";
+import type { SharingView } from "../bindings/SharingView";
 import type { SheetView } from "../bindings/SheetView";
 import type { SourceView } from "../bindings/SourceView";
 import type { Summary } from "../bindings/Summary";
@@ -125,6 +126,8 @@ export const owner = {
     onlyTroubled: boolean,
     onProgress: Channel<Headway>,
   ): Promise<PageList | null> => invoke("document_pages", { name, filter, onlyTroubled, onProgress }),
+  setDocumentsPublic: (name: string, isPublic: boolean): Promise<void> =>
+    invoke("set_documents_public", { name, public: isPublic }),
   searchDocuments: (name: string | null, query: string, onProgress: Channel<Headway>): Promise<DocumentHit[] | null> =>
     invoke("search_documents", { name, query, onProgress }),
   documentText: (name: string | null, slug: string, onProgress: Channel<Headway>): Promise<DocumentText | null> =>
@@ -176,6 +179,8 @@ export const owner = {
   setStartAtLogin: (on: boolean): Promise<void> => invoke("set_start_at_login", { on }),
   takeLoginOffer: (): Promise<boolean> => invoke("take_login_offer"),
   disconnectEverything: (): Promise<Departure> => invoke("disconnect_everything"),
+  sharing: (token: string): Promise<SharingView> => invoke("sharing", { token }),
+  setSharing: (on: boolean): Promise<void> => invoke("set_sharing", { on }),
   version: (): Promise<string> => invoke("version"),
   quit: (): Promise<void> => invoke("quit"),
   diagnose: (): Promise<Diagnosis | null> => invoke("diagnose"),

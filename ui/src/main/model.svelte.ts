@@ -28,11 +28,11 @@ const SIGNS_OF_USE = ["focus", "keydown", "pointerdown", "pointermove"];
 
 /** A `draft` carries what was chosen through a visit to another page, which then leads `back`. */
 export type Route =
-  | { page: "apps" | "data" | "bin" | "settings" | "leaving" | "doctor" }
+  | { page: "apps" | "data" | "bin" | "settings" | "leaving" | "doctor" | "sharing" }
   | { page: "history"; tokenId?: string }
-  | { page: "connect"; appId: string | null; draft?: Draft }
+  | { page: "connect"; appId: string | null; draft?: Draft; byAddress?: boolean }
   | { page: "access" | "edit"; id: string; draft?: Draft }
-  | { page: "token"; issued: Issued }
+  | { page: "token"; issued: Issued; remote?: Hosted | null }
   | { page: "account" | "add-server"; back?: Route }
   | { page: "server" | "server-settings" | "changes"; name: string }
   | { page: "database"; name: string }

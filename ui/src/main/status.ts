@@ -12,6 +12,16 @@ export function hasEnded({ standing }: AccessView): boolean {
   return standing !== "live" && standing !== "paused";
 }
 
+/** Whether the owner can edit and renew it. */
+export function isChangeable({ holder }: AccessView): boolean {
+  return holder.kind !== "process" && holder.kind !== "minted";
+}
+
+export function iconOf({ holder }: AccessView): "chat" | "person" | "key" {
+  if (holder.kind === "session") return "person";
+  return holder.kind === "app" ? "chat" : "key";
+}
+
 export function reaches({ terms }: AccessView, source: string): boolean {
   return terms.sources.includes(source) && (terms.lock ?? (terms.accountLock ? ACCOUNT : source)) === source;
 }

@@ -76,7 +76,7 @@ impl Rig {
         let [owner, state] = [(); 2].map(|()| State::open(&home).unwrap());
         let routes = Routes::default().with(Shop::new(&home, books.clone()));
         let gate = Arc::new(Gate::new(Arc::new(state), recorder.clone(), routes, window.clone(), clock).unwrap());
-        let principal = Principal { token_id: "claude".into(), is_test: false };
+        let principal = Principal::new("claude");
         Self { gate, principal, books, window, owner, recorder, skew, folder }
     }
 

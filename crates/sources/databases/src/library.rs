@@ -135,7 +135,11 @@ pub(crate) fn create(state: &State, layout: &Layout, token_id: &str) -> Result<S
         let name = require_free(&sources, layout.name.clone())?;
         let fill = |connection: &Connection| layout.statements.iter().try_for_each(|sql| connection.execute_batch(sql));
         let source = make(state.home(), records, name, Origin::Created, fill)?;
-        records.update_token(token_id, |token| token.sources.push(source.id.clone()))?;
+        // A token reaches nothing that the session which made it doesn't.
+        let maker = records.token(token_id)?;
+        for id in [Some(token_id), maker.as_ref().and_then(|maker| maker.kind.issuer())].into_iter().flatten() {
+            records.update_token(id, |token| token.sources.push(source.id.clone()))?;
+        }
         Ok(source)
     })
 }

@@ -19,6 +19,7 @@ pub(crate) const PAGES: &[(&str, &str)] = pages![
     "prorm.md",
     "security.md",
     "servers.md",
+    "serving.md",
     "settings.md",
     "spreadsheets.md",
     "using.md"

@@ -9,7 +9,7 @@ use crate::cache::{Cache, Listing};
 use crate::call::{self, array_in, id_text};
 use crate::http::{Errand, Http, Request};
 use crate::worker::Endpoint;
-use crate::{Client, Credential, Fault, Minted, Order};
+use crate::{Client, Credential, Fault, Minted, Order, relay};
 
 pub struct Account {
     pub credential: Credential,
@@ -23,6 +23,8 @@ pub struct Account {
 pub(crate) struct Powers {
     pub capabilities: Option<Capabilities>,
     pub tools: Option<Vec<String>>,
+    /// A Keylend server's tools, which differ from one server to the next.
+    pub definitions: Option<Vec<Value>>,
 }
 
 impl Account {
@@ -37,10 +39,19 @@ impl Account {
 
     /// `None` from a service too old to say.
     pub async fn capabilities(&self) -> Result<Option<Capabilities>, Fault> {
-        Ok(self.powers().await?.capabilities)
+        Ok(self.declared_powers().await?.capabilities)
     }
 
     pub(crate) async fn powers(&self) -> Result<Powers, Fault> {
+        let powers = self.declared_powers().await?;
+        let definitions = match self.credential.is_keylends() {
+            true => Some(relay::endpoint(self).list("tools").await?),
+            false => None,
+        };
+        Ok(Powers { definitions, ..powers })
+    }
+
+    async fn declared_powers(&self) -> Result<Powers, Fault> {
         let is_delegated = self.credential.is_delegated();
         let path: &[&str] = if is_delegated { &["security", "mcp", "capabilities"] } else { &["me", "capabilities"] };
         let answer = match self.api(Errand::Lookup, Method::GET, path, None).await {
@@ -50,7 +61,7 @@ impl Account {
         let strings = |key: &str| serde_json::from_value::<Vec<String>>(answer.get(key)?.clone()).ok();
         let held = strings("caps").or_else(|| strings("capabilities")).ok_or(Fault::Garbled)?;
         let tools = if is_delegated { Some(strings("tools").ok_or(Fault::Garbled)?) } else { None };
-        Ok(Powers { capabilities: Some(Capabilities::known(&held)), tools })
+        Ok(Powers { capabilities: Some(Capabilities::known(&held)), tools, definitions: None })
     }
 
     pub async fn clients(&self) -> Result<Vec<Client>, Fault> {
@@ -92,8 +103,14 @@ impl Account {
 
     /// Ids and names, from a listing tool such as `list_databases`. Empty if the account may not list them.
     pub async fn named(&self, what: &str) -> Result<Vec<(String, String)>, Fault> {
-        let listed =
-            call::account_tool(&self.http, &self.credential, Errand::Read, &format!("prorm_list_{what}"), "{}").await;
+        let listed = match self.credential.is_keylends() {
+            true if what != "databases" => return Ok(Vec::new()),
+            true => call::mcp_tool(&relay::endpoint(self), Errand::Read, "db_list_databases", "{}").await,
+            false => {
+                let tool = format!("prorm_list_{what}");
+                call::account_tool(&self.http, &self.credential, Errand::Read, &tool, "{}").await
+            }
+        };
         let data = match listed {
             Err(fault @ Fault::Refused { .. }) if !fault.is_rejected_credential() => return Ok(Vec::new()),
             listed => listed?.data().ok_or(Fault::Garbled)?,
@@ -110,10 +127,12 @@ impl Account {
     pub async fn cache_schemas(&self, home: &Home) {
         let url = self.credential.addresses.account_tools();
         let cache = Cache::of(home, &url);
-        if self.credential.is_delegated() || cache.is_fresh() {
-            return;
-        }
-        match (Endpoint { http: &self.http, url, credential: Some(&self.credential) }).list("tools").await {
+        let endpoint = match self.credential.is_keylends() {
+            true => relay::endpoint(self),
+            false if self.credential.is_delegated() || cache.is_fresh() => return,
+            false => Endpoint { http: &self.http, url, credential: Some(&self.credential) },
+        };
+        match endpoint.list("tools").await {
             Ok(tools) => cache.write(&Listing { tools, prompts: Vec::new() }),
             Err(fault) => tracing::warn!("prorm's own descriptions of its tools were not fetched. {fault}"),
         }

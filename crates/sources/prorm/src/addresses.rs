@@ -45,6 +45,14 @@ impl Addresses {
         self.mcp.origin().ascii_serialization()
     }
 
+    pub(crate) fn is_prorms_own(&self) -> bool {
+        self.api_origin() == API || self.mcp_origin() == MCP
+    }
+
+    pub(crate) fn all_tools(&self) -> Url {
+        below(&self.mcp, &["mcp"])
+    }
+
     pub(crate) fn api(&self, path: &[&str]) -> Url {
         below(&self.api, path)
     }

@@ -83,7 +83,7 @@ pub(crate) async fn prompt(endpoint: &Endpoint<'_>, name: &str, arguments: &str)
     prompt.map(|prompt| Reply::raw(prompt.get())).map_err(|_| Fault::Garbled)
 }
 
-fn named(key: &str, name: &str, arguments: &str) -> String {
+pub(crate) fn named(key: &str, name: &str, arguments: &str) -> String {
     format!(r#"{{"{key}":{},"arguments":{arguments}}}"#, Value::from(name))
 }
 

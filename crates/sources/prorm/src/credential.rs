@@ -1,5 +1,6 @@
 //! A token, together with the only addresses to which it may be sent.
 
+use keylend_policy::TokenSecret;
 use keylend_policy::text::is_invisible;
 use keylend_store::Home;
 use keylend_store::keychain::{self, KeychainError};
@@ -9,7 +10,6 @@ use sha2::{Digest, Sha256};
 
 use crate::{Addresses, BadInput, Fault};
 
-const DELEGATED: &str = "prorm_dt_";
 const LONGEST: usize = 8192;
 
 #[derive(Clone, Debug)]
@@ -38,8 +38,8 @@ impl Credential {
             "The prorm token is empty."
         } else if without_label(token, "Klock ").is_some() {
             "That is a klock sign-in, whose format prorm has not published. Use a console, CLI or delegated token."
-        } else if token.starts_with("keylend_dt_") {
-            "That is one of Keylend's own tokens, not a prorm token."
+        } else if TokenSecret::is_keylends(token) && addresses.is_prorms_own() {
+            "That token is for a Keylend server, so it needs that server's address."
         } else if token.len() > LONGEST || !token.chars().all(is_token_character) {
             "That doesn't look like a prorm token. Copy it again, whole and with nothing else."
         } else {
@@ -57,7 +57,12 @@ impl Credential {
     }
 
     pub fn is_delegated(&self) -> bool {
-        self.expose().starts_with(DELEGATED)
+        TokenSecret::is_delegated(self.expose())
+    }
+
+    /// Told from the token, which the owner gave, and never from what a server says of itself.
+    pub fn is_keylends(&self) -> bool {
+        TokenSecret::is_keylends(self.expose())
     }
 
     pub fn expose(&self) -> &str {
@@ -129,9 +134,10 @@ mod tests {
 
     #[test]
     fn what_is_not_a_token_is_refused_without_being_repeated() {
-        for text in [" ", "secret\r\nHost: x", "Klock secret", "prorm_dt_secret…", "keylend_dt_secret"] {
+        for text in [" ", "secret\r\nHost: x", "Klock secret", "prorm_dt_secret…"] {
             assert!(!pasted(text).unwrap_err().to_string().contains("secret"), "{text}");
         }
+        assert!(Credential::pasted("keylend_dt_secret", Addresses::new(None, None).unwrap()).is_err());
         assert!(!format!("{:?}", pasted("hunter2").unwrap()).contains("hunter2"));
     }
 }

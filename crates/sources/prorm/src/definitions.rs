@@ -83,13 +83,15 @@ fn name_of(definition: &Value) -> Option<&str> {
     definition.get("name")?.as_str()
 }
 
+pub(crate) fn is_portable(name: &str) -> bool {
+    (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+}
+
 fn is_free(name: &str, taken: &[Arc<Tool>]) -> bool {
-    let is_portable =
-        (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
     let is_registered =
         name.strip_prefix(PREFIX).is_some_and(|suffix| registry::ACCOUNT.iter().any(|rules| rules.suffix == suffix));
     let is_reserved = ["keylend_", "db_", "prorm_admin_"].iter().any(|prefix| name.starts_with(prefix));
-    is_portable && !is_registered && !is_reserved && taken.iter().all(|tool| tool.name != name)
+    is_portable(name) && !is_registered && !is_reserved && taken.iter().all(|tool| tool.name != name)
 }
 
 fn account_tool(name: &str, rules: ToolRules, remote: Option<&Value>) -> Arc<Tool> {

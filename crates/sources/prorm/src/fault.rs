@@ -86,7 +86,7 @@ impl Fault {
         Failure::OutcomeUnknown(message.split_inclusive(". ").next().unwrap_or_default().trim().to_owned())
     }
 
-    fn code(&self) -> &'static str {
+    pub(crate) fn code(&self) -> &'static str {
         const PASSED_ON: [&str; 6] = [
             "token_invalid",
             "token_revoked",

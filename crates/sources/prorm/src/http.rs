@@ -24,6 +24,8 @@ pub(crate) enum Errand {
     Change,
     /// A change that is part of starting, stopping or managing tokens.
     Manage,
+    /// A change at a Keylend server, which may wait for its owner.
+    Relay,
 }
 
 impl Errand {
@@ -32,6 +34,7 @@ impl Errand {
             Self::Lookup => 5,
             Self::Manage => 10,
             Self::Read | Self::Change => 30,
+            Self::Relay => 55,
         })
     }
 }

@@ -16,6 +16,7 @@ mod matches;
 mod minting;
 mod preview;
 mod published;
+mod relay;
 mod request;
 mod source;
 mod worker;

@@ -13,7 +13,7 @@ use crate::account::Powers;
 use crate::cache::{Cache, Listing};
 use crate::definitions::{self, Choice};
 use crate::published::Published;
-use crate::{Account, Addresses, Credential, Fault};
+use crate::{Account, Addresses, Credential, Fault, relay};
 
 const REREAD: Duration = Duration::from_secs(60);
 
@@ -40,6 +40,7 @@ pub(crate) struct Plan {
     pub addresses: Addresses,
     pub secret: Secret,
     pub is_session: bool,
+    pub is_keylend: bool,
     pub is_narrowed_here: bool,
     /// What to offer until the service has answered: an AI app may read the list only once.
     pub expected: Option<Capabilities>,
@@ -74,7 +75,8 @@ impl From<Grant> for Plan {
             Grant::WholeSession(credential) => (credential, false, None),
         };
         let (addresses, is_session) = (credential.addresses.clone(), !credential.is_delegated());
-        Self { addresses, secret: Secret::Held(credential.into()), is_session, is_narrowed_here, expected }
+        let is_keylend = credential.is_keylends();
+        Self { addresses, secret: Secret::Held(credential.into()), is_session, is_keylend, is_narrowed_here, expected }
     }
 }
 
@@ -114,7 +116,11 @@ impl Line {
                     account.cache_schemas(&self.home).await;
                 }
             };
-            let _ = tokio::join!(self.read_powers(), schemas, self.published.refresh());
+            if self.plan.is_keylend {
+                let _ = self.read_powers().await;
+            } else {
+                let _ = tokio::join!(self.read_powers(), schemas, self.published.refresh());
+            }
             self.seen.lock().tools = None;
             *read_at = Some(Instant::now());
         }
@@ -131,7 +137,8 @@ impl Line {
             Err(fault @ Fault::Refused { code, .. })
                 if fault.is_rejected_credential() && code != "token_expired" && self.is_final() =>
             {
-                seen.powers = Some(Powers { capabilities: Some(Capabilities::NONE), tools: Some(Vec::new()) });
+                let (tools, definitions) = (Some(Vec::new()), Some(Vec::new()));
+                seen.powers = Some(Powers { capabilities: Some(Capabilities::NONE), tools, definitions });
             }
             Err(_) => {}
         }
@@ -150,12 +157,16 @@ impl Line {
         {
             return tools.clone();
         }
-        let powers = seen.powers.clone().unwrap_or(Powers { capabilities: self.plan.expected, tools: None });
+        let powers = seen.powers.clone().unwrap_or(Powers { capabilities: self.plan.expected, ..Powers::default() });
+        let cached = || Cache::of(&self.home, &self.plan.addresses.account_tools()).read().unwrap_or_default().tools;
+        if self.plan.is_keylend {
+            return seen.tools.insert((relay::tools(powers.definitions.unwrap_or_else(cached)), listing)).0.clone();
+        }
         let mut tools = definitions::account_tools(Choice {
             powers: &powers,
             ceiling: if self.plan.is_session { Capabilities::SESSION } else { Capabilities::DELEGABLE },
             is_narrowed_here: self.plan.is_narrowed_here,
-            schemas: &Cache::of(&self.home, &self.plan.addresses.account_tools()).read().unwrap_or_default().tools,
+            schemas: &cached(),
         });
         if let Some(listing) = &listing {
             definitions::add_published(listing, &powers.tools.unwrap_or_default(), &mut tools);

@@ -36,6 +36,8 @@ pub(crate) enum Kind {
     Query(Option<QueryVerb>),
     Account(&'static Documented),
     Unknown,
+    /// For a Keylend server, which asks its own approver.
+    Relayed,
 }
 
 pub(crate) fn parse(
@@ -99,7 +101,7 @@ fn locked_resource(tool: &Documented, arguments: &Value, view: &View) -> Option<
     (tool.acts_on.contains(&resource.kind) && id_text(arguments.get("id")?)? == resource.id).then(|| lock.clone())
 }
 
-fn query_verb(query: Option<&Value>) -> Result<(Option<QueryVerb>, Capability, Effect), Failure> {
+pub(crate) fn query_verb(query: Option<&Value>) -> Result<(Option<QueryVerb>, Capability, Effect), Failure> {
     let shape = || {
         Failure::invalid(r#""query" must be an object with exactly one verb, such as {"select": {"from": "orders"}}."#)
     };

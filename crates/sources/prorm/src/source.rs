@@ -14,7 +14,7 @@ use crate::http::Errand;
 use crate::line::{Grant, Line, Plan, Secret};
 use crate::preview::preview;
 use crate::request::{self, Kind, Request};
-use crate::{Addresses, Fault, Resource};
+use crate::{Addresses, Fault, Resource, relay};
 
 const SECRET_WORDS: [&str; 5] = ["secret", "password", "passphrase", "privatekey", "private_key"];
 
@@ -63,7 +63,14 @@ impl Prorm {
                 None => (Secret::Absent, account.held),
             };
             let addresses = Addresses::new(Some(&account.api), Some(&account.mcp)).ok()?;
-            let plan = Plan { addresses, secret, is_session: false, is_narrowed_here: view.loan.is_none(), expected };
+            let plan = Plan {
+                addresses,
+                secret,
+                is_session: false,
+                is_keylend: account.is_keylend,
+                is_narrowed_here: view.loan.is_none(),
+                expected,
+            };
             *current = Some(Line::new(&self.home, key, plan));
         }
         current.clone()
@@ -96,7 +103,12 @@ impl Source for Prorm {
     }
 
     fn parse(&self, tool: &Tool, arguments: &Arguments, view: &View) -> Result<Parsed<Request>, Failure> {
-        request::parse(self.line(view).ok_or(Refusal::NoSuchTool)?, tool, arguments, view)
+        let line = self.line(view).ok_or(Refusal::NoSuchTool)?;
+        if line.plan.is_keylend {
+            relay::parse(line, tool, arguments, view)
+        } else {
+            request::parse(line, tool, arguments, view)
+        }
     }
 
     async fn preview(&self, call: Permitted<Request>) -> Result<Forecast, Failure> {
@@ -115,6 +127,7 @@ impl Source for Prorm {
     async fn run(&self, cleared: Cleared<Request>) -> Result<Done, Failure> {
         let (request, cancel) = (cleared.call().request(), cleared.call().cancel());
         let reply = match request.kind {
+            Kind::Relayed => Box::pin(relay::run(request, cancel)).await?,
             _ if cleared.approved_effect().is_some() => return Box::pin(run_approved(&cleared)).await,
             // A change is seen through once it has been sent, so that History can say how it ended.
             _ if request.intent.effect != Effect::Reads => send_unasked(request, Errand::Change).await?,
@@ -131,7 +144,7 @@ async fn read(request: &Request) -> Result<Reply, Failure> {
         Kind::Published => {
             Ok(call::mcp_tool(&docs(), Errand::Read, &request.tool, &request.arguments).await?.into_reply())
         }
-        Kind::Query(_) | Kind::Account(_) | Kind::Unknown => send_unasked(request, Errand::Read).await,
+        Kind::Query(_) | Kind::Account(_) | Kind::Unknown | Kind::Relayed => send_unasked(request, Errand::Read).await,
     }
 }
 

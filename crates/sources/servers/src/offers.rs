@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use keylend_mcp_client::{Client, ClientError, Era, Target, mirroring};
+use keylend_mcp_client::{Client, ClientError, Era, Target};
 use keylend_store::Pinned;
-use keylend_wire::{Members, check_strictly, quoted};
+use keylend_wire::{Members, check_strictly, mirroring, quoted};
 
 use crate::definition;
 

@@ -15,7 +15,7 @@
   import Row from "../parts/Row.svelte";
   import Tile from "../parts/Tile.svelte";
   import WithheldNotice from "../servers/WithheldNotice.svelte";
-  import { hasEnded, reaches, statusOf } from "../status";
+  import { hasEnded, iconOf, isChangeable, reaches, statusOf } from "../status";
   import SeenTables from "../tables/SeenTables.svelte";
   import { endingOf, sentenceOf } from "./describe";
   import ExactTools from "./ExactTools.svelte";
@@ -36,7 +36,7 @@
   const changed = $derived(
     model.overview.servers.filter(({ name, withheld }) => withheld > 0 && reaches(access, name)),
   );
-  const changeable = $derived(holder.kind !== "process");
+  const changeable = $derived(isChangeable(access));
   const presetTitle = $derived(choices.presets.find(({ preset }) => preset === access.preset)?.title ?? "Custom");
   const ended = $derived(hasEnded(access));
   const hasExtras = $derived(access.extras.length > 0 && !ended);
@@ -51,7 +51,8 @@
     const servers = app && (await owner.appServers(app.id).catch(() => null));
     const entry = app ? ", and Keylend takes itself out of the app's settings" : "";
     const moved = servers?.moved.length ? " It loses the servers that you moved, unless you put them back." : "";
-    removing = `It stops at once${entry}. Your data and History stay as they are.${moved}`;
+    const lent = holder.kind === "session" ? ", with every token that it made" : "";
+    removing = `It stops at once${entry}${lent}. Your data and History stay as they are.${moved}`;
   }
 
   async function remove(): Promise<void> {
@@ -62,7 +63,7 @@
 </script>
 
 <Page title={name} problem={action.problem} waiting={action.busy && access.terms.sources.includes(ACCOUNT)}>
-  {#snippet emblem()}<Tile icon={holder.kind === "app" ? "chat" : "key"} size={44} />{/snippet}
+  {#snippet emblem()}<Tile icon={iconOf(access)} size={44} />{/snippet}
   {#snippet aside()}<StatusPill status={statusOf(access, model.overview.paused)} />{/snippet}
 
   <Guidance {access} {action} />

@@ -33,6 +33,12 @@
     title="{name} can't reach your prorm account"
     detail="Its token there has ended or was revoked. Choose Renew to give it a new one."
   />
+{:else if !access.lastContactAt && (holder.kind === "session" || holder.kind === "minted")}
+  <Notice
+    tone="neutral"
+    title="{name} hasn't signed in yet"
+    detail="This page will say Connected once they have reached your Keylend server."
+  />
 {:else if !access.lastContactAt}
   {const finish = $derived(app?.running === false ? `Open ${name} to finish` : `Quit and reopen ${name} to finish`)}
   <Notice

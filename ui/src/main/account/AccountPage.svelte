@@ -11,7 +11,7 @@
   import Page from "../parts/Page.svelte";
   import ProblemNotice from "../parts/ProblemNotice.svelte";
   import Tile from "../parts/Tile.svelte";
-  import { ACCOUNT, hostOf, NOT_TOLD } from "./describe";
+  import { ACCOUNT, accountTitle, hostOf, NOT_TOLD } from "./describe";
   import SignIn from "./SignIn.svelte";
   import TokenList from "./TokenList.svelte";
 
@@ -50,14 +50,15 @@
   }
 
   async function remove(): Promise<void> {
+    const title = `Your ${accountTitle(account)} was removed from Keylend`;
     await owner.removeSource(ACCOUNT);
-    model.go({ page: "data" }, { title: "Your prorm account was removed from Keylend" });
+    model.go({ page: "data" }, { title });
     await model.refresh();
   }
 </script>
 
 <Page
-  title="prorm account"
+  title={accountTitle(account)}
   subtitle="At {hostOf(account)}. {model.sharing(ACCOUNT)}."
   problem={action.problem}
   waiting={action.busy || tokens.busy}
@@ -105,10 +106,10 @@
   <SignIn done={signedIn} close={() => (asking = null)} />
 {:else if asking === "remove"}
   <Confirm
-    title="Remove your prorm account from Keylend?"
+    title="Remove your {accountTitle(account)} from Keylend?"
     detail="AI apps on this computer lose it at once{managesTokens
       ? ', and their tokens are revoked. Tokens held elsewhere keep working'
-      : ''}. Your data at prorm stays as it is."
+      : ''}. Your data {account.isKeylend ? 'there' : 'at prorm'} stays as it is."
     verb="Remove account"
     confirm={() => action.run(remove)}
     close={() => (asking = null)}

@@ -5,6 +5,7 @@
   import Notice from "../parts/Notice.svelte";
   import Page from "../parts/Page.svelte";
   import Pasteable from "../parts/Pasteable.svelte";
+  import RemoteSettings from "../sharing/RemoteSettings.svelte";
 
   const { name, hosted }: { name: string; hosted: Hosted } = $props();
 </script>
@@ -18,12 +19,7 @@
   <Pasteable title="Token" detail="If it asks for one." text={hosted.token}>
     <CopyButton text={hosted.token} label="Copy token" />
   </Pasteable>
-  <Pasteable title="Command" detail="For Claude Code, in a terminal." text={hosted.claudeCode}>
-    <CopyButton text={hosted.claudeCode} label="Copy command" />
-  </Pasteable>
-  <Pasteable title="Settings" detail="For a list of MCP servers." text={hosted.mcpRemote}>
-    <CopyButton text={hosted.mcpRemote} label="Copy settings" />
-  </Pasteable>
+  <RemoteSettings {hosted} />
   {#snippet footer()}
     <button class="primary" onclick={() => model.go({ page: "account" })}>Done</button>
   {/snippet}

@@ -17,6 +17,7 @@
   let pasted = $state("");
   let apiUrl = $state("");
   let mcpUrl = $state("");
+  const isForKeylend = $derived(/keylend_[sd]t_/.test(pasted));
 
   async function signIn(): Promise<void> {
     await model.after(owner.addProrm(pasted, apiUrl.trim() || null, mcpUrl.trim() || null));
@@ -26,7 +27,7 @@
 </script>
 
 <Dialog
-  title={earlier ? "Sign in to prorm again" : "Add prorm account"}
+  title={earlier ? `Sign in to ${earlier.isKeylend ? "your Keylend server" : "prorm"} again` : "Add prorm account"}
   detail={earlier
     ? `Paste a new token for ${hostOf(earlier)}. Your AI apps keep their access.`
     : "Paste a token from prorm. It is kept in this computer's keychain."}
@@ -38,6 +39,12 @@
     <strong>Token</strong>
     <input type="password" autocomplete="off" bind:value={pasted} readonly={action.busy} />
   </label>
+  {#if isForKeylend && !earlier}
+    <label class="small">
+      <strong>Keylend server's address</strong>
+      <input type="text" spellcheck="false" placeholder="https://keylend.example.com" bind:value={apiUrl} />
+    </label>
+  {/if}
   {#if action.problem}<ProblemNotice problem={action.problem} />{/if}
 
   <div class="help small">
@@ -48,6 +55,9 @@
     <p>
       <strong>A delegated token works too.</strong> Make one in the console, under Security → MCP clients. It starts
       with <span class="code">prorm_dt_</span> and is used as it is.
+    </p>
+    <p>
+      <strong>So does one from a colleague's Keylend server.</strong> Paste it, and then give that server's address.
     </p>
     <p class="muted">A klock sign-in is tied to its device, and can't be used here.</p>
   </div>
@@ -61,7 +71,7 @@
   </details>
 
   {#snippet leading()}
-    {#if action.busy}<Progress label="Checking with prorm…" />{/if}
+    {#if action.busy}<Progress label="Checking with {isForKeylend ? 'the server' : 'prorm'}…" />{/if}
   {/snippet}
   {#snippet buttons()}
     <button class="primary" disabled={action.busy || pasted.trim() === ""}>

@@ -41,3 +41,7 @@ function powersOf({ capabilities }: AccountToken, choices: Choices): string {
   }
   return holds("data:read") ? "Can read your data" : "Can't read your rows";
 }
+
+export function accountTitle({ isKeylend }: AccountView): string {
+  return isKeylend ? "Keylend server" : "prorm account";
+}

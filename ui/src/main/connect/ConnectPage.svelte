@@ -17,7 +17,14 @@
   import Review from "./Review.svelte";
   import TermsForm from "./TermsForm.svelte";
 
-  const { app, choices, resumed }: { app: AppView | undefined; choices: Choices; resumed?: Draft } = $props();
+  interface Props {
+    app: AppView | undefined;
+    choices: Choices;
+    resumed?: Draft;
+    /** The token is for an app that reaches Keylend at its address. */
+    byAddress?: boolean;
+  }
+  const { app, choices, resumed, byAddress = false }: Props = $props();
 
   const draft = untrack(() => resumed ?? new Draft(choices, app?.name ?? ""));
   onMount(() => intake.tickIn(draft));
@@ -31,8 +38,9 @@
   }
 
   async function connect(): Promise<void> {
-    if (app) model.showGranted(await model.after(owner.connect(app.id, draft.terms)));
-    else model.go({ page: "token", issued: await model.after(owner.createToken(draft.name, draft.terms)) });
+    if (app) return model.showGranted(await model.after(owner.connect(app.id, draft.terms)));
+    const issued = await model.after(owner.createToken(draft.name, draft.terms));
+    model.go({ page: "token", issued, remote: byAddress ? (await owner.sharing(issued.token)).settings : null });
   }
 
   function back(): void {

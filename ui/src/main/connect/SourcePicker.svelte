@@ -2,7 +2,7 @@
   import type { SourceView } from "../../bindings/SourceView";
   import type { Action } from "../../shared/action.svelte";
   import Icon from "../../shared/Icon.svelte";
-  import { ACCOUNT, hostOf } from "../account/describe";
+  import { ACCOUNT, accountTitle, hostOf } from "../account/describe";
   import SignIn from "../account/SignIn.svelte";
   import { owner } from "../commands";
   import { describe, SAMPLE } from "../data/describe";
@@ -84,7 +84,7 @@
     </Row>
   {/each}
   {#if account}
-    <Row label compact title="prorm account" detail="At {hostOf(account)}">
+    <Row label compact title={accountTitle(account)} detail="At {hostOf(account)}">
       {#snippet leading()}
         <input
           type="checkbox"

@@ -2,7 +2,7 @@
   import type { SourceView } from "../../bindings/SourceView";
   import { Action } from "../../shared/action.svelte";
   import Icon from "../../shared/Icon.svelte";
-  import { ACCOUNT, hostOf } from "../account/describe";
+  import { ACCOUNT, accountTitle, hostOf } from "../account/describe";
   import SignIn from "../account/SignIn.svelte";
   import { owner } from "../commands";
   import { folderOf, MANUAL } from "../documents/describe";
@@ -93,9 +93,11 @@
         </Row>
       {/each}
       {#if account}
-        <Row title="prorm account" detail="At {hostOf(account)}. {model.sharing(ACCOUNT)}.">
+        <Row title={accountTitle(account)} detail="At {hostOf(account)}. {model.sharing(ACCOUNT)}.">
           {#snippet leading()}<Tile icon="cloud" />{/snippet}
-          <button aria-label="Manage prorm account" onclick={() => model.go({ page: "account" })}>Manage</button>
+          <button aria-label="Manage {accountTitle(account)}" onclick={() => model.go({ page: "account" })}>
+            Manage
+          </button>
         </Row>
       {/if}
     </Group>
@@ -125,7 +127,10 @@
     done={() =>
       model.go(
         { page: "account" },
-        { title: "Your prorm account was added", detail: "To share it, choose it when you add or edit an AI app." },
+        {
+          title: `Your ${account ? accountTitle(account) : "account"} was added`,
+          detail: "To share it, choose it when you add or edit an AI app.",
+        },
       )}
     close={() => (signingIn = false)}
   />

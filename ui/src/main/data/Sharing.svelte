@@ -8,13 +8,13 @@
   import { model } from "../model.svelte";
   import Group from "../parts/Group.svelte";
   import Row from "../parts/Row.svelte";
-  import { reaches } from "../status";
+  import { isChangeable, reaches } from "../status";
 
   const { name, action, readOnly = false }: { name: string; action: Action; readOnly?: boolean } = $props();
 
   const limit = $derived(new TokenLimit(action));
   const isDocuments = $derived(model.documents(name) !== undefined);
-  const accesses = $derived(model.overview.accesses.filter(({ holder }) => holder.kind !== "process"));
+  const accesses = $derived(model.overview.accesses.filter(isChangeable));
 
   /** What it could do with it, if anything. */
   function powersOf({ terms: { capabilities } }: AccessView): string | null {

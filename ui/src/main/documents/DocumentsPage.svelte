@@ -7,8 +7,10 @@
   import RemoveSource from "../data/RemoveSource.svelte";
   import Sharing from "../data/Sharing.svelte";
   import { model } from "../model.svelte";
+  import Group from "../parts/Group.svelte";
   import Notice from "../parts/Notice.svelte";
   import Page from "../parts/Page.svelte";
+  import Row from "../parts/Row.svelte";
   import Segments from "../parts/Segments.svelte";
   import Tile from "../parts/Tile.svelte";
   import { MANUAL } from "./describe";
@@ -26,6 +28,11 @@
     { value: "search", title: "Search" },
     ...(name === null ? [] : [{ value: "sharing" as const, title: "Sharing" }]),
   ]);
+
+  async function publish(name: string, { currentTarget: box }: { currentTarget: HTMLInputElement }): Promise<void> {
+    await action.run(() => model.after(owner.setDocumentsPublic(name, box.checked)));
+    box.checked = source?.public === true;
+  }
 
   function open(slug: string, passage?: string): void {
     model.go({ page: "document", folder: name, slug, passage, shelf });
@@ -55,6 +62,15 @@
       <Search {name} {shelf} {open} />
     {:else if name !== null}
       <Sharing {name} {action} />
+      <Group>
+        <Row
+          label
+          title="Public"
+          detail="While you share with other apps, anything that can reach Keylend's address can read these, with no token."
+        >
+          <input type="checkbox" role="switch" checked={source?.public} onchange={(event) => publish(name, event)} />
+        </Row>
+      </Group>
       <p class="small muted">
         Markdown and text files in the folder and its subfolders are shared, including those that you save there later.
         Hidden files are not, and nothing is ever changed.

@@ -5,7 +5,7 @@
   import { Action } from "../../shared/action.svelte";
   import { momentOf } from "../dates";
   import { model } from "../model.svelte";
-  import { hasEnded } from "../status";
+  import { hasEnded, isChangeable } from "../status";
   import { renewOrOpen } from "./renewing";
 
   const HOUR_MS = 60 * 60 * 1000;
@@ -17,7 +17,7 @@
 
   function isEnding(access: AccessView): boolean {
     const notice = access.terms.days > 1 ? 24 * HOUR_MS : HOUR_MS;
-    return access.holder.kind !== "process" && !hasEnded(access) && Date.parse(access.endsAt) - Date.now() <= notice;
+    return isChangeable(access) && !hasEnded(access) && Date.parse(access.endsAt) - Date.now() <= notice;
   }
 
   async function renew(id: string): Promise<void> {

@@ -1,9 +1,10 @@
 <!-- @component Made once, after the first connection. It is in the sidebar, so that nothing on the page moves. -->
 <script lang="ts">
   import { model } from "../model.svelte";
+  import { isChangeable } from "../status";
   import { login } from "./login.svelte";
 
-  const isConnected = $derived(model.overview.accesses.some(({ holder }) => holder.kind !== "process"));
+  const isConnected = $derived(model.overview.accesses.some(isChangeable));
   $effect(() => {
     if (isConnected) void login.offerOnce();
   });

@@ -68,7 +68,7 @@ impl Rig {
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Value, String> {
         let arguments = Some(arguments.to_string());
         let call = Call::new(tool.into(), arguments, CancellationToken::new());
-        let reply = self.gate.call(&Principal { token_id: "t".into(), is_test: false }, call).await;
+        let reply = self.gate.call(&Principal::new("t"), call).await;
         // A read lets go of its file in a task of its own, which a test that blocks would keep from running.
         for _ in 0..3 {
             tokio::task::yield_now().await;

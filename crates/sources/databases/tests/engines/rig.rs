@@ -87,7 +87,7 @@ impl Rig {
     /// The reply's own text, so that no number is rounded on the way.
     pub async fn call(&self, tool: &str, arguments: &str, cancel: CancellationToken) -> Result<String, String> {
         let call = Call::new(tool.into(), Some(arguments.into()), cancel);
-        let reply = self.gate.call(&Principal { token_id: "t".into(), is_test: false }, call).await.unwrap();
+        let reply = self.gate.call(&Principal::new("t"), call).await.unwrap();
         // A read lets go of its file in a task of its own, which a test that blocks would keep from running.
         for _ in 0..3 {
             tokio::task::yield_now().await;

@@ -117,7 +117,7 @@ impl Rig {
 }
 
 fn principal() -> Principal {
-    Principal { token_id: "t".into(), is_test: false }
+    Principal::new("t")
 }
 
 pub fn text_from(file: &Path, sql: &str) -> String {
