@@ -10,6 +10,8 @@ use keylend_store::Home;
 pub struct Backend {
     home: Home,
     keylend_program: PathBuf,
+    /// As it was at the start. After an update, the system names a deleted file.
+    desktop_program: PathBuf,
     /// Opened on first use, so that a damaged state file becomes a screen with "Try again" and not a failed start.
     owner: Arc<OnceLock<Owner>>,
 }
@@ -17,7 +19,8 @@ pub struct Backend {
 impl Backend {
     pub fn new(home: Home) -> std::io::Result<Self> {
         let name = format!("keylend{}", std::env::consts::EXE_SUFFIX);
-        Ok(Self { home, keylend_program: std::env::current_exe()?.with_file_name(name), owner: Arc::default() })
+        let desktop_program = std::env::current_exe()?;
+        Ok(Self { home, keylend_program: desktop_program.with_file_name(name), desktop_program, owner: Arc::default() })
     }
 
     pub fn home(&self) -> &Path {
@@ -30,6 +33,10 @@ impl Backend {
 
     pub fn keylend_program(&self) -> &Path {
         &self.keylend_program
+    }
+
+    pub fn desktop_program(&self) -> &Path {
+        &self.desktop_program
     }
 
     /// Owner functions block on files and databases, so each runs on a thread that may.

@@ -25,14 +25,14 @@ pub fn set(backend: &Backend, on: bool) -> Result<bool, Problem> {
 }
 
 fn entry(backend: &Backend) -> Result<AutoLaunch, Problem> {
-    let program = std::env::current_exe().map_err(unchangeable)?;
+    let program = backend.desktop_program();
     let mut arguments = vec!["--background".to_owned()];
     if !backend.has_default_home() {
         arguments.extend(["--home".to_owned(), word(backend.home())?]);
     }
     AutoLaunchBuilder::new()
         .set_app_name(&format!("Keylend{}", instance_suffix(backend.home())))
-        .set_app_path(&word(&program)?)
+        .set_app_path(&word(program)?)
         .set_args(&arguments)
         .set_windows_enable_mode(WindowsEnableMode::CurrentUser)
         .build()

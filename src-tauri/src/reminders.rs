@@ -53,7 +53,10 @@ fn warn(app: &AppHandle, access: &AccessView) -> bool {
     let day = if date(access.ends_at) == date(Timestamp::now()) { "today" } else { "tomorrow" };
     let when = if access.terms.days > 1 { day } else { "within an hour" };
     let title = format!("{}'s access ends {when}", access.name);
-    let body = format!("Renew it for {}, or do nothing to let it end.", days(access));
+    let body = match access.ends_at < access.expires_at {
+        true => "It hasn't been used for six days. Use it or renew it, or do nothing to let it end.".into(),
+        false => format!("Renew it for {}, or do nothing to let it end.", days(access)),
+    };
     let (app, id) = (app.clone(), access.id.clone());
     notifications::ask(&title, &body, "Renew", move |answer| {
         let renewing = id.clone();
@@ -63,7 +66,10 @@ fn warn(app: &AppHandle, access: &AccessView) -> bool {
         };
         match renewed.inspect_err(|problem| tracing::warn!(%problem, "an access was not renewed")) {
             Ok(Some(access)) => {
-                let body = format!("It has {} from now.", days(&access));
+                let body = match access.ends_at < access.expires_at {
+                    true => format!("It has {} from now, unless it goes unused for 7.", days(&access)),
+                    false => format!("It has {} from now.", days(&access)),
+                };
                 notifications::tell(&format!("{}'s access is renewed", access.name), &body);
             }
             Ok(None) | Err(_) => main_window::show_access(&app, id),

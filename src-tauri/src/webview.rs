@@ -7,7 +7,6 @@ pub fn confined<'a>(app: &'a AppHandle, label: &str, page: &'static str) -> Webv
     WebviewWindowBuilder::new(app, label, WebviewUrl::App(page.into()))
         .on_navigation(move |url| is_own_page(url, page))
         .on_new_window(|_, _| NewWindowResponse::Deny)
-        .zoom_hotkeys_enabled(true)
         .center()
 }
 

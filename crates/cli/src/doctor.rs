@@ -23,6 +23,7 @@ fn command(fix: &Fix) -> Option<String> {
     match fix {
         Fix::ResumeAll => Some("resume".into()),
         Fix::Connect => Some("connect claude-desktop".into()),
+        Fix::Disconnect { id } => Some(format!("mcp clients revoke {id} --yes")),
         Fix::Resume { id } => Some(format!("resume --client {id}")),
         Fix::Renew { id } => Some(format!("mcp clients renew {id}")),
         Fix::Repair { app, .. } => Some(format!("repair {app}")),

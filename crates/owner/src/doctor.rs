@@ -4,8 +4,8 @@ use std::env;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use keylend_policy::Standing;
 use keylend_policy::text::{capitalised, counted, reveal};
+use keylend_policy::{Standing, TokenKind};
 use keylend_store::{Activity, Home, SourceKind, SourceRecord};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -42,6 +42,10 @@ pub struct Finding {
 pub enum Fix {
     ResumeAll,
     Connect,
+    /// Take out an entry that was left behind.
+    Disconnect {
+        id: String,
+    },
     /// Each of these four names an access.
     Resume {
         id: String,
@@ -133,6 +137,13 @@ impl Owner {
         findings.extend(is_paused.then(|| finding("Keylend", trouble("Every AI app is paused.", Fix::ResumeAll))));
         findings
             .extend(accesses.is_empty().then(|| finding("Keylend", trouble("No AI app is connected.", Fix::Connect))));
+        for gone in owner.accesses(|token| token.revoked_at.is_some() && matches!(token.kind, TokenKind::App { .. }))? {
+            if matches!(gone.holder, Holder::App { entry: EntryState::Present | EntryState::Moved { .. }, .. }) {
+                let left =
+                    "Its access was removed, but Keylend is still in its settings. Quit it, then take Keylend out.";
+                findings.push(finding(&gone.name, trouble(left, Fix::Disconnect { id: gone.id })));
+            }
+        }
 
         let tried = sources.iter().map(|source| {
             let (owner, source, (done, outcome)) = (owner.clone(), source.clone(), mpsc::channel());

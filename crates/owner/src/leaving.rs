@@ -79,6 +79,7 @@ impl Owner {
                 records
                     .update_token(&token.id, |token| token.revoke("everything was disconnected", Timestamp::now()))?;
             }
+            records.set_all_paused(false)?;
             Ok(tokens)
         })
     }

@@ -11,12 +11,15 @@ use crate::{
     summary,
 };
 
+const MOST_REMOVED: usize = 20;
+
 impl Owner {
     pub fn overview(&self) -> Result<Overview, Problem> {
         let (machine, running) = (connection::this_machine()?, Running::now());
         Ok(Overview {
             apps: APPS.iter().map(|app| app_view(app, &machine, &running)).collect(),
             accesses: self.accesses(|token| token.revoked_at.is_none())?,
+            removed: self.removed_accesses()?,
             sources: self.sources()?,
             servers: self.servers()?,
             entities: self.entities()?,
@@ -39,6 +42,12 @@ impl Owner {
         self.state.clean_up_children(Timestamp::now())?;
         let (tokens, sources) = self.state.read(|records| Ok::<_, Problem>((records.tokens()?, records.sources()?)))?;
         tokens.into_iter().filter(wanted).map(|token| self.view(token, &sources)).collect()
+    }
+
+    fn removed_accesses(&self) -> Result<Vec<(String, String)>, Problem> {
+        let is_wanted = |token: &Token| token.revoked_at.is_some() && !matches!(token.kind, TokenKind::Child { .. });
+        let newest = self.state.read(|records| records.tokens())?.into_iter().rev().filter(is_wanted);
+        Ok(newest.take(MOST_REMOVED).map(|token| (token.id, token.name)).collect())
     }
 
     pub fn access(&self, id: &str) -> Result<AccessView, Problem> {

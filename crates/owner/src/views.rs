@@ -41,6 +41,8 @@ pub struct Overview {
     pub apps: Vec<AppView>,
     /// Oldest first, without the revoked.
     pub accesses: Vec<AccessView>,
+    /// The ids and names of the newest that were revoked, whose lines are still in History.
+    pub removed: Vec<(String, String)>,
     /// Databases alone.
     pub sources: Vec<SourceView>,
     pub servers: Vec<crate::ServerView>,

@@ -3,13 +3,14 @@ import type { Agenda } from "../bindings/Agenda";
 import type { Decision } from "../bindings/Decision";
 import type { Request } from "../bindings/Request";
 import type { Sample } from "../bindings/Sample";
+import { zoomLevel } from "../shared/zoom";
 
 export function watchQueue(onChange: (agenda: Agenda) => void): Promise<void> {
   return invoke("watch_queue", { onChange: new Channel(onChange) });
 }
 
 export function present(height: number, wide: boolean): Promise<void> {
-  return invoke("present", { height, wide });
+  return invoke("present", { height: height * zoomLevel(), wide });
 }
 
 export function listedRows({ id }: Request, sample: number, offset: number): Promise<Sample> {

@@ -70,7 +70,7 @@
       {:else if route.page === "add-server"}
         <AddServerPage back={route.back} />
       {:else if route.page === "server" && server}
-        <ServerPage {server} />
+        <ServerPage {server} checkNow={route.check} />
       {:else if route.page === "server-settings" && server}
         <SettingsPage {server} />
       {:else if route.page === "changes" && server}

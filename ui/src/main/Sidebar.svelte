@@ -78,9 +78,9 @@
       {@render link(accountTitle(overview.account), "cloud", { page: "account" }, route.page === "account")}
     {/if}
     <span class="gap"></span>
-    <LoginOffer />
     {@render link("Keylend settings", "shield", { page: "settings" }, page === "settings" || page === "leaving")}
     {@render link("Something's wrong?", "info", { page: "doctor" }, page === "doctor")}
+    <LoginOffer />
   </div>
   {#if overview.accesses.length > 0 || overview.paused}
     <footer>
@@ -163,6 +163,11 @@
     display: grid;
     gap: 8px;
     padding: 12px;
+  }
+  @media (max-width: 600px) {
+    .glyph {
+      display: none;
+    }
   }
   @media (forced-colors: active) {
     .item[aria-current] {

@@ -34,7 +34,7 @@ export type Route =
   | { page: "access" | "edit"; id: string; draft?: Draft }
   | { page: "token"; issued: Issued; remote?: Hosted | null }
   | { page: "account" | "add-server"; back?: Route }
-  | { page: "server" | "server-settings" | "changes"; name: string }
+  | { page: "server" | "server-settings" | "changes"; name: string; check?: boolean }
   | { page: "database"; name: string }
   | { page: "sheets"; name: string; next: string[]; back?: Route }
   | { page: "entities"; name: string; browsing?: Browsing }
@@ -61,6 +61,7 @@ class Model {
   overview: Overview = $state.raw({
     apps: [],
     accesses: [],
+    removed: [],
     sources: [],
     servers: [],
     entities: [],

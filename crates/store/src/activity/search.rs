@@ -18,6 +18,9 @@ const MOST_NAMED: usize = 20;
 const MOST_WORDS: usize = 16;
 /// Too many words start with anything shorter.
 const SHORTEST_START: usize = 3;
+/// A line's sentence says these, but they are not stored with it.
+const OUTCOME_WORDS: [(&str, OutcomeGroup); 3] =
+    [("refused", OutcomeGroup::Refused), ("approval", OutcomeGroup::Approved), ("approved", OutcomeGroup::Approved)];
 
 #[derive(Clone, Debug, Default)]
 pub struct Sought {
@@ -83,7 +86,9 @@ impl Activity {
         let sought = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(MOST_WORDS);
         let mut terms = self.database.lock().read(|connection| {
             let term = |word: &str| {
-                if word.chars().count() < SHORTEST_START {
+                if let Some((_, group)) = OUTCOME_WORDS.iter().find(|(known, _)| *known == word) {
+                    Ok(format!("(\"{word}\" OR \"{}\")", outcome_tag(*group)))
+                } else if word.chars().count() < SHORTEST_START {
                     Ok(format!("\"{word}\""))
                 } else {
                     starting_with(connection, word)

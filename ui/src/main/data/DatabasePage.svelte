@@ -66,7 +66,7 @@
     <Notice
       tone="caution"
       title="Its {noun} has been moved or deleted"
-      detail={spreadsheet ? `Put the ${noun} back where it was.` : "Put the file back, or restore a backup."}
+      detail="Put the {noun} back where it was. Or remove it here, and add it from its new place."
     />
   {:else if spreadsheet}
     <SheetsSummary {source} />

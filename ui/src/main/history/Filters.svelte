@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { OutcomeGroup } from "../../bindings/OutcomeGroup";
-  import { ACCOUNT } from "../account/describe";
+  import { ACCOUNT, accountTitle } from "../account/describe";
   import { model } from "../model.svelte";
   import Progress from "../parts/Progress.svelte";
   import { YOU, type Sifting } from "./sifting.svelte";
@@ -29,12 +29,13 @@
   <select aria-label="Who" bind:value={sifting.who}>
     <option value={null}>Everyone</option>
     {#each model.overview.accesses as { id, name } (id)}<option value={id}>{name}</option>{/each}
+    {#each model.overview.removed as [id, name] (id)}<option value={id}>{name} (removed)</option>{/each}
     <option value={YOU}>You</option>
   </select>
   <select aria-label="Which data" bind:value={sifting.source}>
     <option value={null}>All data</option>
     {#each model.everySource as { name, title } (name)}<option value={name}>{title}</option>{/each}
-    {#if model.overview.account}<option value={ACCOUNT}>prorm account</option>{/if}
+    {#if model.overview.account}<option value={ACCOUNT}>{accountTitle(model.overview.account)}</option>{/if}
   </select>
   <select aria-label="Outcome" bind:value={sifting.outcome}>
     <option value={null}>Any outcome</option>

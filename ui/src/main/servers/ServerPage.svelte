@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { onMount } from "svelte";
   import type { ServerView } from "../../bindings/ServerView";
   import { Action } from "../../shared/action.svelte";
   import { listed } from "../../shared/words";
@@ -17,7 +18,8 @@
   import Waiting from "./Waiting.svelte";
   import WithheldNotice from "./WithheldNotice.svelte";
 
-  const { server }: { server: ServerView } = $props();
+  /** `checkNow` is for arriving from a check that found it not working. */
+  const { server, checkNow = false }: { server: ServerView; checkNow?: boolean } = $props();
 
   const { name, title, launch } = $derived(server);
   const action = new Action();
@@ -35,6 +37,10 @@
   function check(): void {
     look(async () => ((await owner.checkServer(name)).withheld.length > 0 ? null : `${title} works, and is unchanged`));
   }
+
+  onMount(() => {
+    if (checkNow) check();
+  });
 
   function signIn(): void {
     look(() => owner.relaunchServer(name, null, true).then(() => `Signed in to ${title}`), true);

@@ -21,6 +21,7 @@
   const { findings, isRunning } = $derived(checkup);
   const subjects = $derived([...new Set(findings?.map(({ subject }) => subject))]);
   const troubles = $derived(findings?.filter(({ ok }) => !ok).length ?? 0);
+  const unaware = $derived(model.overview.accesses.find(({ id }) => model.awaitingRestart.has(id)));
   let isShown = true;
   let againButton: HTMLElement | undefined = $state();
 
@@ -54,6 +55,8 @@
     {#if !checkup.problem}<Notice tone="neutral" title="The check was stopped" />{/if}
   {:else if troubles > 0}
     <Notice tone="caution" title="{counted(troubles, 'thing')} {troubles === 1 ? 'needs' : 'need'} your attention" />
+  {:else if unaware}
+    <Notice tone="neutral" title="One more step in {unaware.name}" detail={model.toReload(unaware)} />
   {:else}
     <Notice
       tone="good"

@@ -6,12 +6,14 @@
   import { momentOf } from "../dates";
   import { model } from "../model.svelte";
   import { hasEnded, isChangeable } from "../status";
+  import { focusPage } from "./focus";
   import { renewOrOpen } from "./renewing";
 
+  const DISMISSED = "dismissed endings";
   const HOUR_MS = 60 * 60 * 1000;
 
   const action = new Action();
-  const dismissed = new SvelteSet<string>();
+  const dismissed = new SvelteSet<string>(localStorage.getItem(DISMISSED)?.split("\n"));
   const keyOf = ({ id, endsAt }: AccessView): string => `${id} ${endsAt}`;
   const ending = $derived(model.overview.accesses.find((access) => isEnding(access) && !dismissed.has(keyOf(access))));
 
@@ -22,12 +24,16 @@
 
   async function renew(id: string): Promise<void> {
     const renewed = await renewOrOpen(id);
+    focusPage();
     if (renewed) model.news = { title: `${renewed.name}'s access is renewed until ${momentOf(renewed.expiresAt)}` };
   }
 
   function dismiss(access: AccessView): void {
     dismissed.add(keyOf(access));
+    const current = model.overview.accesses.map(keyOf).filter((key) => dismissed.has(key));
+    localStorage.setItem(DISMISSED, current.join("\n"));
     action.problem = null;
+    focusPage();
   }
 </script>
 
@@ -35,7 +41,7 @@
   <aside aria-label="Access that ends soon">
     <p class="small" role="status">
       <strong>{ending.name}'s access ends {momentOf(ending.endsAt)}.</strong>
-      {action.problem?.message}
+      {action.problem?.message ?? (ending.endsAt === ending.expiresAt ? "" : "It has gone unused.")}
     </p>
     <button onclick={() => dismiss(ending)}>Let it end</button>
     <button
@@ -61,5 +67,14 @@
   }
   p {
     flex: 1 1 160px;
+  }
+  @media (max-width: 600px) {
+    aside {
+      gap: 4px;
+      padding: 4px 8px;
+    }
+    p {
+      flex-basis: 100px;
+    }
   }
 </style>

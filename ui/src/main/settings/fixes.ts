@@ -33,6 +33,11 @@ export function remedyFor(fix: Fix): Remedy {
         if (restartNeeded && access.lastContactAt) model.awaitingRestart.add(access.id);
       });
     }
+    case "disconnect":
+      return mend("Take it out", async () => {
+        const { entryLeft } = await owner.revoke(fix.id);
+        if (entryLeft) throw new Error(entryLeft.message);
+      });
     case "connect":
       return visit("Connect an AI app", { page: "apps" });
     case "edit":
@@ -50,7 +55,7 @@ export function remedyFor(fix: Fix): Remedy {
 
 function pageOf(name: string): Route {
   if (model.database(name)) return { page: "database", name };
-  if (model.server(name)) return { page: "server", name };
+  if (model.server(name)) return { page: "server", name, check: true };
   if (model.entities(name)) return { page: "entities", name };
   if (model.documents(name)) return { page: "documents", name };
   return { page: name === ACCOUNT ? "account" : "data" };

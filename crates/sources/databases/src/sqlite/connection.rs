@@ -43,7 +43,7 @@ impl Session {
         let stamp = FileStamp::of(path).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => Failure::new(
                 "database_missing",
-                "the database's file has been moved or deleted. The owner can add it again in the Keylend app.",
+                "the database's file has been moved or deleted. The owner can put it back, or remove it from Keylend and add it from its new place.",
             ),
             _ => Failure::new("database_unreadable", format!("the database's file can't be read: {error}.")),
         })?;
