@@ -9,6 +9,7 @@ use keylend_store::Home;
 use tauri::{AppHandle, Builder, Context, Manager, RunEvent, Wry};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 
+use crate::afar::Afar;
 use crate::arguments::{Invocation, Launch};
 use crate::backend::Backend;
 use crate::changes::Changes;
@@ -75,6 +76,8 @@ fn start(app: &AppHandle, home: Home, background: bool) -> Result<(), String> {
     app.manage(Drops::default());
     app.manage(Jobs::default());
     app.manage(LastAttempt::default());
+    app.manage(Afar::default());
+    Afar::keep_up(app.clone());
     app.manage(Sharing::default());
     Sharing::resume(app.clone());
     undo_records::keep_settling(app.clone());

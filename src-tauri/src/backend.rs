@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use keylend_approvals::Window;
 use keylend_owner::{Owner, Problem};
 use keylend_store::Home;
 
@@ -25,6 +26,11 @@ impl Backend {
 
     pub fn home(&self) -> &Path {
         self.home.path()
+    }
+
+    /// A way to this app's own approval window.
+    pub fn window(&self) -> Window {
+        Window::new(self.home.clone(), self.desktop_program.clone())
     }
 
     pub fn has_default_home(&self) -> bool {

@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod afar;
 mod app;
 mod approval_window;
 mod arguments;

@@ -143,7 +143,7 @@ impl Desk {
         while connected {
             connected = tokio::select! {
                 Some(decision) = decided.recv() => {
-                    channel.send(&FromDesk::Answer(Answer { digest: digest.clone(), decision })).await.is_ok()
+                    channel.send(&FromDesk::Answer(Answer { digest: digest.clone(), decision, by: None })).await.is_ok()
                 }
                 message = channel.receive() => match message {
                     Some(FromGate::Caller(caller)) => {

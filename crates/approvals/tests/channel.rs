@@ -34,6 +34,8 @@ fn prompt(digest: &str, name_to_type: Option<&str>) -> Prompt {
     Prompt {
         record: None,
         listing: None,
+        source: None,
+        server: None,
         digest: digest.into(),
         token_id: "token".into(),
         asker: "Claude".into(),

@@ -98,6 +98,27 @@ pub enum Command {
         #[command(subcommand)]
         command: Option<crate::sessions::SessionsCommand>,
     },
+    /// Enrol, list and revoke the computers that look after `keylend serve` and approve its calls
+    #[command(after_help = help::DEVICES)]
+    Devices {
+        #[command(subcommand)]
+        command: Option<crate::devices::DevicesCommand>,
+    },
+    /// Say from where and at what hours `keylend serve` may be used
+    #[command(after_help = help::RULES)]
+    Rules {
+        #[command(subcommand)]
+        command: Option<crate::guarding::RulesCommand>,
+    },
+    /// Make `keylend serve` refuse every session and token
+    Lockdown {
+        /// End a lockdown. This is the only way back
+        #[arg(long)]
+        lift: bool,
+    },
+    /// Stand in front of `keylend serve`, holding no data and no secret. Its address is the first line that it prints
+    #[command(after_help = help::RELAY)]
+    Relay(crate::serve::RelayOptions),
     /// Check each link from the AI apps' settings to your data, and say what would mend it
     Doctor,
     /// Test an AI app's connection, by running the command in its settings

@@ -43,6 +43,24 @@ Examples:
   keylend sessions create --name Accounts --preset read --source shop
   keylend sessions revoke ID --yes";
 
+pub const DEVICES: &str = "\
+Examples:
+  keylend devices enrol --name Owner --url https://keylend.example.com      # everything, and approves
+  keylend devices enrol --name Accounts --url https://keylend.example.com --preset read --source shop --approver
+  keylend devices revoke ID --yes";
+
+pub const RULES: &str = "\
+Examples:
+  keylend rules add --range 192.168.1.0/24 --hours 08:00-18:00
+  keylend activity --search \"access rules\"      # what they would keep out
+  keylend rules enforce ID";
+
+pub const RELAY: &str = "\
+Examples:
+  keylend relay --api https://keylend.example.com --root KEY --behind-proxy --origin https://mcp.example.com
+
+KEY is printed by `keylend devices enrol`. The server needs that same --origin.";
+
 pub const SOURCE: &str = "\
 Examples:
   keylend source add spreadsheet Stock.xlsx

@@ -5,9 +5,11 @@ mod activity;
 mod apps;
 mod arguments;
 mod clients;
+mod devices;
 mod doctor;
 mod documents;
 mod entities;
+mod guarding;
 mod help;
 mod hosted;
 mod import;
@@ -42,6 +44,10 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments, output: Output) -> Result {
+    // It has no state folder, and must not make one.
+    if let Command::Relay(options) = arguments.command {
+        return serve::relay(options, output);
+    }
     let home = Home::locate(arguments.home)?;
     if let Some((name, address)) = keylend_store::keychain::forgotten_bus(&home) {
         #[expect(unsafe_code, reason = "the keychain library takes its address from the environment alone")]
@@ -61,6 +67,10 @@ fn run(arguments: Arguments, output: Output) -> Result {
         Command::Disconnect { id: None, yes, .. } => apps::disconnect_everything(&owner()?, yes, output),
         Command::Serve(options) => serve::run(&home, owner()?, options, output),
         Command::Sessions { command } => sessions::run(&owner()?, command, output),
+        Command::Devices { command } => devices::run(&owner()?, command, output),
+        Command::Rules { command } => guarding::rules(&owner()?, command, output),
+        Command::Lockdown { lift } => guarding::lockdown(&owner()?, lift, output),
+        Command::Relay(options) => serve::relay(options, output),
         Command::Doctor => doctor::run(&home, output),
         Command::Completions { shell } => help::completions(shell),
         Command::Allow { id, end, yes } => activity::allow(&owner()?, id, end, yes, output),

@@ -93,13 +93,14 @@ impl<R> Permitted<R> {
 ///
 /// ```compile_fail,E0451
 /// fn forge(call: keylend_gate::Permitted<()>) -> keylend_gate::Cleared<()> {
-///     keylend_gate::Cleared { call, approved_effect: None, receipt: None }
+///     keylend_gate::Cleared { call, approved_effect: None, approver: None, receipt: None }
 /// }
 /// ```
 #[must_use]
 pub struct Cleared<R> {
     pub(crate) call: Permitted<R>,
     pub(crate) approved_effect: Option<EffectDigest>,
+    pub(crate) approver: Option<String>,
     pub(crate) receipt: Option<Receipt>,
 }
 
@@ -111,6 +112,11 @@ impl<R> Cleared<R> {
     /// The effect that a person approved. Without one, the call may only read or plainly add.
     pub fn approved_effect(&self) -> Option<EffectDigest> {
         self.approved_effect
+    }
+
+    /// Who approved it, if they did so from another computer.
+    pub fn approver(&self) -> Option<&str> {
+        self.approver.as_deref()
     }
 
     /// The call's line in History, which is on disk already unless the call only reads.

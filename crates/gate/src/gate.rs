@@ -41,7 +41,7 @@ impl Principal {
     }
 
     /// Anyone can be one, so nothing that it does is stored: it could push everything else out of History.
-    fn is_guest(&self) -> bool {
+    pub fn is_guest(&self) -> bool {
         self.token_id == Token::GUEST
     }
 }
@@ -189,6 +189,7 @@ impl Gate {
             is_read: false,
             outcome: Outcome::Running,
             approved: false,
+            answered_by: None,
             arguments: call.arguments.clone(),
             detail: None,
         };

@@ -25,7 +25,7 @@ impl Journal {
 
     /// A line of its own, for the same call.
     pub fn another(&self) -> Self {
-        Self::new(self.recorder.clone(), Entry { approved: false, ..self.entry.clone() })
+        Self::new(self.recorder.clone(), Entry { approved: false, answered_by: None, ..self.entry.clone() })
     }
 
     pub fn receipt(&self) -> Option<Receipt> {

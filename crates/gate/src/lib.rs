@@ -24,6 +24,7 @@ pub use failure::Failure;
 pub use gate::{Clock, Gate, Principal};
 pub use keylend_wire::BoxFuture;
 pub use news::{Herald, Listener, News};
+pub use passage::UNANSWERED;
 pub use prompt::{
     Answer, Approver, Argument, Caller, Conversation, Decision, FieldChange, NoWindow, Prompt, RecordChange, Sample,
 };

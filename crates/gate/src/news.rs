@@ -7,6 +7,8 @@ const KEPT: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum News {
+    /// Its tools or prompts may have, so the lists are worth comparing now.
+    OffersChanged,
     ResourcesChanged,
     /// With the URI by which the AI app knows it.
     ResourceUpdated(String),

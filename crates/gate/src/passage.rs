@@ -21,7 +21,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(45);
 /// A table that changes faster than a person can answer must not keep them answering.
 const MOST_PREVIEWS: usize = 3;
 const ASKING_AGAIN: &str = "The data changed in the meantime, so nothing has been done yet. Please look again.";
-const UNANSWERED: &str =
+/// Part of what a call is told when its prompt is still up.
+pub const UNANSWERED: &str =
     "the owner has not answered the question in the Keylend window. Tell them that it is waiting there.";
 
 pub(crate) struct Arrival<'a> {
@@ -217,7 +218,16 @@ impl<'a, S: Source> Passage<'a, S> {
             return Ran::Over(fail(journal, Failure::Cancelled).await);
         }
         let call = self.permitted(call, approved_effect.is_some());
-        match self.source.run(Cleared { call, approved_effect, receipt: journal.receipt() }).await {
+        match self
+            .source
+            .run(Cleared {
+                call,
+                approved_effect,
+                approver: journal.entry.answered_by.clone(),
+                receipt: journal.receipt(),
+            })
+            .await
+        {
             Ok(done) => Ran::Over(Ok(journal.done(done).await)),
             Err(Failure::ApprovalRequired) if approved_effect.is_none() => {
                 self.must_ask = true;

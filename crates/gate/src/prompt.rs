@@ -38,6 +38,10 @@ pub struct Prompt {
     pub arguments: Vec<Argument>,
     /// The effect can't be previewed, so the arguments are all that there is to go on.
     pub unpreviewed: bool,
+    /// The id of the source that it is about.
+    pub source: Option<String>,
+    /// The address of the server that is asking, if it is not this computer.
+    pub server: Option<String>,
 }
 
 /// A few of the rows that a call would touch.
@@ -141,6 +145,9 @@ pub struct Answer {
     /// Of the prompt that was on screen.
     pub digest: String,
     pub decision: Decision,
+    /// The person, if they answered from another computer.
+    #[serde(skip)]
+    pub by: Option<String>,
 }
 
 /// Whether a call is waiting on a prompt at this moment.

@@ -192,11 +192,14 @@ impl Keeper {
                     Some(Answer { digest: named, .. }) if named != digest => {
                         return Err(Failure::NoWindow("the answer was for another request".into()));
                     }
-                    Some(Answer { decision: Decision::Decline, .. }) => return Err(Failure::Declined),
+                    Some(Answer { decision: Decision::Decline, by, .. }) => {
+                        journal.entry.answered_by = by;
+                        return Err(Failure::Declined);
+                    }
                     Some(_) if approval.is_none() && !is_open(self.witness.now()) => return Err(Failure::Lapsed),
-                    Some(Answer { decision: Decision::Approve, .. }) => {
+                    Some(Answer { decision: Decision::Approve, by, .. }) => {
                         approval.get_or_insert(Approval { at: self.witness.now(), instant: Instant::now() });
-                        journal.entry.approved = true;
+                        (journal.entry.approved, journal.entry.answered_by) = (true, by);
                     }
                     None => return Err(Failure::NoWindow("Keylend was closed during the wait".into())),
                 },

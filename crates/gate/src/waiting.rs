@@ -70,7 +70,8 @@ impl WaitingRoom {
         };
         let listing = preview.listing.take();
         let listed_in = listing.as_ref().and_then(|path| Some(path.file_name()?.to_str()?.to_owned()));
-        let prompt = Prompt { listing: listed_in, ..prompt(&request, view, preview) };
+        let prompt =
+            Prompt { listing: listed_in, source: journal.entry.source.clone(), ..prompt(&request, view, preview) };
         let keeper = Keeper { link, subject, intent, witness: self.witness.clone() };
         let kept = keeper.keep(self.approver.clone(), prompt, journal);
         self.keepers.spawn(async move {
@@ -149,6 +150,8 @@ fn prompt(request: &Request, view: &View, preview: Preview) -> Prompt {
         samples: preview.samples.into_iter().map(Sample::revealed).collect(),
         record: preview.record.map(|record| record.revealed()),
         listing: None,
+        source: None,
+        server: None,
         name_to_type: preview.name_to_type,
         tool: tool.name.clone(),
         arguments: arguments.listed(),

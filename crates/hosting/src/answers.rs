@@ -5,6 +5,8 @@ use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
+use keylend_klock::Denial;
+use keylend_owner::Problem;
 use keylend_policy::{Capabilities, Capability, Ended};
 use keylend_store::StoreError;
 use serde_json::{Value, json};
@@ -16,13 +18,15 @@ pub(crate) struct Refused {
     pub status: StatusCode,
     pub code: &'static str,
     message: String,
+    /// The scheme of the credential that was turned down.
+    scheme: &'static str,
 }
 
 impl Refused {
     pub fn new(status: StatusCode, code: &'static str, message: impl ToString) -> Self {
         let message = message.to_string();
         let said_once = message.strip_prefix(code).and_then(|rest| rest.strip_prefix(": ")).map(str::to_owned);
-        Self { status, code, message: said_once.unwrap_or(message) }
+        Self { status, code, message: said_once.unwrap_or(message), scheme: "Bearer" }
     }
 
     pub fn invalid(message: impl ToString) -> Self {
@@ -31,6 +35,11 @@ impl Refused {
 
     pub fn unauthorised(code: &'static str, message: impl ToString) -> Self {
         Self::new(StatusCode::UNAUTHORIZED, code, message)
+    }
+
+    #[must_use]
+    pub fn of_a_device(self) -> Self {
+        Self { scheme: keylend_klock::SCHEME, ..self }
     }
 
     pub fn lacking(capability: Capability) -> Self {
@@ -51,6 +60,18 @@ impl From<StoreError> for Refused {
     }
 }
 
+impl From<Denial> for Refused {
+    fn from(denial: Denial) -> Self {
+        Self::unauthorised(denial.code(), denial).of_a_device()
+    }
+}
+
+impl From<Problem> for Refused {
+    fn from(problem: Problem) -> Self {
+        if matches!(problem, Problem::Invalid { .. }) { Self::invalid(problem) } else { Self::unavailable(problem) }
+    }
+}
+
 impl From<Ended> for Refused {
     fn from(ended: Ended) -> Self {
         match ended {
@@ -65,7 +86,7 @@ impl IntoResponse for Refused {
     fn into_response(self) -> Response {
         let mut response = value(self.status, &json!({"error": self.code, "message": self.message}));
         let extra = match self.status {
-            StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, format!("Bearer error=\"{}\"", self.code))),
+            StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, format!("{} error=\"{}\"", self.scheme, self.code))),
             StatusCode::TOO_MANY_REQUESTS => Some((RETRY_AFTER, "60".into())),
             _ => None,
         };

@@ -19,6 +19,9 @@ pub(crate) const SMALL: usize = 64 << 10;
 const LONGEST_SENDING: Duration = Duration::from_secs(30);
 
 pub(crate) async fn read(headers: &HeaderMap, body: Body, limit: usize) -> Result<Bytes, Refused> {
+    if body.is_end_stream() {
+        return Ok(Bytes::new());
+    }
     let kind = headers.get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()?.split(';').next());
     if !kind.is_some_and(|kind| kind.trim().eq_ignore_ascii_case("application/json")) {
         let message = "Send the header Content-Type: application/json.";

@@ -15,9 +15,9 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use crate::answers::{self, Answer, Refused};
-use crate::bodies;
 use crate::callers::Caller;
 use crate::server::Served;
+use crate::{bodies, notary};
 
 /// An approval is good for at least this many seconds.
 const APPROVAL_LASTS: u32 = 120;
@@ -33,8 +33,8 @@ struct Order<'a> {
 }
 
 /// `GET /me/capabilities`
-pub(crate) async fn own_capabilities(hall: Served, head: Parts) -> Answer {
-    let caller = hall.session(&head)?;
+pub(crate) async fn own_capabilities(hall: Served, request: Request) -> Answer {
+    let caller = hall.session(request).await?.caller;
     caller.desk.counter.gate.greet(&caller.principal());
     Ok(answers::raw(StatusCode::OK, powers(&caller.view.token, "session").json()))
 }
@@ -58,11 +58,12 @@ pub(crate) async fn capabilities(hall: Served, head: Parts) -> Answer {
 }
 
 fn powers(token: &Token, kind: &str) -> Members<'static> {
-    let session = json!({"kind": kind, "binding": "bearer", "expiresAt": answers::time(token.expires_at())});
+    let (binding, dormant) = (if token.kind.device().is_some() { "device" } else { "bearer" }, notary::dormant(token));
+    let session = json!({"kind": kind, "binding": binding, "expiresAt": answers::time(token.expires_at())});
     let members = [
         ("tier", json!("user")),
-        ("caps", json!(answers::ids(token.capabilities))),
-        ("dormant", json!([])),
+        ("caps", json!(answers::ids(token.capabilities.without(dormant)))),
+        ("dormant", json!(answers::ids(dormant))),
         ("session", session),
         ("capabilitiesVersion", json!(1)),
     ];
@@ -134,6 +135,7 @@ fn refusal(failure: Failure, tool: &str) -> Answer {
         Failure::Refused(Refusal::Ended(ended)) => return Err((*ended).into()),
         Failure::Failed { code: "state_unreadable", .. } => return Err(Refused::unavailable(failure)),
         Failure::Refused(Refusal::CapabilityMissing(_)) => (StatusCode::FORBIDDEN, "capability_missing"),
+        Failure::Refused(Refusal::StepUpRequired) => (StatusCode::UNAUTHORIZED, "step_up_required"),
         Failure::Declined => (StatusCode::FORBIDDEN, "declined"),
         Failure::Failed { code: code @ "invalid_arguments", .. } => (StatusCode::BAD_REQUEST, *code),
         Failure::Failed { code: code @ "not_found", .. } => (StatusCode::NOT_FOUND, *code),

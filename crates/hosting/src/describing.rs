@@ -36,6 +36,7 @@ fn tools() -> Value {
     let databases =
         registry::LOCAL.iter().map(|rules| (if *rules == registry::WHOAMI { "keylend" } else { "db" }, rules));
     let all = databases.chain(registry::DOCS.iter().map(|rules| ("docs", rules)));
+    let all = all.chain(registry::OVERSIGHT.iter().map(|rules| ("keylend", rules)));
     Value::from_iter(all.map(|(prefix, rules)| {
         json!({
             "name": format!("{prefix}_{}", rules.suffix),

@@ -44,6 +44,10 @@ impl Desks {
         Ok(desks.entry(token_id.into()).or_insert(Arc::new(desk)).clone())
     }
 
+    pub fn has(&self, token_id: &str) -> bool {
+        self.0.lock().as_ref().is_some_and(|desks| desks.contains_key(token_id))
+    }
+
     /// When each token was last presented.
     pub fn seen(&self) -> HashMap<String, Timestamp> {
         self.0.lock().iter().flatten().map(|(id, desk)| (id.clone(), desk.seen.lock().1)).collect()

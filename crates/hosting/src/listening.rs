@@ -12,12 +12,13 @@ use axum::Router;
 use axum::extract::Request;
 use axum::http::header::{ACCESS_CONTROL_REQUEST_HEADERS, CACHE_CONTROL};
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, Method, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
+use ipnet::IpNet;
 use parking_lot::Mutex;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -40,6 +41,7 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(15);
 const LARGEST_HEAD: usize = 64 << 10;
 const LONGEST_FINISH: Duration = Duration::from_secs(7);
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
+pub(crate) const FORWARDED_FOR: &str = "x-forwarded-for";
 
 pub struct Listening {
     pub address: SocketAddr,
@@ -48,6 +50,8 @@ pub struct Listening {
     pub tls: Option<(PathBuf, PathBuf)>,
     /// A proxy provides TLS, and names each caller last in `X-Forwarded-For`.
     pub is_behind_proxy: bool,
+    /// Relays, which name each caller in the same way.
+    pub relays: Vec<IpNet>,
 }
 
 pub struct Listener {
@@ -58,9 +62,10 @@ pub struct Listener {
 }
 
 struct Door {
-    origins: Origins,
+    origins: Arc<Origins>,
     tls: Option<TlsAcceptor>,
     is_behind_proxy: bool,
+    relays: Vec<IpNet>,
     connections: Mutex<HashMap<IpAddr, usize>>,
 }
 
@@ -86,7 +91,7 @@ pub(crate) fn network_of(address: IpAddr) -> IpAddr {
 
 impl Listening {
     pub async fn bind(self) -> Result<Listener, CannotStart> {
-        let Self { address, origins, tls, is_behind_proxy } = self;
+        let Self { address, origins, tls, is_behind_proxy, relays } = self;
         if !address.ip().is_loopback() && tls.is_none() && !is_behind_proxy {
             return Err(CannotStart(format!(
                 "{address} can be reached from other computers, so it needs TLS: give --tls-cert and --tls-key, \
@@ -98,8 +103,8 @@ impl Listening {
             |error| CannotStart(format!("Keylend can't listen on {address}: {error}. Choose another with --listen."));
         let socket = TcpListener::bind(address).await.map_err(cannot)?;
         let (address, scheme) = (socket.local_addr().map_err(cannot)?, if tls.is_some() { "https" } else { "http" });
-        let origins = Origins::new(scheme, address, origins);
-        let door = Arc::new(Door { origins, tls, is_behind_proxy, connections: Mutex::default() });
+        let origins = Arc::new(Origins::new(scheme, address, origins));
+        let door = Arc::new(Door { origins, tls, is_behind_proxy, relays, connections: Mutex::default() });
         Ok(Listener { socket, url: format!("{scheme}://{address}"), door })
     }
 }
@@ -120,6 +125,10 @@ fn acceptor(certificate: &Path, key: &Path) -> Result<TlsAcceptor, CannotStart> 
 }
 
 impl Listener {
+    pub(crate) fn origins(&self) -> Arc<Origins> {
+        self.door.origins.clone()
+    }
+
     /// Once `stop` is cancelled, requests that have begun get a few seconds to finish.
     pub(crate) async fn serve(self, router: Router, stop: CancellationToken) {
         let (Self { socket, door, .. }, connections) = (self, TaskTracker::new());
@@ -151,7 +160,7 @@ impl Seat {
     fn take(door: &Arc<Door>, address: IpAddr) -> Option<Self> {
         let mut connections = door.connections.lock();
         let own = connections.get(&network_of(address)).copied().unwrap_or_default();
-        let is_many = door.is_behind_proxy || address.is_loopback();
+        let is_many = door.is_behind_proxy || door.is_relay(address) || address.is_loopback();
         (connections.values().sum::<usize>() < MOST_CONNECTIONS && (is_many || own < MOST_FROM_ONE_ADDRESS))
             .then_some(())?;
         connections.insert(network_of(address), own + 1);
@@ -176,7 +185,7 @@ impl Seat {
             async move { Ok::<_, Infallible>(door.admit(address, request, router).await) }
         });
         let mut builder = http1::Builder::new();
-        builder.timer(TokioTimer::new()).header_read_timeout(LONGEST_SILENCE).max_buf_size(LARGEST_HEAD);
+        builder.timer(TokioTimer::new()).header_read_timeout(LONGEST_SILENCE).max_header_size(LARGEST_HEAD);
         let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
         if stop.run_until_cancelled(connection.as_mut()).await.is_none() {
             connection.as_mut().graceful_shutdown();
@@ -195,15 +204,32 @@ impl Drop for Seat {
 }
 
 impl Door {
+    fn is_relay(&self, address: IpAddr) -> bool {
+        self.relays.iter().any(|range| range.contains(&address))
+    }
+
+    /// Each proxy or relay that is trusted names the one before it. Anything further back could be made up.
+    fn caller(&self, mut address: IpAddr, headers: &HeaderMap) -> IpAddr {
+        let lines = headers.get_all(FORWARDED_FOR).iter().rev();
+        let named = lines.flat_map(|line| line.to_str().unwrap_or_default().rsplit(','));
+        for (hop, earlier) in named.enumerate() {
+            match earlier.trim().parse::<IpAddr>() {
+                Ok(earlier) if (hop == 0 && self.is_behind_proxy) || self.is_relay(address) => {
+                    address = earlier.to_canonical()
+                }
+                _ => break,
+            }
+        }
+        address
+    }
+
     async fn admit(&self, address: IpAddr, mut request: Request<Incoming>, mut router: Router) -> Response {
         let page = match self.origins.check(request.headers()) {
             Ok(page) => page,
             Err(refused) => return refused.into_response(),
         };
-        let forwarded =
-            request.headers().get_all("x-forwarded-for").iter().next_back().filter(|_| self.is_behind_proxy);
-        let forwarded = forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
-        request.extensions_mut().insert(Peer { address: forwarded.as_ref().map_or(address, IpAddr::to_canonical) });
+        let address = self.caller(address, request.headers());
+        request.extensions_mut().insert(Peer { address });
 
         let asked = request.headers().get(ACCESS_CONTROL_REQUEST_HEADERS).cloned();
         let mut response = match request.method() == Method::OPTIONS && page.is_some() {

@@ -4,28 +4,23 @@ use axum::extract::Request;
 use keylend_gate::Principal;
 
 use crate::answers::Answer;
-use crate::bodies;
-use crate::callers::Caller;
+use crate::callers::Visit;
 use crate::server::Served;
 
 pub(crate) async fn all(hall: Served, request: Request) -> Answer {
-    let (head, body) = request.into_parts();
-    post(hall.anyone(&head)?, false, Request::from_parts(head, body)).await
+    post(hall.anyone(request, true).await?, false).await
 }
 
 pub(crate) async fn account(hall: Served, request: Request) -> Answer {
-    let (head, body) = request.into_parts();
-    post(hall.anyone(&head)?, true, Request::from_parts(head, body)).await
+    post(hall.anyone(request, true).await?, true).await
 }
 
 /// A credential that is sent here is never looked at.
 pub(crate) async fn docs(hall: Served, request: Request) -> Answer {
-    post(hall.guest()?, false, request).await
+    post(hall.anyone(request, false).await?, false).await
 }
 
-async fn post(caller: Caller, omits_docs: bool, request: Request) -> Answer {
-    let (head, body) = request.into_parts();
-    let body = bodies::read(&head.headers, body, if caller.is_guest() { bodies::SMALL } else { bodies::CALL }).await?;
+pub(crate) async fn post(Visit { caller, head, body }: Visit, omits_docs: bool) -> Answer {
     let principal = Principal { omits_docs, ..caller.principal() };
     Ok(caller.desk.counter.post(principal, &caller.view, head, body).await)
 }

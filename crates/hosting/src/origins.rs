@@ -4,6 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::str::FromStr;
 
 use axum::http::header::{self, HOST, ORIGIN};
+use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use url::Url;
@@ -72,6 +73,28 @@ impl Origins {
             true => Ok(headers.get(ORIGIN).cloned()),
             false => Err(refusal("origin_not_allowed", "that web page")),
         }
+    }
+
+    /// The address that a request was sent to, as its sender would have written it.
+    pub fn url_of(&self, head: &Parts) -> String {
+        let host = head.headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+        let is_at =
+            |origin: &&Origin| origin.text.split_once("://").is_some_and(|(_, place)| place.eq_ignore_ascii_case(host));
+        // A proxy may pass the name on without its port, or give its own.
+        let is_named = |origin: &&Origin| {
+            host.parse::<Authority>().is_ok_and(|host| origin.host.eq_ignore_ascii_case(host.host()))
+        };
+        let origin = self.all.iter().find(is_at).or_else(|| self.all.iter().find(is_named));
+        [origin.map_or("", Origin::as_str), head.uri.path_and_query().map_or("", |rest| rest.as_str())].concat()
+    }
+
+    /// Whether `url` is an MCP endpoint of ours that takes credentials, and if so whether it omits the documentation.
+    pub fn endpoint(&self, url: &str) -> Option<bool> {
+        self.all.iter().find_map(|origin| match url.strip_prefix(origin.as_str())? {
+            "/mcp" => Some(false),
+            "/mcp/account" => Some(true),
+            _ => None,
+        })
     }
 
     fn is_named(&self, host: &str) -> bool {

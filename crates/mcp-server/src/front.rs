@@ -62,6 +62,10 @@ async fn watch(Session { gate, principal, .. }: &Session, changes: &mpsc::Sender
     loop {
         tokio::select! {
             news = gate.hear(principal, &mut listener) => changes.send(match news {
+                News::OffersChanged => {
+                    check.reset_immediately();
+                    continue;
+                }
                 News::ResourcesChanged => Change::Resources,
                 News::ResourceUpdated(uri) => Change::Resource(uri),
                 News::VisitFinished(id) => Change::VisitFinished(id),
@@ -138,7 +142,7 @@ impl ServerHandler for Front {
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
         // rmcp narrows it to what we advertise.
-        Some(requested.clone())
+        self.can_notify.then(|| requested.clone())
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {

@@ -80,13 +80,17 @@ impl Counter {
             Ok(Incoming::Request { method, params, .. }) => {
                 self.gate.greet(&session.principal);
                 let is_handshake = method == "initialize";
-                let mut response = ask_rmcp(Front { session, can_notify: !is_handshake }, head, body).await;
+                // A guest gets no stream, with which anyone could hold every connection.
+                let mut response =
+                    ask_rmcp(Front { can_notify: !is_handshake && !session.principal.is_guest(), session }, head, body)
+                        .await;
                 let id = session_id(&params).filter(|_| is_handshake && response.status().is_success());
                 response.headers_mut().extend(id.map(|id| (axum::http::HeaderName::from_static(SESSION), id)));
                 response
             }
             Ok(Incoming::Notification { cancels, .. }) => {
-                if let Some(id) = cancels {
+                // With no session id, one guest's request can't be told from a stranger's.
+                if let Some(id) = cancels.filter(|_| !(session.principal.is_guest() && session.app.is_empty())) {
                     session.cancel(&id);
                 }
                 StatusCode::ACCEPTED.into_response()
@@ -132,7 +136,9 @@ impl Counter {
         }
         let (id, has_state) = (request.id.clone(), request.params.get("requestState").is_some());
         let refused = if is_modern && !has_state { StatusCode::BAD_REQUEST } else { StatusCode::OK };
-        let number = session.admit(request).map_err(|error| (refused, error))?;
+        let status =
+            |error: &RpcError| if is_modern && error.code == code::NO_METHOD { StatusCode::NOT_FOUND } else { refused };
+        let number = session.admit(request).map_err(|error| (status(&error), error))?;
         drop(session);
 
         let mut awaited = Awaited { replies, open: self.open.clone(), number };
@@ -212,13 +218,16 @@ async fn ask_rmcp(front: Front, mut head: Parts, body: Bytes) -> Response {
     service.handle(HttpRequest::from_parts(head, Body::from(body))).await.map(Body::new)
 }
 
-/// Only an AI app that can be asked something is given one.
+/// It need not be sent back, but it lets a cancellation find its request, and says how the AI app can be asked.
 fn session_id(handshake: &Members<'_>) -> Option<HeaderValue> {
-    let capabilities = handshake.object("capabilities")?;
-    let declared = capabilities.object("elicitation")?;
-    let modes =
-        MODES.into_iter().filter(|mode| declared.get(mode).is_some() || (declared.is_empty() && *mode == "form"));
-    modes.fold(new_id(), |id, mode| id + "." + mode).try_into().ok()
+    let capabilities = handshake.object("capabilities").unwrap_or_default();
+    let declared = capabilities.object("elicitation");
+    let is_declared = |mode: &&str| {
+        declared
+            .as_ref()
+            .is_some_and(|declared| declared.get(mode).is_some() || (declared.is_empty() && *mode == "form"))
+    };
+    MODES.into_iter().filter(is_declared).fold(new_id(), |id, mode| id + "." + mode).try_into().ok()
 }
 
 fn modern_status(id: &str, line: &str) -> StatusCode {

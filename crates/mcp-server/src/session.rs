@@ -108,6 +108,9 @@ impl Session {
         let given = params.take("_meta");
         let mut meta = given.as_deref().and_then(Members::of).unwrap_or_default();
         let (is_modern, elicitation) = self.manners(&meta)?;
+        if is_modern && method.name.ends_with("subscribe") {
+            return Err(RpcError::new(code::NO_METHOD, "Method not found: use subscriptions/listen."));
+        }
         let number = self.open.lock().next_number();
         let progress_token = meta.take("progressToken").map(Into::into);
         let reply_to = ReplyTo::new(self.outbox.clone(), (number, self.key(&id)), id, progress_token);

@@ -101,10 +101,10 @@ impl Owner {
             TokenKind::Child { .. } => {
                 Err(Problem::invalid("That access is set by the command that started it, and ends with it."))
             }
-            TokenKind::Minted { .. } | TokenKind::Guest => {
+            TokenKind::Minted { .. } | TokenKind::Forwarded { .. } | TokenKind::Guest => {
                 Err(Problem::invalid("That access is set by whoever made it. You can pause it or remove it."))
             }
-            TokenKind::App { .. } | TokenKind::Pasted | TokenKind::Session => Ok(token),
+            TokenKind::App { .. } | TokenKind::Pasted | TokenKind::Session { .. } => Ok(token),
         }
     }
 }

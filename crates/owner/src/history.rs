@@ -167,20 +167,23 @@ fn who(entry: &Entry) -> String {
 
 fn sentence(entry: &Entry) -> String {
     let (who, act) = (who(entry), entry.deed.present());
+    let (you, your) = entry.answered_by.as_ref().map_or(("You", "your".into()), |name| (name, format!("{name}'s")));
     match (entry.outcome, entry.approved) {
         (Outcome::Done, _) => format!("{who} {}.", entry.deed.past()),
-        (Outcome::Approved, _) => format!("{who} {}, with your approval.", entry.deed.past()),
+        (Outcome::Approved, _) => format!("{who} {}, with {your} approval.", entry.deed.past()),
         (Outcome::Waiting, false) => format!("{who} is asking to {act}."),
-        (Outcome::Waiting, true) => format!("You let {who} {act}. It isn't done yet."),
+        (Outcome::Waiting, true) => format!("{you} let {who} {act}. It isn't done yet."),
         (Outcome::Running, _) => format!("{who} has started to {act}."),
-        (Outcome::Declined, _) => format!("You didn't let {who} {act}."),
+        (Outcome::Declined, _) => format!("{you} didn't let {who} {act}."),
         (Outcome::Unknown, _) if entry.detail.is_some() => {
             format!("{who} tried to {act}, and no clear answer came: outcome unknown.")
         }
         (Outcome::Unknown, _) => format!("{who} had started to {act} when Keylend was stopped: outcome unknown."),
-        (Outcome::Failed, true) if entry.deed.verb == Verb::Run => format!("You let {who} {act}, but it didn't work."),
+        (Outcome::Failed, true) if entry.deed.verb == Verb::Run => {
+            format!("{you} let {who} {act}, but it didn't work.")
+        }
         (Outcome::Refused | Outcome::Failed | Outcome::Withdrawn | Outcome::Unanswered, true) => {
-            format!("You let {who} {act}, but it wasn't done.")
+            format!("{you} let {who} {act}, but it wasn't done.")
         }
         (Outcome::Refused, false) => format!("{who} tried to {act}, and Keylend refused."),
         (Outcome::Failed, false) => format!("{who} tried to {act}, but it didn't work."),

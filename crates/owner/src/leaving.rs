@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use keylend_ai_apps::{APPS, AiApp, ConfigFile};
 use keylend_policy::text::{counted, reveal};
 use keylend_policy::{Token, TokenKind, Verb};
-use keylend_store::{Password, SourceRecord, keychain};
+use keylend_store::{Enrolment, Password, SourceRecord, keychain};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -57,6 +57,10 @@ impl Owner {
                 self.clear_secret(&source),
                 &format!("The keychain may still hold the secret of {}.", source.title()),
             );
+        }
+        for Enrolment { id, url, .. } in self.enrolments()? {
+            let left = self.leave(&id).map(|_| Some(format!("This computer is no longer enrolled at {url}.")));
+            departure.note(left, &format!("The keychain may still hold this computer's keys for {url}."));
         }
         if !self
             .settle()

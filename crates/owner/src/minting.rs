@@ -13,6 +13,7 @@ use serde::Deserialize;
 use crate::{Owner, Problem, Resource, ResourceKind, access};
 
 const MOST_LIVE: usize = 5;
+const MOST_AN_HOUR: usize = 200;
 
 /// A mistyped key is refused: a lock that went unread would leave the token wider than was meant.
 #[derive(Deserialize)]
@@ -29,6 +30,8 @@ pub struct ClientOrder {
 pub struct MintedClient {
     pub token: Token,
     pub resource: Option<Resource>,
+    /// Its own end, or its session's if that is sooner.
+    pub expires_at: Timestamp,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +48,8 @@ pub enum MintError {
     NoResource(&'static str),
     #[error("This account has no token with that id.")]
     NoClient,
+    #[error("This account has made {MOST_AN_HOUR} tokens within an hour. Try again later.")]
+    TooMany,
     #[error(transparent)]
     Problem(#[from] Problem),
 }
@@ -67,11 +72,12 @@ impl Owner {
         let (session, client, ended) = self.state.write(|records| {
             let (session, sources) = (access::find_unrevoked(records, session_id)?, records.sources()?);
             let token = order.token(&session, &sources)?;
-            let mut live = Vec::new();
-            for other in of_account(records, &session)? {
-                let standing = records.in_force(other.clone())?.standing(now);
-                live.extend(matches!(standing, Standing::Live | Standing::Paused).then_some(other));
+            let mut live = of_account(records, &session)?;
+            if live.iter().filter(|other| now.duration_since(other.created_at).as_hours() < 1).count() >= MOST_AN_HOUR {
+                return Err(MintError::TooMany);
             }
+            // By their own terms, since renewing a session brings its tokens back.
+            live.retain(|other| matches!(other.standing(now), Standing::Live | Standing::Paused));
             live.sort_by_key(|other| {
                 seen.get(&other.id).copied().max(other.last_contact_at).unwrap_or(other.created_at)
             });
@@ -82,7 +88,7 @@ impl Owner {
             }
             records.save_token(&token)?;
             records.set_secret(&token.id, secret.hash())?;
-            Ok::<_, MintError>((session, client(token, &sources), live))
+            Ok::<_, MintError>((session, client(records, token, &sources)?, live))
         })?;
         for other in ended {
             self.record_by(&session, Deed::new(Verb::End, format!("{}'s access, to make room", other.name)));
@@ -97,7 +103,7 @@ impl Owner {
         self.state.clean_up_children(Timestamp::now())?;
         self.state.read(|records| {
             let sources = records.sources()?;
-            Ok(of_account(records, session)?.into_iter().map(|token| client(token, &sources)).collect())
+            of_account(records, session)?.into_iter().map(|token| client(records, token, &sources)).collect()
         })
     }
 
@@ -108,7 +114,7 @@ impl Owner {
             let was_live = token.revoked_at.is_none();
             token.revoke("revoked by its account", Timestamp::now());
             records.save_token(&token)?;
-            Ok::<_, MintError>((client(token, &records.sources()?), was_live))
+            Ok::<_, MintError>((client(records, token, &records.sources()?)?, was_live))
         })?;
         if was_live {
             self.record_by(session, Deed::new(Verb::Remove, format!("{}'s access", client.token.name)));
@@ -116,7 +122,7 @@ impl Owner {
         Ok(client)
     }
 
-    fn record_by(&self, session: &Token, deed: Deed) {
+    pub(crate) fn record_by(&self, session: &Token, deed: Deed) {
         let entry = Entry::by_owner(deed, Some(session.id.clone()), Timestamp::now());
         self.append(Entry { asker: Some(session.name.clone()), ..entry });
     }
@@ -168,11 +174,14 @@ fn of_account(records: &Records<'_>, session: &Token) -> Result<Vec<Token>, Stor
     let (tokens, account) = (records.tokens()?, session.name.to_lowercase());
     let sessions = tokens.iter().filter(|token| token.kind.is_session() && token.name.to_lowercase() == account);
     let ids: Vec<&str> = sessions.map(|session| session.id.as_str()).collect();
-    Ok(tokens.iter().filter(|token| token.kind.issuer().is_some_and(|id| ids.contains(&id))).cloned().collect())
+    let is_its =
+        |token: &&Token| matches!(&token.kind, TokenKind::Minted { issuer, .. } if ids.contains(&issuer.as_str()));
+    Ok(tokens.iter().filter(is_its).cloned().collect())
 }
 
-fn client(token: Token, sources: &[SourceRecord]) -> MintedClient {
-    MintedClient { resource: MintedClient::resource_of(&token, sources), token }
+fn client(records: &Records<'_>, token: Token, sources: &[SourceRecord]) -> Result<MintedClient, MintError> {
+    let expires_at = records.in_force(token.clone())?.expires_at();
+    Ok(MintedClient { resource: MintedClient::resource_of(&token, sources), expires_at, token })
 }
 
 impl MintedClient {

@@ -25,6 +25,8 @@ impl Owner {
             entities: self.entities()?,
             documents: self.documents()?,
             account: self.account()?,
+            enrolments: self.enrolments()?,
+            locked_down: self.guard()?.is_locked_down,
             paused: self.is_all_paused()?,
         })
     }
@@ -63,7 +65,7 @@ impl Owner {
     }
 
     fn view(&self, token: Token, sources: &[SourceRecord]) -> Result<AccessView, Problem> {
-        let last_used_at = token.last_used_at;
+        let (last_used_at, is_lent_by_a_session) = (token.last_used_at, token.kind.issuer().is_some());
         let token = self.state.read(|records| records.in_force(token))?;
         let lendable = match token.kind {
             TokenKind::Child { .. } => token.capabilities,
@@ -75,7 +77,8 @@ impl Owner {
         let has_account = sources.iter().any(|source| source.account().is_some() && token.reaches(&source.id));
         let loan = self.state.read(|records| records.loan_of(&token.id))?;
         let is_lent = loan.is_some_and(|loan| Timestamp::now() < loan.expires_at);
-        let wants_loan = !matches!(token.kind, TokenKind::Child { .. } | TokenKind::Minted { .. })
+        let wants_loan = !matches!(token.kind, TokenKind::Child { .. })
+            && !is_lent_by_a_session
             && lending::session_of(&token, sources).is_some();
         let given = sources.iter().filter(|source| !is_stranded && token.sources.contains(&source.id));
         let ticks = |source: &SourceRecord| Some((source.name.clone(), token.shown.get(&source.id)?.clone()));
@@ -97,8 +100,8 @@ impl Owner {
             },
             TokenKind::Pasted => Holder::Pasted,
             TokenKind::Child { .. } | TokenKind::Guest => Holder::Process,
-            TokenKind::Session => Holder::Session,
-            TokenKind::Minted { .. } => Holder::Minted,
+            TokenKind::Session { .. } if !is_lent_by_a_session => Holder::Session,
+            TokenKind::Session { .. } | TokenKind::Minted { .. } | TokenKind::Forwarded { .. } => Holder::Minted,
         };
         Ok(AccessView {
             holder,

@@ -176,3 +176,9 @@ pub(crate) fn masked_program(program: &str) -> String {
         Launch::Command { command: masked, .. } | Launch::Address { url: masked, .. } => masked,
     }
 }
+
+impl From<keylend_klock::Trouble> for Problem {
+    fn from(trouble: keylend_klock::Trouble) -> Self {
+        Self::failed(trouble)
+    }
+}

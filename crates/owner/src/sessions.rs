@@ -18,7 +18,7 @@ impl Owner {
     ) -> Result<(AccessView, TokenSecret), Problem> {
         let secret = TokenSecret::for_session(access::random()?);
         let capabilities = if manages { Capabilities::SESSION } else { Capabilities::of(&[Capability::McpClients]) };
-        let session = Token { capabilities, ..access::blank(checked_name(name)?, TokenKind::Session) };
+        let session = Token { capabilities, ..access::blank(checked_name(name)?, TokenKind::Session { device: None }) };
         Ok((self.access(&self.issue(session, terms, &secret)?.id)?, secret))
     }
 }

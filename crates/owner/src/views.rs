@@ -36,6 +36,7 @@ pub struct Terms {
 
 /// All that the main window shows, apart from History.
 #[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 #[ts(export)]
 pub struct Overview {
     pub apps: Vec<AppView>,
@@ -49,6 +50,10 @@ pub struct Overview {
     pub entities: Vec<crate::EntitiesView>,
     pub documents: Vec<crate::DocumentsView>,
     pub account: Option<crate::AccountView>,
+    /// The servers that this computer looks after.
+    pub enrolments: Vec<keylend_store::Enrolment>,
+    /// This computer's own server refuses everyone.
+    pub locked_down: bool,
     /// Every AI app is paused, whatever its own standing.
     pub paused: bool,
 }

@@ -35,6 +35,7 @@ pub enum Verb {
     Restore,
     Mark,
     Search,
+    Confirm,
 }
 
 impl Verb {
@@ -67,6 +68,7 @@ impl Verb {
             Self::Undo => ("undo", "undid"),
             Self::Restore => ("restore", "restored"),
             Self::Mark => ("mark", "marked"),
+            Self::Confirm => ("confirm", "confirmed"),
             Self::Search => ("search", "searched"),
         }
     }

@@ -2,6 +2,7 @@
 
 mod capability;
 mod deed;
+mod device;
 mod extra;
 mod launch;
 mod preset;
@@ -18,6 +19,7 @@ mod verdict;
 
 pub use capability::{Capabilities, Capability, CapabilityError};
 pub use deed::{Deed, Verb};
+pub use device::{Device, DeviceKeys};
 pub use extra::{EXTRA_LASTS, Extra, Wish};
 pub use launch::{Launch, Setting, mask_credentials};
 pub use preset::Preset;

@@ -14,6 +14,11 @@ pub enum Refusal {
          The owner can change what it can do in the Keylend app.", .0.id()
     )]
     CapabilityMissing(Capability),
+    #[error(
+        "step_up_required: this needs a step-up. Nothing was done. \
+         The person whose device this is can confirm it in the Keylend app; then retry."
+    )]
+    StepUpRequired,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

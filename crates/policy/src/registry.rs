@@ -83,6 +83,17 @@ pub const DOCS_SEARCH: ToolRules = tool("search", &[DocsRead], Public);
 pub const DOCS_PAGES: ToolRules = tool("pages", &[DocsRead], Public);
 pub const DOCS_PAGE: ToolRules = tool("page", &[DocsRead], Public);
 
+/// Those for looking after a server.
+pub const OVERSIGHT: &[ToolRules] =
+    &[LIST_SESSIONS, REVOKE_SESSION, LOCKDOWN, LIST_DEVICES, REVOKE_DEVICE, LIST_ACCESS_RULES, ADD_ACCESS_RULE];
+pub const LIST_SESSIONS: ToolRules = tool("list_sessions", &[SessionRead], AllResources);
+pub const REVOKE_SESSION: ToolRules = tool("revoke_session", &[SessionManage], AllResources).destructive();
+pub const LOCKDOWN: ToolRules = tool("lockdown", &[SessionManage], AllResources).destructive().step_up();
+pub const LIST_DEVICES: ToolRules = tool("list_devices", &[DeviceRead], AllResources);
+pub const REVOKE_DEVICE: ToolRules = tool("revoke_device", &[DeviceManage], AllResources).destructive().step_up();
+pub const LIST_ACCESS_RULES: ToolRules = tool("list_access_rules", &[AccessRuleRead], AllResources);
+pub const ADD_ACCESS_RULE: ToolRules = tool("add_access_rule", &[AccessRuleWrite], AllResources).step_up();
+
 /// Those of the databases on this computer.
 pub const LOCAL: &[ToolRules] = &[
     WHOAMI,
@@ -140,13 +151,13 @@ pub const ACCOUNT: &[ToolRules] = &[
     tool("invite_member", &[TeamManageMembers], AllResources),
     tool("team_projects", &[ProjectRead], AllResources),
     tool("attach_resource", &[ProjectWrite], AllResources),
-    tool("list_sessions", &[SessionRead], AllResources),
-    tool("revoke_session", &[SessionManage], AllResources).destructive(),
-    tool("lockdown", &[SessionManage], AllResources).destructive().step_up(),
-    tool("list_devices", &[DeviceRead], AllResources),
-    tool("revoke_device", &[DeviceManage], AllResources).destructive().step_up(),
-    tool("list_access_rules", &[AccessRuleRead], AllResources),
-    tool("add_access_rule", &[AccessRuleWrite], AllResources).step_up(),
+    LIST_SESSIONS,
+    REVOKE_SESSION,
+    LOCKDOWN,
+    LIST_DEVICES,
+    REVOKE_DEVICE,
+    LIST_ACCESS_RULES,
+    ADD_ACCESS_RULE,
     tool("admin_stats", &[AdminDashboard], AllResources).step_up(),
     tool("admin_find_user", &[AdminUsers], AllResources).step_up(),
     tool("admin_user_sessions", &[AdminUsers], AllResources).step_up(),

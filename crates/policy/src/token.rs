@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Capabilities, Ended, Extra, Shown, text};
+use crate::{Capabilities, Device, Ended, Extra, Shown, text};
 
 const IDLE_LIMIT: SignedDuration = SignedDuration::from_hours(7 * 24);
 const LONGEST_NAME: usize = 80;
@@ -60,7 +60,13 @@ pub enum TokenKind {
         entities: Vec<String>,
     },
     /// A person's own sign-in to `keylend serve`. Those of one name are one account.
-    Session,
+    Session {
+        /// With one, it has no bearer: each request is signed.
+        #[serde(default)]
+        device: Option<Box<Device>>,
+    },
+    /// Stands for a device's session in the calls that come through a relay, so that those can be stopped alone.
+    Forwarded { issuer: String },
     /// Made over the token API. It never has more than the session that made it has now.
     Minted { issuer: String, client_id: String, client_name: String, label: Option<String> },
     /// Whoever comes to `keylend serve` with no credential. It is never stored.
@@ -73,12 +79,21 @@ impl TokenKind {
     }
 
     pub const fn is_session(&self) -> bool {
-        matches!(self, Self::Session)
+        matches!(self, Self::Session { .. })
+    }
+
+    pub fn device(&self) -> Option<&Device> {
+        if let Self::Session { device } = self { device.as_deref() } else { None }
+    }
+
+    /// Only `keylend serve` accepts it.
+    pub const fn is_remote(&self) -> bool {
+        matches!(self, Self::Session { .. } | Self::Minted { .. } | Self::Forwarded { .. })
     }
 
     /// The id of the session that made it.
     pub fn issuer(&self) -> Option<&str> {
-        if let Self::Minted { issuer, .. } = self { Some(issuer) } else { None }
+        if let Self::Minted { issuer, .. } | Self::Forwarded { issuer } = self { Some(issuer) } else { None }
     }
 
     /// The most that such a token may hold.
@@ -127,7 +142,10 @@ impl Token {
     }
 
     pub fn expires_at(&self) -> Timestamp {
-        self.renewed_at.checked_add(self.lifetime.duration()).unwrap_or(Timestamp::MIN)
+        match self.kind.device() {
+            Some(Device { keys: None, enrol_by, .. }) => *enrol_by,
+            _ => self.renewed_at.checked_add(self.lifetime.duration()).unwrap_or(Timestamp::MIN),
+        }
     }
 
     /// When it will end unless it is used or renewed first.
@@ -184,7 +202,16 @@ impl Token {
 
     /// This token, as the session that made it leaves it.
     pub fn under(&self, issuer: &Self) -> Self {
-        let narrowed = self.within(issuer);
+        let narrowed = match self.kind {
+            TokenKind::Forwarded { .. } => Self {
+                id: self.id.clone(),
+                name: self.name.clone(),
+                revoked_reason: self.revoked_reason.clone(),
+                last_contact_at: self.last_contact_at,
+                ..issuer.clone()
+            },
+            _ => self.within(issuer),
+        };
         // Its idle time counts from its own beginning, whichever lifetime it now has.
         let last_used_at = self.last_used_at.or(Some(self.renewed_at));
         let revoked_at = self.revoked_at.or(issuer.revoked_at);
@@ -201,6 +228,14 @@ impl Token {
             Standing::Idle => Some(Ended::Idle),
             Standing::Revoked => Some(Ended::Revoked),
         }
+    }
+
+    /// Its session ends with it.
+    pub fn revoke_device(&mut self, reason: &str, now: Timestamp) {
+        if let TokenKind::Session { device: Some(device) } = &mut self.kind {
+            device.is_revoked = true;
+        }
+        self.revoke(reason, now);
     }
 
     /// Revocation is final, so a second one changes nothing.

@@ -41,7 +41,8 @@ pub fn is_listed(token: &Token, tool: &ToolRules) -> bool {
         Scope::AllResources => token.lock.is_none(),
     };
     let held = tool.needs.is_empty() || token.capabilities.overlaps(tool.needs);
-    in_scope && held && (!tool.step_up || token.kind.is_whole_session()) && token.revoked_at.is_none()
+    let can_step_up = token.kind.is_whole_session() || token.kind.device().is_some();
+    in_scope && held && (!tool.step_up || can_step_up) && token.revoked_at.is_none()
 }
 
 pub fn decide(token: &Token, tool: &ToolRules, intent: &Intent, now: Timestamp) -> Verdict {
@@ -58,6 +59,9 @@ pub fn decide(token: &Token, tool: &ToolRules, intent: &Intent, now: Timestamp) 
     }
     if let Some(missing) = intent.needs.filter(|&needed| !token.capabilities.contains(needed)) {
         return Verdict::Refuse(Refusal::CapabilityMissing(missing));
+    }
+    if tool.step_up && token.kind.device().is_some_and(|device| device.stepped_up_until(now).is_none()) {
+        return Verdict::Refuse(Refusal::StepUpRequired);
     }
     match intent.effect {
         Effect::Reads | Effect::Adds if !tool.destructive => Verdict::Allow,

@@ -17,6 +17,7 @@ use keylend_databases::{DatabaseUpkeep, Databases, backups};
 use keylend_documents::Documents;
 use keylend_entities::{Entities, Mount};
 use keylend_gate::{Gate, Herald, Principal, Routes};
+use keylend_oversight::Oversight;
 use keylend_policy::text::shorten;
 use keylend_policy::{Token, TokenKind, TokenSecret, mask_secrets};
 use keylend_prorm::{Account, Credential, Fault, Prorm, loans};
@@ -81,7 +82,11 @@ pub fn stored_routes(state: &Arc<State>, prorm: Arc<Prorm>) -> (Routes, Arc<Serv
     let servers = Arc::new(Servers::new(state.clone(), herald.clone()));
     let databases =
         Routes::hearing(herald).with(Databases::new(state.clone())).with(DatabaseUpkeep::new(state.clone()));
-    let routes = databases.with(Entities::stored(state.home())).sharing(prorm).sharing(servers.clone());
+    let routes = databases
+        .with(Oversight::new(state.clone()))
+        .with(Entities::stored(state.home()))
+        .sharing(prorm)
+        .sharing(servers.clone());
     // Last, so that a server's tool which was pinned as `docs_search` keeps that name.
     (routes.with(Documents::new(state.home())), servers)
 }

@@ -16,7 +16,7 @@ use crate::{StartError, stored_routes};
 
 pub struct Shared {
     pub state: Arc<State>,
-    recorder: Arc<Recorder>,
+    pub recorder: Arc<Recorder>,
     approver: Arc<dyn Approver>,
 }
 

@@ -45,6 +45,11 @@ impl Home {
         self.path.join("entities.db")
     }
 
+    /// The private keys with which a server signs.
+    pub fn signing_keys(&self) -> PathBuf {
+        self.path.join("signing-keys.json")
+    }
+
     /// Copies of AI apps' settings, from before each edit.
     pub fn backups(&self) -> PathBuf {
         self.path.join("backups")

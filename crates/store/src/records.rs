@@ -49,6 +49,15 @@ pub(crate) const MIGRATIONS: &[&str] = &[
     "-- Or entities, or a folder of documents.",
     "ALTER TABLE tokens ADD COLUMN extras TEXT NOT NULL DEFAULT '[]';",
     "-- A token may now be a session of `keylend serve`, or be made by one.",
+    "
+    ALTER TABLE settings ADD COLUMN locked_down INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE access_rules (id TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
+    CREATE TABLE enrolments (id TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
+    CREATE TABLE revocations (seq INTEGER PRIMARY KEY, token_id TEXT NOT NULL) STRICT;
+    CREATE TRIGGER feed AFTER UPDATE ON tokens
+    WHEN old.revoked_at IS NULL AND new.revoked_at IS NOT NULL AND new.secret_sha256 IS NOT NULL
+    BEGIN INSERT INTO revocations (token_id) VALUES (new.id); END;
+",
 ];
 
 /// The state, inside one transaction.
@@ -180,7 +189,7 @@ impl Records<'_> {
     }
 }
 
-fn token_from(row: &Row<'_>) -> rusqlite::Result<Token> {
+pub(crate) fn token_from(row: &Row<'_>) -> rusqlite::Result<Token> {
     let kind: TokenKind = json_at(row, "kind")?;
     let mut extras: Vec<Extra> = json_at(row, "extras")?;
     // Setting the clock back must not stretch one.

@@ -11,7 +11,7 @@ use rusqlite::params;
 
 use crate::database::{Database, Log, Survives};
 use crate::records::MIGRATIONS;
-use crate::{Home, Loan, Presence, Records, Sighting, SourceRecord, StoreError};
+use crate::{Guard, Home, Loan, Presence, Records, Sighting, SourceRecord, StoreError};
 
 const ENDED_CHILD_KEPT: SignedDuration = SignedDuration::from_hours(30 * 24);
 
@@ -26,6 +26,21 @@ struct Cache {
     /// When the last look at the file began.
     checked_at: Option<Instant>,
     views: HashMap<String, Arc<View>>,
+    guard: Option<Arc<Guard>>,
+}
+
+impl Cache {
+    fn catch_up(&mut self, moment: Instant) -> Result<(), StoreError> {
+        if self.checked_at <= Some(moment) {
+            let (began, revision) = (Instant::now(), self.database.revision()?);
+            self.checked_at = Some(began);
+            if std::mem::replace(&mut self.revision, revision) != revision {
+                self.views.clear();
+                self.guard = None;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// One token and what it reaches, at one moment.
@@ -43,7 +58,7 @@ impl State {
         database.revision()?;
         Ok(Self {
             home: home.clone(),
-            cache: Mutex::new(Cache { database, revision: 0, checked_at: None, views: HashMap::new() }),
+            cache: Mutex::new(Cache { database, revision: 0, checked_at: None, views: HashMap::new(), guard: None }),
         })
     }
 
@@ -63,26 +78,20 @@ impl State {
     /// Holds every change made before `moment`. Calls that arrived together can so share one look at the file.
     pub fn view_since(&self, token_id: &str, moment: Instant) -> Result<Option<Arc<View>>, StoreError> {
         let mut cache = self.cache.lock();
-        if cache.checked_at <= Some(moment) {
-            let (began, revision) = (Instant::now(), cache.database.revision()?);
-            cache.checked_at = Some(began);
-            if std::mem::replace(&mut cache.revision, revision) != revision {
-                cache.views.clear();
-            }
-        }
+        cache.catch_up(moment)?;
         let is_current = |view: &&Arc<View>| view.token.extras.iter().all(|extra| Timestamp::now() <= extra.until);
         if let Some(view) = cache.views.get(token_id).filter(is_current) {
             return Ok(Some(view.clone()));
         }
         let view = read(&mut cache.database, |records| {
             let sources = records.sources()?;
-            let mut token = match records.token(token_id)? {
-                Some(token) => records.in_force(token)?,
-                None if token_id == Token::GUEST => guest(&sources),
-                None => return Ok::<_, StoreError>(None),
+            let Some(token) = records.token(token_id)?.or_else(|| (token_id == Token::GUEST).then(|| guest(&sources)))
+            else {
+                return Ok::<_, StoreError>(None);
             };
-            token.paused |= records.all_paused()?;
             let loan = records.loan_of(token.kind.issuer().unwrap_or(token_id))?;
+            let mut token = records.in_force(token)?;
+            token.paused |= records.all_paused()? || (token.kind.is_remote() && records.is_locked_down()?);
             let lent = token
                 .extras
                 .iter()
@@ -94,6 +103,17 @@ impl State {
         })?;
         cache.views.extend(view.clone().map(|view| (token_id.to_owned(), view)));
         Ok(view)
+    }
+
+    /// As fresh as [`Self::view_since`].
+    pub fn guard_since(&self, moment: Instant) -> Result<Arc<Guard>, StoreError> {
+        let mut cache = self.cache.lock();
+        cache.catch_up(moment)?;
+        if let Some(guard) = &cache.guard {
+            return Ok(guard.clone());
+        }
+        let guard = read(&mut cache.database, |records| records.guard())?;
+        Ok(cache.guard.insert(Arc::new(guard)).clone())
     }
 
     /// Looks at one consistent moment.

@@ -6,6 +6,7 @@ use tauri::ipc::Channel;
 use tauri::{AppHandle, State, WebviewWindow};
 
 use super::{Backend, Reply};
+use crate::afar::Afar;
 use crate::approval_window::{self, Agenda};
 
 #[tauri::command]
@@ -24,11 +25,16 @@ pub fn present(window: WebviewWindow, height: f64, wide: bool) -> Reply<()> {
 pub async fn listed_rows(
     backend: Backend<'_>,
     desk: State<'_, Desk>,
+    afar: State<'_, Afar>,
     id: u64,
     sample: usize,
     offset: usize,
 ) -> Reply<Sample> {
-    let listing = waiting(&desk, id)?.prompt.listing.ok_or_else(|| Problem::invalid("That request lists no rows."))?;
+    let prompt = waiting(&desk, id)?.prompt;
+    if let Some(url) = &prompt.server {
+        return Ok(afar.server(url).await?.listed_rows(&prompt.digest, sample, offset).await?);
+    }
+    let listing = prompt.listing.ok_or_else(|| Problem::invalid("That request lists no rows."))?;
     backend.call(move |owner| owner.listed_rows(&listing, sample, offset)).await
 }
 

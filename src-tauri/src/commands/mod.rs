@@ -2,6 +2,7 @@
 
 mod access;
 mod account;
+mod afar;
 mod approval;
 mod arrivals;
 mod connection;
@@ -39,6 +40,11 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         settings::quit,
         settings::diagnose,
         settings::stop_diagnosing,
+        afar::enrol,
+        afar::leave_server,
+        afar::oversee,
+        afar::run_errand,
+        afar::lift_lockdown,
         history::history,
         history::history_page,
         history::tend_history,

@@ -4,6 +4,7 @@
   import type { Sample } from "../bindings/Sample";
   import { Action } from "../shared/action.svelte";
   import { takeFocus } from "../shared/focus";
+  import { hostOf } from "../shared/words";
   import AllRows from "./AllRows.svelte";
   import Arguments from "./Arguments.svelte";
   import { Arming } from "./arming.svelte";
@@ -70,12 +71,17 @@
 >
   {#snippet banner()}
     {#if practice}
-      <p class="banner practice small"><strong>Practice request</strong></p>
+      <p class="banner marked small"><strong>Practice request</strong></p>
+    {/if}
+    {#if prompt.server}
+      <p class="banner marked small"><strong>For the server at {hostOf(prompt.server)}</strong></p>
     {/if}
     {#if waiting > 1 && pause}
       <div class="banner small">
         <strong>{waiting} requests waiting</strong>
-        <button class="quiet" onclick={() => action.run(pause)}><span>Pause {prompt.asker}</span></button>
+        {#if !prompt.server}
+          <button class="quiet" onclick={() => action.run(pause)}><span>Pause {prompt.asker}</span></button>
+        {/if}
       </div>
     {/if}
     {#if uncollected > 0}
@@ -134,7 +140,7 @@
     border-bottom: 1px solid var(--line);
     background: var(--sidebar);
   }
-  .practice {
+  .marked {
     background: var(--accent-tint);
     color: var(--accent);
   }

@@ -29,4 +29,6 @@ export const PRACTICE: Prompt = {
   tool: "None: this is practice",
   arguments: [],
   unpreviewed: false,
+  source: null,
+  server: null,
 };

@@ -6,6 +6,7 @@ const LONGEST_STATE = 14;
 
 /** The words on the button that approves. */
 export function approvalOf({ verb, record }: Prompt): string {
+  if (verb === "confirm") return "It's me";
   if (verb === "mark")
     return record && record.toState.length <= LONGEST_STATE ? `Mark as ${record.toState}` : "Mark it";
   return `${verb === "make" ? "Make changes" : capitalised(verb)} once`;

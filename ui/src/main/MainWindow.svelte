@@ -27,6 +27,7 @@
   import EndingSoon from "./settings/EndingSoon.svelte";
   import LeavingPage from "./settings/LeavingPage.svelte";
   import PreferencesPage from "./settings/PreferencesPage.svelte";
+  import EnrolmentPage from "./sharing/EnrolmentPage.svelte";
   import SharingPage from "./sharing/SharingPage.svelte";
   import Arrivals from "./sheets/Arrivals.svelte";
   import SheetsPage from "./sheets/SheetsPage.svelte";
@@ -42,6 +43,7 @@
   const database = $derived("name" in route ? model.database(route.name) : undefined);
   const entities = $derived("name" in route ? model.entities(route.name) : undefined);
   const documents = $derived("name" in route ? model.documents(route.name) : undefined);
+  const enrolment = $derived(model.overview.enrolments.find(({ url }) => "url" in route && url === route.url));
 </script>
 
 {#if failure}
@@ -91,7 +93,9 @@
         <DocumentPage folder={route.folder} slug={route.slug} passage={route.passage} shelf={route.shelf} />
       {:else if route.page === "settings"}
         <PreferencesPage />
-      {:else if route.page === "sharing"}
+      {:else if route.page === "enrolment" && enrolment}
+        <EnrolmentPage {enrolment} />
+      {:else if route.page === "sharing" || route.page === "enrolment"}
         <SharingPage />
       {:else if route.page === "leaving"}
         <LeavingPage />

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { Action } from "../shared/action.svelte";
   import Icon, { type IconName } from "../shared/Icon.svelte";
+  import { hostOf } from "../shared/words";
   import { accountTitle } from "./account/describe";
   import { owner } from "./commands";
   import { model, type Route } from "./model.svelte";
@@ -72,9 +73,18 @@
       withheld > 0 ? `${withheld} to review` : undefined,
     )}
     {@render link("History", "clock", { page: "history" }, route.page === "history")}
-    {@render link("Share with other apps", "globe", { page: "sharing" }, page === "sharing")}
+    {@render link(
+      "Sharing",
+      "globe",
+      { page: "sharing" },
+      page === "sharing",
+      overview.lockedDown ? "Locked" : undefined,
+    )}
+    {#if overview.account || overview.enrolments.length > 0}<h2>Online</h2>{/if}
+    {#each overview.enrolments as { id, url } (id)}
+      {@render link(hostOf(url), "shield", { page: "enrolment", url }, "url" in route && route.url === url)}
+    {/each}
     {#if overview.account}
-      <h2>Online</h2>
       {@render link(accountTitle(overview.account), "cloud", { page: "account" }, route.page === "account")}
     {/if}
     <span class="gap"></span>

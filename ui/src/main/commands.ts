@@ -16,8 +16,10 @@ import type { Diagnosis } from "../bindings/Diagnosis";
 import type { DocumentHit } from "../bindings/DocumentHit";
 import type { DocumentText } from "../bindings/DocumentText";
 import type { Drag } from "../bindings/Drag";
+import type { Enrolment } from "../bindings/Enrolment";
 import type { EntitiesView } from "../bindings/EntitiesView";
 import type { EntityView } from "../bindings/EntityView";
+import type { Errand } from "../bindings/Errand";
 import type { Exported } from "../bindings/Exported";
 import type { ExportFormat } from "../bindings/ExportFormat";
 import type { Filled } from "../bindings/Filled";
@@ -31,6 +33,7 @@ import type { Imported } from "../bindings/Imported";
 import type { Issued } from "../bindings/Issued";
 import type { Launch } from "../bindings/Launch";
 import type { NewServer } from "../bindings/NewServer";
+import type { Oversight } from "../bindings/Oversight";
 import type { Overview } from "../bindings/Overview";
 import type { PageList } from "../bindings/PageList";
 import type { PastedServer } from "../bindings/PastedServer";
@@ -181,6 +184,11 @@ export const owner = {
   disconnectEverything: (): Promise<Departure> => invoke("disconnect_everything"),
   sharing: (token: string): Promise<SharingView> => invoke("sharing", { token }),
   setSharing: (on: boolean): Promise<void> => invoke("set_sharing", { on }),
+  enrol: (ticket: string): Promise<Enrolment> => invoke("enrol", { ticket }),
+  leaveServer: (id: string): Promise<boolean> => invoke("leave_server", { id }),
+  oversee: (url: string): Promise<Oversight> => invoke("oversee", { url }),
+  runErrand: (url: string, errand: Errand): Promise<boolean> => invoke("run_errand", { url, errand }),
+  liftLockdown: (): Promise<void> => invoke("lift_lockdown"),
   version: (): Promise<string> => invoke("version"),
   quit: (): Promise<void> => invoke("quit"),
   diagnose: (): Promise<Diagnosis | null> => invoke("diagnose"),

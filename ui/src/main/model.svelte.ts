@@ -42,6 +42,7 @@ export type Route =
   | { page: "documents"; name: string; shelf?: Shelf }
   | { page: "manual"; shelf?: Shelf }
   | { page: "document"; folder: string | null; slug: string; passage?: string; shelf: Shelf }
+  | { page: "enrolment"; url: string }
   | { page: "import"; appId: string }
   | { page: "hosted"; draft?: Draft }
   | { page: "hosted-token"; name: string; hosted: Hosted };
@@ -67,6 +68,8 @@ class Model {
     entities: [],
     documents: [],
     account: null,
+    enrolments: [],
+    lockedDown: false,
     paused: false,
   });
   /** Why Keylend's own files can't be read. */
@@ -155,6 +158,7 @@ class Model {
   /** "Shared with Claude Desktop" */
   sharing(source: string): string {
     const names = listed(this.overview.accesses.filter((access) => reaches(access, source)).map(({ name }) => name));
+    if (this.documents(source)?.public) return names ? `Public, and shared with ${names}` : "Public";
     return names ? `Shared with ${names}` : "Not shared";
   }
 

@@ -23,3 +23,8 @@ export function sizeIfLong(value: string): string | null {
   if (lines > MOST_LINES) return counted(lines, "line");
   return value.length > MOST_CHARACTERS ? counted(value.length, "character") : null;
 }
+
+/** An address without its scheme. */
+export function hostOf(address: string): string {
+  return address.replace(/^https?:\/\/|\/$/g, "");
+}

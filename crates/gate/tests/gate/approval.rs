@@ -115,7 +115,10 @@ async fn an_approval_just_before_the_window_goes_still_counts() {
 async fn an_answer_to_another_prompt_approves_nothing() {
     let rig = Rig::new();
     let ((call, shown), (_twin, twin_shown)) = (rig.asked().await, rig.asked().await);
-    shown.answers.send(Answer { digest: twin_shown.prompt.digest.clone(), decision: Decision::Approve }).unwrap();
+    shown
+        .answers
+        .send(Answer { digest: twin_shown.prompt.digest.clone(), decision: Decision::Approve, by: None })
+        .unwrap();
     rig.assert_refused(call, "approval_unavailable").await;
 }
 

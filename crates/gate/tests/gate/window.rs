@@ -59,6 +59,6 @@ impl Shown {
 
     /// As with a real click, it goes nowhere once the prompt is down.
     fn answer(&self, decision: Decision) {
-        let _ = self.answers.send(Answer { digest: self.prompt.digest.clone(), decision });
+        let _ = self.answers.send(Answer { digest: self.prompt.digest.clone(), decision, by: None });
     }
 }

@@ -21,7 +21,14 @@ pub(crate) enum Course<'a> {
 }
 
 impl Mount {
-    pub(crate) fn course(&self, books: &Books<'_>, call: &Call, ai_app: &str) -> Result<Course<'_>, Refusal> {
+    /// With no `approver`, the person is this computer's.
+    pub(crate) fn course(
+        &self,
+        books: &Books<'_>,
+        call: &Call,
+        ai_app: &str,
+        approver: Option<&str>,
+    ) -> Result<Course<'_>, Refusal> {
         let plan = |actor: &str, is_person| {
             books.plan(&self.catalog, call, Some(Host { filled: &self.filled, actor, is_person }))
         };
@@ -32,7 +39,7 @@ impl Mount {
             Err(Refusal::Kernel(refusal)) => Some(refusal),
             Err(other) => return Err(other),
         };
-        match (plan(&person(), true), refused) {
+        match (plan(&approver.map_or_else(person, Into::into), true), refused) {
             (Ok(Plan::Repeat(commit)), _) => Ok(Course::Repeat(commit)),
             (Ok(Plan::New(step)), refused) => Ok(Course::Ask(step, refused)),
             // Where the role can't be "human", the AI app's own refusal says more.
@@ -87,10 +94,7 @@ impl Mount {
             }),
             step.is_final().then(|| format!("This is final: nothing leads out of “{}”.", spaced(&decision.to_state))),
             (!overwritten.is_empty()).then(|| format!("It sets {}.", listed(overwritten))),
-            recording
-                .actor
-                .as_ref()
-                .map(|name| format!("It will be recorded in your name ({name}), and Keylend can't undo it.")),
+            recording.actor.as_ref().map(|_| "It will be recorded in your name, and Keylend can't undo it.".into()),
         ];
         let record = RecordChange {
             entity: spaced(&decision.entity),

@@ -142,7 +142,7 @@ fn forecast(permitted: &Permitted<Request>) -> Result<Forecast, Failure> {
     let Request { mount, action: Action::Change(call), .. } = permitted.request() else {
         return Ok(Forecast::OnlyAdds);
     };
-    Ok(match mount.ledger.read(|books| mount.course(books, call, &permitted.view().token.name))? {
+    Ok(match mount.ledger.read(|books| mount.course(books, call, &permitted.view().token.name, None))? {
         Course::Repeat(commit) => Forecast::NoEffect(repeated(mount, &commit)),
         Course::Free(_) => Forecast::OnlyAdds,
         Course::Ask(step, refused) => Forecast::NeedsApproval(mount.preview(&step, refused)),
@@ -166,10 +166,23 @@ fn act(cleared: &Cleared<Request>) -> Result<Done, Failure> {
 fn change(cleared: &Cleared<Request>, call: &Call) -> Result<Done, Failure> {
     let (permitted, mount) = (cleared.call(), &cleared.call().request().mount);
     mount.ledger.write(|books| {
-        let step = match (mount.course(books, call, &permitted.view().token.name)?, cleared.approved_effect()) {
+        let course = |approver| mount.course(books, call, &permitted.view().token.name, approver);
+        let step = match (course(None)?, cleared.approved_effect()) {
             (Course::Repeat(commit), _) => return Ok(repeated(mount, &commit)),
             (Course::Free(step), None) => step,
-            (Course::Ask(step, _), Some(approved)) if step.effect() == approved => step,
+            (Course::Ask(step, _), Some(approved)) if step.effect() == approved => {
+                match cleared.approver().map(Some).map(course) {
+                    // Who would answer was not known when it was previewed.
+                    Some(theirs) => {
+                        if let Course::Ask(step, _) = theirs? {
+                            step
+                        } else {
+                            return Err(Failure::EffectChanged);
+                        }
+                    }
+                    None => step,
+                }
+            }
             (Course::Free(_) | Course::Ask(..), _) => return Err(Failure::EffectChanged),
         };
         if permitted.cancel().is_cancelled() {

@@ -267,6 +267,7 @@ impl Upstream {
         let running = this.status.lock().connection.clone();
         if let Some(connection) = running.filter(|_| this.has_new_offers.load(Ordering::Relaxed)) {
             let _ = this.look(connection, false).await;
+            this.commons.herald.announce(&this.source_id, News::OffersChanged);
         }
     }
 }

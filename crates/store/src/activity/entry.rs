@@ -86,6 +86,8 @@ pub struct Entry {
     pub outcome: Outcome,
     /// A person approved it, whatever happened next.
     pub approved: bool,
+    /// Who answered its prompt from another computer. Absent where the owner did, or nobody.
+    pub answered_by: Option<String>,
     pub arguments: Option<String>,
     pub detail: Option<String>,
 }
@@ -103,6 +105,7 @@ impl Entry {
             deed,
             outcome: Outcome::Done,
             approved: false,
+            answered_by: None,
             arguments: None,
             detail: None,
         }

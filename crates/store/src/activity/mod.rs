@@ -36,6 +36,7 @@ const MIGRATIONS: &[&str] = &[
     CREATE TABLE marks (indexed INTEGER NOT NULL, thinned INTEGER NOT NULL) STRICT;
     INSERT INTO marks VALUES (0, 0);
 ",
+    "ALTER TABLE entries ADD COLUMN answered_by TEXT;",
 ];
 const LONGEST_TEXT: usize = 2000;
 
@@ -175,6 +176,7 @@ fn stored_from(row: &Row<'_>) -> rusqlite::Result<Stored> {
         deed: Deed { verb, object: masked(row.get("object")?) },
         outcome: json_at(row, "outcome")?,
         approved: row.get("approved")?,
+        answered_by: row.get("answered_by")?,
         arguments: row.get::<_, Option<_>>("arguments")?.map(masked),
         detail: row.get::<_, Option<_>>("detail")?.map(masked),
     };
@@ -192,8 +194,8 @@ fn save(
     let name = |text: &String| shorten(&mask_secrets(text), LONGEST_TEXT);
     // OR FAIL spares SQLite a journal for each statement. The transaction is rolled back whole in any case.
     let sql = match id {
-        Some(_) => "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        None => "INSERT OR FAIL INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        Some(_) => "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        None => "INSERT OR FAIL INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     };
     connection.prepare_cached(sql)?.execute(params![
         id,
@@ -211,6 +213,7 @@ fn save(
         process,
         entry.source,
         entry.is_read,
+        entry.answered_by,
     ])?;
     let saved = connection.last_insert_rowid();
     match id {

@@ -158,7 +158,10 @@ fn words_of(entry: &Entry) -> String {
     let arguments = entry.arguments.as_deref().map(unescaped);
     let texts =
         [entry.asker.as_deref().or(Some("You")), Some(entry.deed.verb.present()), Some(&deed), entry.tool.as_deref()];
-    let texts = texts.into_iter().chain([arguments.as_deref(), entry.detail.as_deref()]).flatten();
+    let texts = texts
+        .into_iter()
+        .chain([arguments.as_deref(), entry.detail.as_deref(), entry.answered_by.as_deref()])
+        .flatten();
     let tags = [
         entry.token_id.as_ref().map(|id| tag('t', id)),
         entry.source.as_ref().map(|id| tag('s', id)),

@@ -96,7 +96,7 @@
     {#if reaches(access, source)}<SeenTables title={model.database(source)?.title ?? source} {shown} />{/if}
   {/each}
 
-  <TryIt {access} {action} />
+  {#if holder.kind !== "session"}<TryIt {access} {action} />{/if}
   <!-- Last, since it arrives a moment later and would move whatever is below it. -->
   {#if app && holder.kind === "app"}<ImportOffer {app} configPath={holder.configPath} />{/if}
 

@@ -27,10 +27,14 @@
 </script>
 
 <Dialog
-  title={earlier ? `Sign in to ${earlier.isKeylend ? "your Keylend server" : "prorm"} again` : "Add prorm account"}
+  title={isForKeylend && !earlier
+    ? "Add a Keylend server"
+    : earlier
+      ? `Sign in to ${earlier.isKeylend ? "your Keylend server" : "prorm"} again`
+      : "Add prorm account"}
   detail={earlier
     ? `Paste a new token for ${hostOf(earlier)}. Your AI apps keep their access.`
-    : "Paste a token from prorm. It is kept in this computer's keychain."}
+    : `${isForKeylend ? "Give its address too" : "Paste a token from prorm"}. It is kept in this computer's keychain.`}
   submit={() => action.run(signIn)}
   busy={action.busy}
   {close}

@@ -1,6 +1,7 @@
 import type { AccountToken } from "../../bindings/AccountToken";
 import type { AccountView } from "../../bindings/AccountView";
 import type { Choices } from "../../bindings/Choices";
+import { hostOf as hostIn } from "../../shared/words";
 import { dayOf, momentOf } from "../dates";
 import type { Status } from "../status";
 
@@ -18,7 +19,7 @@ export const TOKEN_STATUS: Record<AccountToken["state"], Status> = {
 export const NOT_TOLD = "prorm hasn't been told yet. Keylend keeps trying for as long as it is running.";
 
 export function hostOf({ address }: AccountView): string {
-  return address.replace(/^https?:\/\/|\/$/g, "");
+  return hostIn(address);
 }
 
 export function lastUseOf({ lastUsedAt }: AccountToken): string {

@@ -57,7 +57,10 @@
       {/if}
     </Row>
   {:else}
-    <Row title="Not shared" detail="Choose it as data when you add an AI app.">
+    <Row
+      title={model.documents(name)?.public ? "No AI app has been given it" : "Not shared"}
+      detail="Choose it as data when you add an AI app."
+    >
       <button onclick={() => model.go({ page: "apps" })}>Choose an AI app</button>
     </Row>
   {/each}

@@ -8,14 +8,17 @@
   import { model } from "../model.svelte";
   import CopyButton from "../parts/CopyButton.svelte";
   import Group from "../parts/Group.svelte";
+  import Notice from "../parts/Notice.svelte";
   import Page from "../parts/Page.svelte";
   import Row from "../parts/Row.svelte";
+  import EnrolDialog from "./EnrolDialog.svelte";
   import RemoteSettings from "./RemoteSettings.svelte";
 
   const action = new Action();
   const sharing = new Reading<SharingView>();
   const url = $derived(sharing.value?.url ?? null);
   const published = $derived(model.overview.documents.filter((folder) => folder.public).map(({ title }) => title));
+  let isEnrolling = $state(false);
   const load = (): Promise<void> => sharing.load(owner.sharing("YOUR_TOKEN"));
 
   $effect(() => {
@@ -36,6 +39,15 @@
   subtitle="For an AI app that asks for an address instead of starting Keylend itself."
   problem={action.problem ?? sharing.value?.problem ?? sharing.problem}
 >
+  {#if model.overview.lockedDown}
+    <Notice
+      tone="caution"
+      title="Sharing is locked down"
+      detail="Every app that comes by address is refused. Remove any access that you distrust before you lift it."
+    >
+      <button onclick={() => action.run(() => model.after(owner.liftLockdown()))}>Lift lockdown</button>
+    </Notice>
+  {/if}
   <Group>
     <Row
       label
@@ -65,5 +77,10 @@
         Read how
       </button>
     </Row>
+    <Row title="Look after a Keylend server" detail="Approve its requests, and see who uses it, from this computer.">
+      <button onclick={() => (isEnrolling = true)}>Paste a ticket…</button>
+    </Row>
   </Group>
 </Page>
+
+{#if isEnrolling}<EnrolDialog close={() => (isEnrolling = false)} />{/if}

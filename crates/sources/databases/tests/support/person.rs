@@ -35,7 +35,7 @@ impl Approver for Person {
     fn show(&self, prompt: Prompt) -> BoxFuture<'_, Result<Conversation, NoWindow>> {
         let Mind { shown, script, open } = &mut *self.0.lock();
         let (answer, answers) = mpsc::unbounded_channel();
-        answer.send(Answer { digest: prompt.digest.clone(), decision: script(&prompt) }).unwrap();
+        answer.send(Answer { digest: prompt.digest.clone(), decision: script(&prompt), by: None }).unwrap();
         shown.push(prompt);
         open.push(answer);
         Box::pin(async { Ok(Conversation { answers, caller: mpsc::unbounded_channel().0 }) })

@@ -1,0 +1,22 @@
+<script lang="ts">
+  interface Props {
+    label: string;
+    value: string;
+    placeholder?: string;
+    secret?: boolean;
+  }
+  let { label, value = $bindable(), placeholder, secret = false }: Props = $props();
+</script>
+
+<label class="small">
+  <strong>{label}</strong>
+  <input type={secret ? "password" : "text"} autocomplete="off" spellcheck="false" {placeholder} bind:value />
+</label>
+
+<style>
+  label {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 4px;
+  }
+</style>
