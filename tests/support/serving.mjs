@@ -6,10 +6,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text as textOf } from "node:stream/consumers";
 import { ERAS } from "./lender.mjs";
 import { KEYLEND, sql } from "./programs.mjs";
+import { META, MODERN } from "./servers/exact.mjs";
 import { Host } from "./servers/host.mjs";
 
 export const CLIENTS = "/security/mcp/clients";
@@ -29,15 +31,16 @@ export class Caller {
 
   /**
    * Resolves with `status`, `headers`, `text` and `json`. A `body` that is a string is sent as it is, and `options` are
-   * those of `http.request`: unlike `fetch`, it can send any header.
+   * those of `http.request`: unlike `fetch`, it can send any header. `onHead` is called as soon as the answer begins.
    */
-  async send(method, path, body, { headers, ...options } = {}) {
+  async send(method, path, body, { headers, onHead, ...options } = {}) {
     const usual = { "content-type": "application/json", authorization: this.token && `Bearer ${this.token}` };
     headers = Object.fromEntries(Object.entries({ ...usual, ...headers }).filter(([, value]) => value !== undefined));
     const { request } = this.url.startsWith("https:") ? https : http;
     const sent = request(this.url + path, { method, headers, agent: false, ...options });
     sent.on("error", () => {}).end(typeof body === "object" ? JSON.stringify(body) : body);
     const [response] = await once(sent, "response");
+    onHead?.();
     const text = await textOf(response);
     const json = response.headers["content-type"] === "application/json" ? JSON.parse(text) : undefined;
     return { status: response.statusCode, headers: response.headers, text, json };
@@ -55,6 +58,13 @@ export class Caller {
   rpc(method, params, { path = "/mcp", id = 1, headers, ...options } = {}) {
     headers = { accept: "application/json, text/event-stream", "mcp-protocol-version": "2025-06-18", ...headers };
     return this.post(path, { jsonrpc: "2.0", id, method, params }, { headers, ...options });
+  }
+
+  /** One MCP request in the modern era, with the headers that mirror it. */
+  modern(method, params, { capabilities = {}, headers, ...options } = {}) {
+    const _meta = { [`${META}protocolVersion`]: MODERN, [`${META}clientCapabilities`]: capabilities };
+    headers = { "mcp-protocol-version": MODERN, "mcp-method": method, "mcp-name": params?.name, ...headers };
+    return this.rpc(method, { ...params, _meta }, { headers, ...options });
   }
 
   async tools(path) {
@@ -136,6 +146,12 @@ export class Serving extends Caller {
     const requestInit = { headers: token ? { authorization: `Bearer ${token}` } : {} };
     await client.connect(new StreamableHTTPClientTransport(new URL(path, this.url), { requestInit }));
     return client;
+  }
+
+  /** Another database, with orders of its own. */
+  addDatabase(name) {
+    sql(join(this.host.home, `${name}.db`), "CREATE TABLE orders (id INTEGER PRIMARY KEY)");
+    return this.host.jsonAsync(`source add sqlite ${name}.db --name ${name}`);
   }
 
   /** Those of `ids` that the shop's orders really have. */
