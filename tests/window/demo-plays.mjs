@@ -8,6 +8,7 @@ import { usingHistory } from "./demo-history.mjs";
 import { asking, connecting, damaged, managing } from "./demo-journey.mjs";
 import { usingServers } from "./demo-servers.mjs";
 import { usingSettings } from "./demo-settings.mjs";
+import { usingSharing } from "./demo-sharing.mjs";
 import { usingSpreadsheets } from "./demo-spreadsheets.mjs";
 
 export const PLAYS = {
@@ -18,5 +19,6 @@ export const PLAYS = {
   history: [usingHistory],
   spreadsheets: [usingSpreadsheets],
   documents: [usingDocuments],
+  sharing: [usingSharing],
   settings: [usingSettings],
 };
