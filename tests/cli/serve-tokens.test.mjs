@@ -221,6 +221,13 @@ test("the token API", async (t) => {
     assert.equal(verdict(created), "200", created.text);
     assert.equal(verdict(await agent.call("db_get_database", { id: "fresh" })), "200");
   });
+
+  await t.test("counts making a token as its session's signing in", async () => {
+    const session = await server.session("New");
+    await session.mint();
+    await server.stop();
+    assert.ok((await host.must("sessions list")).find(({ id }) => id === session.id).lastContactAt);
+  });
 });
 
 test("a token ends on its date, after seven idle days, or with its session", async (t) => {

@@ -91,6 +91,14 @@ test("sharing", async (t) => {
     await until("it to be private", async () => !(await isPublic()));
   });
 
+  await t.test("does not say of a public folder that it is not shared", async () => {
+    stage.json("source publish Handbook");
+    await until("the switch", async () =>
+      stage.main.evaluate((box) => box.checked, await stage.main.control("Public")),
+    );
+    assert.doesNotMatch(await stage.main.text("main header"), /Not shared/);
+  });
+
   await t.test("stops with the app, even if that is killed", async () => {
     process.kill(await stage.desktop.pidOf(MAIN), "SIGKILL");
     await stopped();
