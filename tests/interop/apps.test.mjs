@@ -2,20 +2,11 @@
 
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
-import { networkInterfaces } from "node:os";
-import { join } from "node:path";
 import { test } from "node:test";
 import { Settings } from "../support/apps.mjs";
 import { Scratch } from "../support/scratch.mjs";
 import { READ_TOOLS, Wire } from "../support/wire.mjs";
-
-const addresses = Object.values(networkInterfaces()).flat();
-assert.ok(
-  addresses.every(({ internal }) => internal),
-  "These apps must not reach a network. Run: cargo xtask interop",
-);
-
-const program = (name) => join(process.env.KEYLEND_INTEROP_DIR, "node_modules/.bin", name);
+import { program, QUIET_CLAUDE } from "./programs.mjs";
 
 /** `mcp list` exits with 0 even when a server is broken, so only its words count. */
 function listed(name, options) {
@@ -27,7 +18,7 @@ function listed(name, options) {
 const APPS = {
   "claude-code": {
     settings: '{\n  "theme": "light"\n}\n',
-    env: { DISABLE_AUTOUPDATER: "1", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
+    env: QUIET_CLAUDE,
     ask: (options) => listed("claude", options),
   },
   "gemini-cli": {
