@@ -93,3 +93,6 @@ console.log("WebDriver can't drive this build.");
 console.log("Postgres, beside other servers");
 const comparison = [join(import.meta.dirname, "compare.mjs"), "postgres"];
 process.exitCode = spawnSync(process.execPath, comparison, { stdio: "inherit" }).status ?? 1;
+console.log("Over HTTP, beside other servers");
+const overHttp = spawnSync(process.execPath, [join(import.meta.dirname, "http.mjs")], { stdio: "inherit" });
+process.exitCode ||= overHttp.status ?? 1;

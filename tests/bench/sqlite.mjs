@@ -6,7 +6,7 @@ import { sql } from "../support/programs.mjs";
 import { Wire } from "../support/wire.mjs";
 import { DESCRIBED_READS, measureDbhub, readsInSql } from "./compare/orders.mjs";
 
-const ORDERS = `
+export const ORDERS = `
   CREATE TABLE orders (id INTEGER PRIMARY KEY, ref TEXT NOT NULL, customer_id INTEGER NOT NULL,
                        status TEXT NOT NULL, total REAL NOT NULL, created_at TEXT NOT NULL);
   WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000)

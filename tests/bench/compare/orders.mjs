@@ -21,11 +21,11 @@ export const DESCRIBED_READS = reads(
 );
 
 /** Read-only, as Keylend's token is. */
+export const dbhubConfig = (dsn) =>
+  `[[sources]]\nid = "orders"\ndsn = "${dsn}"\n[[tools]]\nname = "execute_sql"\nsource = "orders"\nreadonly = true\n`;
+
 export function measureDbhub(contest, dbhub, dsn) {
-  const config = contest.write(
-    "dbhub.toml",
-    `[[sources]]\nid = "orders"\ndsn = "${dsn}"\n[[tools]]\nname = "execute_sql"\nsource = "orders"\nreadonly = true\n`,
-  );
+  const config = contest.write("dbhub.toml", dbhubConfig(dsn));
   const calls = readsInSql("execute_sql", "sql");
   contest.measure("DBHub", [...dbhub, "--transport", "stdio", "--config", config], { calls });
 }
