@@ -3,7 +3,7 @@
 import { Caller } from "../support/serving.mjs";
 import { writeHandbook } from "./support/documents.mjs";
 
-const SHARE = "Share with other apps";
+const SHARE = "Share with apps";
 
 export async function usingSharing({ stage, main, shoot }) {
   stage.json("source add sample");
@@ -12,7 +12,7 @@ export async function usingSharing({ stage, main, shoot }) {
   await shoot(main, "documents-public", "with no token");
   await main.click(SHARE);
   await shoot(main, "sharing-off", "Only apps on this computer");
-  await main.click(`${SHARE} Only`);
+  await main.click("Share with other apps Only");
   const [origin] = (await main.shows("Each app needs a token")).match(/http:\/\/127\.0\.0\.1:\d+/);
   const usual = { [origin]: "http://127.0.0.1:7465" };
   await shoot(main, "sharing", "Handbook", usual);

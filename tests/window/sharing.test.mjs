@@ -12,8 +12,8 @@ import { MAIN } from "./support/page.mjs";
 import { Stage } from "./support/stage.mjs";
 import { until } from "./support/until.mjs";
 
-const SHARE = "Share with other apps";
-const SWITCH = `${SHARE} Only`;
+const SHARE = "Share with apps";
+const SWITCH = "Share with other apps Only";
 
 /** The ids of the `keylend serve` processes that use this stage's home. */
 function servers({ state }) {

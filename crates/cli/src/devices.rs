@@ -116,7 +116,7 @@ fn enrol(owner: &Owner, Enrol { name, url, approver, no_approver, manage, terms 
     account::make_room(owner, &terms, None)?;
     let invitation = owner.invite_device(&name, url.as_str(), &terms, managing, approves)?;
     let words = format!(
-        "{} They {} approve.\n\nIn Keylend on their computer, they choose Sharing, then Paste a ticket. \
+        "{} They {} approve.\n\nIn Keylend on their computer, they choose Share with apps, then Paste a ticket. \
          It works once, until {}:\n  {}\n\nThis server's root key, for `keylend relay --root`:\n  {}",
         owner.access(&invitation.session)?.summary,
         if approves { "may" } else { "may not" },

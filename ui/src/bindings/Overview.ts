@@ -3,6 +3,7 @@ import type { AccessView } from "./AccessView";
 import type { AccountView } from "./AccountView";
 import type { AppView } from "./AppView";
 import type { DocumentsView } from "./DocumentsView";
+import type { Enrolment } from "./Enrolment";
 import type { EntitiesView } from "./EntitiesView";
 import type { ServerView } from "./ServerView";
 import type { SourceView } from "./SourceView";
@@ -16,9 +17,21 @@ export type Overview = { apps: Array<AppView>,
  */
 accesses: Array<AccessView>, 
 /**
+ * The ids and names of the newest that were revoked, whose lines are still in History.
+ */
+removed: Array<[string, string]>, 
+/**
  * Databases alone.
  */
 sources: Array<SourceView>, servers: Array<ServerView>, entities: Array<EntitiesView>, documents: Array<DocumentsView>, account: AccountView | null, 
+/**
+ * The servers that this computer looks after.
+ */
+enrolments: Array<Enrolment>, 
+/**
+ * This computer's own server refuses everyone.
+ */
+lockedDown: boolean, 
 /**
  * Every AI app is paused, whatever its own standing.
  */

@@ -39,4 +39,12 @@ nameToType: string | null, tool: string, arguments: Array<Argument>,
 /**
  * The effect can't be previewed, so the arguments are all that there is to go on.
  */
-unpreviewed: boolean, };
+unpreviewed: boolean, 
+/**
+ * The id of the source that it is about.
+ */
+source: string | null, 
+/**
+ * The address of the server that is asking, if it is not this computer.
+ */
+server: string | null, };

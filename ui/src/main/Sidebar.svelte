@@ -73,8 +73,7 @@
       withheld > 0 ? `${withheld} to review` : undefined,
     )}
     {@render link("History", "clock", { page: "history" }, route.page === "history")}
-    {@render link(
-      "Sharing",
+    {@render link("Share with apps",
       "globe",
       { page: "sharing" },
       page === "sharing",

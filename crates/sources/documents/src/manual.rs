@@ -11,6 +11,8 @@ pub(crate) const PAGES: &[(&str, &str)] = pages![
     "changes.md",
     "command-line.md",
     "databases.md",
+    "device-protocol.md",
+    "devices.md",
     "documents.md",
     "entities.md",
     "entity-language.md",
