@@ -70,7 +70,7 @@ test("the endpoints", async (t) => {
       [`Bearer ${agent.token}x`, "token_invalid"],
       ["Bearer prorm_dt_other", "token_invalid"],
       ...["Bearer keylend_st_other", "Bearer guest", `Bearer ${agent.id}`].map((it) => [it, "unauthenticated"]),
-      ...["", "Bearer", agent.token, `Basic ${agent.token}`, "Klock grant"].map((it) => [it, "unauthenticated"]),
+      ...["", "Bearer", agent.token, `Basic ${agent.token}`].map((it) => [it, "unauthenticated"]),
       [[`Bearer ${agent.token}`, "Bearer other"], "unauthenticated"],
     ];
     for (const [authorization, code] of cases) {

@@ -27,10 +27,10 @@ Usage: cargo xtask COMMAND
   package [--no-build] [ARG]...
                  Build this system's installer: a .deb, a .dmg or a Windows setup program. ARGs go to `tauri bundle`.
   cross          Type-check the macOS and Windows code, on Linux.
-  interop        Install Claude Code, Gemini CLI and Codex under target/, and see each of them connect.
+  interop        Install AI apps, MCP clients and the conformance suite under target/, and run them against Keylend.
   demo [ARG]...  Play the whole journey in the real window and save screenshots to docs/screenshots.
   bench [ARG]... Time the release build.
-  bench compare relay|db|postgres [--seconds S]
+  bench compare relay|db|postgres|http [--seconds S]
                  Time it beside other programs, which are installed under target/.
 
 Each installs what it needs on Debian and Ubuntu, and names it elsewhere.";

@@ -138,7 +138,8 @@ impl<'a, S: Source> Passage<'a, S> {
                     Err(failure) => return fail(journal, failure).await,
                 },
                 Next::Wait(request, unused) => match request.wait(self.deadline, &self.cancel).await {
-                    Waited::Approved((mut journal, consent)) => {
+                    Waited::Approved(approval) => {
+                        let (mut journal, consent) = *approval;
                         // What runs is the bytes that were shown, never the repeat's.
                         self.subject = request.subject.clone();
                         match self.check_again(&mut journal) {

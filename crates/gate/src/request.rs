@@ -61,7 +61,7 @@ enum Stage {
 
 pub(crate) enum Waited {
     /// This call, and no other, holds the approval.
-    Approved((Journal, Consent)),
+    Approved(Box<(Journal, Consent)>),
     NotYet,
     Over(Failure),
 }
@@ -110,11 +110,11 @@ impl Request {
             approval = &mut granted => approval.ok(),
             () = sleep_until(deadline) => {
                 granted.close();
-                return granted.try_recv().map_or(Waited::NotYet, Waited::Approved);
+                return granted.try_recv().map_or(Waited::NotYet, |approval| Waited::Approved(approval.into()));
             }
         };
         match approval {
-            Some(approval) => Waited::Approved(approval),
+            Some(approval) => Waited::Approved(approval.into()),
             None => Waited::Over(self.ending().await),
         }
     }

@@ -72,7 +72,12 @@ impl Hall {
     }
 
     pub fn prove(&self, message: &Message<'_>, audience: &str, peer: Peer) -> Result<Proof, Refused> {
-        Proof::of(&self.notary.keys()?.trust, message, audience).map_err(|denial| self.strike(peer, denial.into()))
+        let proof = match self.notary.keys() {
+            // This server has never signed a grant.
+            Err(refused) if refused.code == "no_keyset" => Err(Denial::GrantInvalid),
+            keys => Proof::of(&keys?.trust, message, audience),
+        };
+        proof.map_err(|denial| self.strike(peer, denial.into()))
     }
 
     /// Spends its nonce. A device that is late in checking in is only a guest.

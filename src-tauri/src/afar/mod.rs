@@ -25,7 +25,10 @@ const LOOKED_EVERY: Duration = Duration::from_secs(1);
 
 /// By the enrolment's id.
 #[derive(Default)]
-pub struct Afar(Mutex<HashMap<String, (Arc<Server>, JoinHandle<()>)>>);
+pub struct Afar(Mutex<HashMap<String, Attended>>);
+
+/// With the task that listens to it.
+type Attended = (Arc<Server>, JoinHandle<()>);
 
 pub struct Server {
     enrolment: Enrolment,
