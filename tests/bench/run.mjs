@@ -13,6 +13,7 @@ import { timeEntities } from "./entities.mjs";
 import { timeHistory } from "./history.mjs";
 import { medianMs } from "./median.mjs";
 import { compareWithMcpRemote } from "./prorm.mjs";
+import { timeScale } from "./scale.mjs";
 import { timeServers } from "./servers.mjs";
 import { timeSpreadsheets } from "./spreadsheets.mjs";
 
@@ -80,6 +81,8 @@ console.log("Documents: 10,000 pages, ms");
 for (const table of await timeDocuments()) console.table(table);
 console.log("History: a million lines, ms");
 for (const table of await timeHistory()) console.table(table);
+console.log("At a usual size and ten times that, ms");
+console.table(await timeScale());
 console.log("MCP servers, median ms");
 console.table(await timeServers());
 console.log("A prorm account, on a loopback stand-in");

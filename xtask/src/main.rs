@@ -24,6 +24,7 @@ Usage: cargo xtask COMMAND
 
   run            Build Keylend and open it. With no display, show it at work in the terminal.
   test           Run every check and test.
+  soak           Run the fault and fuzz tests at length, on the release build.
   package [--no-build] [ARG]...
                  Build this system's installer: a .deb, a .dmg or a Windows setup program. ARGs go to `tauri bundle`.
   cross          Type-check the macOS and Windows code, on Linux.
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
     let outcome = match (command, rest) {
         (Some("run"), []) => Workspace::find().and_then(|workspace| tasks::run(&workspace)),
         (Some("test"), []) => Workspace::find().and_then(|workspace| tasks::test(&workspace)),
+        (Some("soak"), []) => Workspace::find().and_then(|workspace| tasks::soak(&workspace)),
         (Some("package"), _) => Workspace::find().and_then(|workspace| package::run(&workspace, rest)),
         (Some("cross"), []) => Workspace::find().and_then(|workspace| cross::run(&workspace)),
         (Some("interop"), []) => Workspace::find().and_then(|workspace| interop::run(&workspace)),

@@ -45,6 +45,12 @@ pub fn test(workspace: &Workspace) -> Result {
     Ok(())
 }
 
+pub fn soak(workspace: &Workspace) -> Result {
+    let node = setup::for_window_tests(workspace)?;
+    build_window(&node)?;
+    drive_binaries(workspace, Profile::Release, node.npm("run soak").env("KEYLEND_SOAK", "1"))
+}
+
 pub fn demo(workspace: &Workspace, arguments: &[OsString]) -> Result {
     let node = setup::for_window_tests(workspace)?;
     build_window(&node)?;

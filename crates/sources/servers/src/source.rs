@@ -125,15 +125,7 @@ impl Source for Servers {
         let said = description.as_deref().and_then(|text| text.trim().lines().next()?.split_inclusive(". ").next());
         let said = said.map(|said| format!("The server says of this tool: “{}”", shorten(said.trim(), 200)));
         let notes = [NO_PREVIEW.to_owned()].into_iter().chain(said).collect();
-        Ok(Forecast::NeedsApproval(Preview {
-            record: None,
-            listing: None,
-            deed: entry.deed.clone(),
-            notes,
-            samples: Vec::new(),
-            name_to_type: None,
-            effect: effect(entry),
-        }))
+        Ok(Forecast::NeedsApproval(Preview { notes, ..Preview::of(entry.deed.clone(), effect(entry)) }))
     }
 
     async fn run(&self, cleared: Cleared<Request>) -> Result<Done, Failure> {
