@@ -43,9 +43,7 @@ describe("the keychain", { concurrency: 6 }, () => {
       assert.deepEqual(prorm.received(CALL), []);
 
       await keyring.unlock();
-      // A keychain is looked for once in a process, so only one that was never found takes a restart.
-      const later = trouble === "locked" ? server : await computer.serve(`mcp --client ${id}`);
-      assert.equal(await later.call(...READ_ONE), ONE_ORDER);
+      assert.equal(await server.call(...READ_ONE), ONE_ORDER);
       computer.assertNoSecrets(server.stderr);
     });
   }

@@ -109,6 +109,10 @@ impl Gate {
         Ok(listed)
     }
 
+    pub const fn has_whoami(&self) -> bool {
+        !self.routes.is_closed
+    }
+
     /// As last known.
     pub fn tool(&self, view: &View, name: &str) -> Option<Arc<Tool>> {
         self.routes.find(view, Offer::Tool, name).map(|(_, tool)| tool)

@@ -92,14 +92,17 @@ pub(crate) async fn call(hall: Served, request: Request) -> Answer {
     outcome.map_or_else(|failure| refusal(failure, &order.tool), |reply| Ok(answer(reply, tool.as_deref())))
 }
 
-/// A script that was written for prorm names the database tools as prorm does.
+/// A script that was written for prorm names the built-in tools as prorm does.
 async fn find(caller: &Caller, name: &str) -> Option<std::sync::Arc<Tool>> {
     let gate = &caller.desk.counter.gate;
     if let Some(tool) = gate.tool(&caller.view, name) {
         return Some(tool);
     }
     gate.refresh(&caller.principal()).await;
-    let twin = |suffix| gate.tool(&caller.view, &format!("db_{suffix}")).filter(|tool| tool.rules.suffix == suffix);
+    let twin = |suffix| {
+        let named = |prefix| gate.tool(&caller.view, &format!("{prefix}_{suffix}"));
+        named("db").or_else(|| named("keylend")).filter(|tool| tool.rules.suffix == suffix)
+    };
     gate.tool(&caller.view, name).or_else(|| twin(name.strip_prefix("prorm_")?))
 }
 

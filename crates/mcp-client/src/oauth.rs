@@ -119,9 +119,24 @@ impl SignIn {
 }
 
 async fn manager(url: &Url) -> Result<(AuthorizationManager, InMemoryCredentialStore), ClientError> {
-    let (mut manager, store) = (AuthorizationManager::new(url.clone()).await?, InMemoryCredentialStore::new());
+    // A server on the internet must not be able to send Keylend into the owner's own network.
+    let mut manager = match is_on_a_private_network(url).await {
+        true => AuthorizationManager::new_allowing_private_addresses(url.clone()).await?,
+        false => AuthorizationManager::new(url.clone()).await?,
+    };
+    let store = InMemoryCredentialStore::new();
     manager.set_credential_store(store.clone());
     Ok((manager, store))
+}
+
+async fn is_on_a_private_network(url: &Url) -> bool {
+    let is_private = |address: std::net::SocketAddr| match address.ip().to_canonical() {
+        // VPNs use 100.64.0.0/10.
+        std::net::IpAddr::V4(ip) => ip.is_private() || matches!(ip.octets(), [100, 64..128, ..]),
+        std::net::IpAddr::V6(ip) => ip.is_unique_local(),
+    };
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    tokio::net::lookup_host((host, 0)).await.is_ok_and(|mut found| found.all(is_private))
 }
 
 fn parameter(url: &Url, name: &str) -> Option<String> {

@@ -21,7 +21,7 @@ const BUS_FILE: &str = "keychain-bus";
 pub enum KeychainError {
     #[error(
         "This computer has no keychain that Keylend can reach, and Keylend keeps secrets nowhere else. \
-         Start one, such as GNOME Keyring or KWallet, then open Keylend again."
+         Start one, such as GNOME Keyring or KWallet, then try again."
     )]
     Missing,
     #[error("The keychain is locked, or has not been set up. Unlock it, then try again.")]
@@ -60,6 +60,20 @@ pub fn forgotten_bus(home: &Home) -> Option<(&'static str, String)> {
     socket.is_none_or(|socket| fs::exists(socket).unwrap_or_default()).then_some((BUS_VARIABLE, address))
 }
 
+/// `Entry::new` keeps one connection for the life of the process, which is dead once the keychain has restarted.
+#[cfg(target_os = "linux")]
+fn entry(key: &str) -> keyring::Result<Entry> {
+    use keyring_core::api::CredentialStoreApi;
+
+    let store = zbus_secret_service_keyring_store::Store::new().map_err(|_| Error::NoDefaultStore)?;
+    Ok(Entry { inner: store.build(SERVICE, key, None)? })
+}
+
+#[cfg(not(target_os = "linux"))]
+fn entry(key: &str) -> keyring::Result<Entry> {
+    Entry::new(SERVICE, key)
+}
+
 struct System;
 
 impl pieces::Shelf for System {
@@ -67,15 +81,15 @@ impl pieces::Shelf for System {
     const LONGEST: usize = if cfg!(windows) { 1200 } else { usize::MAX };
 
     fn get(&self, key: &str) -> keyring::Result<String> {
-        Entry::new(SERVICE, key)?.get_password()
+        entry(key)?.get_password()
     }
 
     fn set(&self, key: &str, text: &str) -> keyring::Result<()> {
-        Entry::new(SERVICE, key)?.set_password(text)
+        entry(key)?.set_password(text)
     }
 
     fn remove(&self, key: &str) -> keyring::Result<()> {
-        Entry::new(SERVICE, key)?.delete_credential()
+        entry(key)?.delete_credential()
     }
 }
 

@@ -10,6 +10,7 @@ pub(crate) const PAGES: &[(&str, &str)] = pages![
     "ai-apps.md",
     "changes.md",
     "command-line.md",
+    "compatibility.md",
     "databases.md",
     "device-protocol.md",
     "devices.md",

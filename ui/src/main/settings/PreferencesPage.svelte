@@ -23,7 +23,7 @@
     </Row>
     <Row
       title="Closing this window leaves Keylend running"
-      detail="Open Keylend again to get the window back. Quitting stops reminders, but AI apps keep their access, and Keylend still opens to ask you before anything is destroyed."
+      detail="Open Keylend again to get the window back. Quitting stops reminders, sharing and approving for a server. Other AI apps keep their access, and Keylend still opens to ask you before anything is destroyed."
     >
       <button onclick={owner.quit}>Quit Keylend</button>
     </Row>
