@@ -2,6 +2,7 @@
 
 import { usingAccount } from "./demo-account.mjs";
 import { usingDatabases } from "./demo-databases.mjs";
+import { usingDevices } from "./demo-devices.mjs";
 import { usingDocuments } from "./demo-documents.mjs";
 import { usingEntities } from "./demo-entities.mjs";
 import { usingHistory } from "./demo-history.mjs";
@@ -20,5 +21,6 @@ export const PLAYS = {
   spreadsheets: [usingSpreadsheets],
   documents: [usingDocuments],
   sharing: [usingSharing],
+  devices: [usingDevices],
   settings: [usingSettings],
 };
