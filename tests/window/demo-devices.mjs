@@ -43,7 +43,7 @@ async function lookAfter(server, { stage, main, approval, shoot }) {
   await approval.click("It's me");
   await shoot(approval, "devices-lockdown", "To go ahead", names);
   await approval.paste("To go ahead", "lockdown");
-  await approval.click("Start once");
+  await approval.click("Lock down");
   await shoot(main, "devices-locked-down", "The server is locked down", names);
 
   stage.json("lockdown");

@@ -119,7 +119,7 @@ test("looking after a server", async (t) => {
     const agent = await server.agent();
     await main.click("Lock down");
     await approval.paste("To go ahead", "lockdown");
-    await approval.click("Start once");
+    await approval.click("Lock down");
     await main.shows("The server is locked down");
     assert.equal(verdict(await agent.rpc("tools/list")), "423 locked_down");
   });

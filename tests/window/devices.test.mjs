@@ -177,7 +177,7 @@ test("a server's calls, approved from afar", async (t) => {
     await host.must(`devices revoke ${device.claims.did} --yes`);
     for (const relay of relays) assert.equal(verdict(await read(relay)), "401 device_revoked");
     await main.click("Refresh");
-    await main.shows("This device was revoked. Ask the server's owner for a new ticket.");
+    await main.shows("This device was revoked");
   });
 
   await t.test("a revoked device's page no longer promises requests for approval", async () => {

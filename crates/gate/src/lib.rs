@@ -26,7 +26,8 @@ pub use keylend_wire::BoxFuture;
 pub use news::{Herald, Listener, News};
 pub use passage::UNANSWERED;
 pub use prompt::{
-    Answer, Approver, Argument, Caller, Conversation, Decision, FieldChange, NoWindow, Prompt, RecordChange, Sample,
+    Answer, Answerer, Approver, Argument, Caller, Conversation, Decision, FieldChange, NoWindow, Prompt, RecordChange,
+    Sample,
 };
 pub use routes::Routes;
 pub use source::{Done, EffectDigest, Forecast, Parsed, Preview, Source};

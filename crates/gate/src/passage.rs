@@ -243,7 +243,7 @@ impl<'a, S: Source> Passage<'a, S> {
         journal.save(Outcome::Running).await?;
         // A busy disk can take seconds over that, which is time enough for the owner to think again.
         self.gate.witness.still_allows(&self.subject, intent)?;
-        consent.map_or(Ok(()), Consent::use_up)
+        consent.map_or(Ok(()), |consent| consent.use_up(&self.gate.witness))
     }
 
     fn permitted(&self, call: &Narrowed<S::Request>, is_approved: bool) -> Permitted<S::Request> {

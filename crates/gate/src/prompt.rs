@@ -147,7 +147,14 @@ pub struct Answer {
     pub decision: Decision,
     /// The person, if they answered from another computer.
     #[serde(skip)]
-    pub by: Option<String>,
+    pub by: Option<Answerer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answerer {
+    pub name: String,
+    /// Their approval stands only for as long as this token does.
+    pub token_id: String,
 }
 
 /// Whether a call is waiting on a prompt at this moment.

@@ -40,12 +40,19 @@ pub(crate) struct Request {
 type Claim = oneshot::Sender<(Journal, Consent)>;
 
 /// An approval in the hands of the call that will use it. The prompt stays up until then.
-pub(crate) struct Consent(Conversation);
+pub(crate) struct Consent {
+    conversation: Conversation,
+    /// The token of whoever gave it from another computer.
+    giver: Option<String>,
+}
 
 impl Consent {
     /// The last moment at which a person can take their approval back.
-    pub fn use_up(mut self) -> Result<(), Failure> {
-        let mut since = std::iter::from_fn(|| self.0.answers.try_recv().ok());
+    pub fn use_up(mut self, witness: &Witness) -> Result<(), Failure> {
+        if self.giver.is_some_and(|id| !witness.view(&id).is_ok_and(|view| view.token.ended(witness.now()).is_none())) {
+            return Err(Failure::Lapsed);
+        }
+        let mut since = std::iter::from_fn(|| self.conversation.answers.try_recv().ok());
         if since.any(|answer| answer.decision == Decision::Decline) { Err(Failure::Declined) } else { Ok(()) }
     }
 }
@@ -183,7 +190,7 @@ impl Keeper {
         recheck.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut claims: Vec<Claim> = Vec::new();
         let mut approval: Option<Approval> = None;
-        let mut told = Caller::Waiting;
+        let (mut told, mut giver) = (Caller::Waiting, None);
         loop {
             tokio::select! {
                 // An answer comes first, so that taking an approval back beats a call that arrives with it.
@@ -193,13 +200,14 @@ impl Keeper {
                         return Err(Failure::NoWindow("the answer was for another request".into()));
                     }
                     Some(Answer { decision: Decision::Decline, by, .. }) => {
-                        journal.entry.answered_by = by;
+                        journal.entry.answered_by = by.map(|by| by.name);
                         return Err(Failure::Declined);
                     }
                     Some(_) if approval.is_none() && !is_open(self.witness.now()) => return Err(Failure::Lapsed),
                     Some(Answer { decision: Decision::Approve, by, .. }) => {
                         approval.get_or_insert(Approval { at: self.witness.now(), instant: Instant::now() });
-                        (journal.entry.approved, journal.entry.answered_by) = (true, by);
+                        journal.entry.approved = true;
+                        (journal.entry.answered_by, giver) = by.map(|by| (by.name, by.token_id)).unzip();
                     }
                     None => return Err(Failure::NoWindow("Keylend was closed during the wait".into())),
                 },
@@ -217,7 +225,7 @@ impl Keeper {
             }
             claims.retain(|claim| !claim.is_closed());
             if approval.is_some() && !claims.is_empty() && answers.is_empty() {
-                return Ok((claims.remove(0), Consent(Conversation { answers, caller })));
+                return Ok((claims.remove(0), Consent { conversation: Conversation { answers, caller }, giver }));
             }
             let present = if claims.is_empty() { Caller::Away } else { Caller::Waiting };
             if std::mem::replace(&mut told, present) != present {

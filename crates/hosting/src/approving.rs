@@ -22,6 +22,8 @@ use crate::server::{Hall, Served};
 
 /// Under the time after which proxies commonly give up.
 const LONGEST_POLL: Duration = Duration::from_secs(25);
+/// How soon a device hears that it has been revoked.
+const RECHECK: Duration = Duration::from_secs(1);
 
 /// Answers as soon as what is waiting differs from what the device has `seen`.
 pub(crate) async fn waiting(hall: Served, request: Request) -> Answer {
@@ -45,7 +47,7 @@ pub(crate) async fn waiting(hall: Served, request: Request) -> Answer {
                 &json!({"version": version, "requests": Value::from_iter(requests)}),
             ));
         }
-        hall.stopping.run_until_cancelled(timeout_at(deadline, changes.changed())).await;
+        hall.stopping.run_until_cancelled(timeout_at(deadline.min(Instant::now() + RECHECK), changes.changed())).await;
     }
 }
 
@@ -78,6 +80,7 @@ pub(crate) async fn answer(hall: Served, request: Request) -> Answer {
         key_of(session, |keys| &keys.approval)?.open::<Verdict>(&answer).filter(|verdict| verdict.sid == session.id);
     let Verdict { digest, approve, .. } =
         verdict.ok_or(Denial::SignatureInvalid("the approval key did not sign this answer"))?;
+    let _listening = hall.board.listen(session);
     let is_taken =
         hall.board.answer(Some(session), &digest, if approve { Decision::Approve } else { Decision::Decline });
     is_taken.then(|| answers::value(StatusCode::OK, &json!({}))).ok_or_else(gone)

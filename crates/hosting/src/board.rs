@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use keylend_approvals::Window;
-use keylend_gate::{Answer, Approver, BoxFuture, Caller, Conversation, Decision, NoWindow, Prompt};
-use keylend_policy::Token;
+use keylend_gate::{Answer, Answerer, Approver, BoxFuture, Caller, Conversation, Decision, NoWindow, Prompt};
+use keylend_policy::{Capability, Token};
 use keylend_store::State;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{mpsc, watch};
 
 /// A device asks again as soon as it is answered, so one that hasn't for this long has gone.
@@ -45,12 +45,21 @@ impl Drop for Listening<'_> {
     }
 }
 
-/// A prompt shows rows, so it goes only to somebody who was given all of that source.
+/// A prompt shows rows, so it goes only to somebody who may read all of that source.
 fn may_answer(session: &Token, prompt: &Prompt) -> bool {
-    let sees = |source: &String| session.reaches(source) && !session.shown.contains_key(source);
+    let sees = |source: &String| {
+        session.capabilities.contains(Capability::DataRead)
+            && session.reaches(source)
+            && session.lock.as_ref().is_none_or(|lock| lock == source)
+            && !session.shown.contains_key(source)
+    };
     session.kind.device().is_some_and(|device| device.approves)
         && session.ended(Timestamp::now()).is_none()
         && prompt.source.as_ref().is_none_or(sees)
+}
+
+fn answerer(session: &Token) -> Answerer {
+    Answerer { name: session.name.clone(), token_id: session.id.clone() }
 }
 
 impl Board {
@@ -78,10 +87,7 @@ impl Board {
         let is_taken = posted.get_mut(place).is_some_and(|posted| {
             session.is_none_or(|session| may_answer(session, &posted.prompt))
                 && *posted.taken_by.get_or_insert_with(|| who.into()) == who
-                && posted
-                    .answers
-                    .send(Answer { digest: digest.into(), decision, by: session.map(|by| by.name.clone()) })
-                    .is_ok()
+                && posted.answers.send(Answer { digest: digest.into(), decision, by: session.map(answerer) }).is_ok()
         });
         if is_taken && decision == Decision::Decline {
             posted.remove(place);
@@ -95,9 +101,13 @@ impl Board {
     }
 
     fn has_listener(&self, prompt: &Prompt) -> bool {
+        self.listeners().keys().any(|id| self.could_answer(id, prompt))
+    }
+
+    fn listeners(&self) -> MutexGuard<'_, HashMap<String, (usize, Instant)>> {
         let mut listeners = self.listeners.lock();
         listeners.retain(|_, (count, ended_at)| *count > 0 || ended_at.elapsed() < GONE_AFTER);
-        listeners.keys().any(|id| self.could_answer(id, prompt))
+        listeners
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Vec<Posted>) -> T) -> T {
@@ -145,7 +155,8 @@ impl Board {
                 Some(HERE) => window.is_some(),
                 Some(session_id) => {
                     (opening, window) = (None, None);
-                    self.could_answer(session_id, prompt)
+                    // Somebody who has gone could not take their approval back.
+                    self.listeners().contains_key(session_id) && self.could_answer(session_id, prompt)
                 }
             };
             if !stands {

@@ -45,7 +45,7 @@ impl Hall {
             }
             Admission::Refused => {
                 self.report(token, "refused", Outcome::Refused, deed(", against the access rules"));
-                let message = format!("This server's access rules don't let {address} in at this hour.");
+                let message = format!("This server's access rules don't allow a request from {address} now.");
                 return Err(Refused::new(StatusCode::FORBIDDEN, "access_rule_denied", message));
             }
         }

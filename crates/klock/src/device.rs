@@ -38,6 +38,12 @@ pub enum Trouble {
     Other(String),
 }
 
+impl From<&'static str> for Trouble {
+    fn from(why: &'static str) -> Self {
+        Self::Other(why.into())
+    }
+}
+
 impl Trouble {
     pub fn has_code(&self, sought: &str) -> bool {
         matches!(self, Self::Refused { code, .. } if code == sought)
@@ -86,8 +92,7 @@ impl Connection {
     }
 
     pub async fn enrol(ticket: Ticket, approval_key: PublicKey, computer: String) -> Result<Self, Trouble> {
-        let (Ticket { url, root, secret }, key) =
-            (ticket, SecretKey::generate().map_err(|why| Trouble::Other(why.into()))?);
+        let (Ticket { url, root, secret }, key) = (ticket, SecretKey::generate()?);
         let order = json!(Enrolling { secret, key: key.public(), approval_key, computer });
         let mut connection = Self::new(Badge { url, root, session: String::new(), key })?;
         // So that the ticket is not spent on some other server that now has this address.

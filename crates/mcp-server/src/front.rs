@@ -117,9 +117,14 @@ impl ServerHandler for Front {
             false => basic,
         };
         let theirs = self.session.gate.listed(&self.session.principal, Offer::Instructions).unwrap_or_default();
-                let has_whoami = self.session.gate.has_whoami();
-        let ours = if has_whoami { format!("{OPENING} {WHOAMI} says what you may do. {RULES}") } else { format!("{OPENING} {RULES}") };
-        let instructions: Vec<&str> = [ours.as_str()].into_iter().chain(theirs.iter().map(|text| &*text.definition)).collect();
+        let has_whoami = self.session.gate.has_whoami();
+        let ours = if has_whoami {
+            format!("{OPENING} {WHOAMI} says what you may do. {RULES}")
+        } else {
+            format!("{OPENING} {RULES}")
+        };
+        let instructions: Vec<&str> =
+            [ours.as_str()].into_iter().chain(theirs.iter().map(|text| &*text.definition)).collect();
         ServerConfig::new(all.build())
             .with_server_info(Implementation::new("keylend", env!("CARGO_PKG_VERSION")).with_title("Keylend"))
             .with_instructions(instructions.join("\n\n"))

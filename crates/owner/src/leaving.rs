@@ -59,7 +59,11 @@ impl Owner {
             );
         }
         for Enrolment { id, url, .. } in self.enrolments()? {
-            let left = self.leave(&id).map(|_| Some(format!("This computer is no longer enrolled at {url}.")));
+            let left = self.leave(&id).map(|is_known| {
+                let advice =
+                    if is_known { "" } else { " The server couldn't be told, so ask its owner to revoke this device." };
+                Some(format!("This computer is no longer enrolled at {url}.{advice}"))
+            });
             departure.note(left, &format!("The keychain may still hold this computer's keys for {url}."));
         }
         if !self

@@ -78,7 +78,8 @@ impl RuleOrder {
         let hours = given(&self.hours).map(|text| {
             let time = |text: &str| Time::strptime("%H:%M", text.trim().replace("24:00", "0:00")).ok();
             let span = text.split_once(['-', '–']).and_then(|(from, until)| time(from).zip(time(until)));
-            span.filter(|(from, until)| from != until).ok_or_else(|| wrong(&text, "a span of hours, like 08:00-18:00"))
+            span.filter(|(from, until)| from != until || text.ends_with("24:00"))
+                .ok_or_else(|| wrong(&text, "a span of hours, like 08:00-18:00"))
         });
         let zone = given(&self.time_zone).map_or_else(
             || Ok(TimeZone::system()),

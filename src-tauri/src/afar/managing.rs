@@ -17,15 +17,25 @@ use super::Server;
 const STEP_UP_REQUIRED: &str = "step_up_required";
 
 /// A list is absent where this person may not see it.
-#[derive(Serialize, TS)]
+#[derive(Default, Serialize, TS)]
 #[ts(export)]
 pub struct Oversight {
+    /// Why the server will not talk to this computer, where that is a state of affairs and no fault.
+    barred: Option<Bar>,
     /// This computer's own.
     session: String,
     capabilities: Vec<Capability>,
     sessions: Option<Vec<SessionView>>,
     devices: Option<Vec<DeviceView>>,
     rules: Option<Vec<AccessRule>>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+enum Bar {
+    Revoked,
+    LockedDown,
 }
 
 #[derive(Deserialize, TS)]
@@ -41,14 +51,19 @@ pub enum Errand {
 
 impl Server {
     pub async fn oversee(&self) -> Result<Oversight, Trouble> {
-        let grant = self.connection().await?.check_in().await?;
+        let barred = |bar| Ok(Oversight { barred: Some(bar), ..Oversight::default() });
+        let grant = match self.connection().await?.check_in().await {
+            Err(trouble) if trouble.is_final() => return barred(Bar::Revoked),
+            Err(trouble) if trouble.has_code("locked_down") => return barred(Bar::LockedDown),
+            grant => grant?,
+        };
         let held = Capabilities::known(&[grant.caps, grant.dormant].concat());
         let (sessions, devices, rules) = tokio::try_join!(
             self.list(held.contains(Capability::SessionRead), "list_sessions", "sessions"),
             self.list(held.contains(Capability::DeviceRead), "list_devices", "devices"),
             self.list(held.contains(Capability::AccessRuleRead), "list_access_rules", "rules"),
         )?;
-        Ok(Oversight { session: grant.sid, capabilities: held.into(), sessions, devices, rules })
+        Ok(Oversight { barred: None, session: grant.sid, capabilities: held.into(), sessions, devices, rules })
     }
 
     /// Asks for a step-up where one is needed. False if a person said no, to that or to the errand.
@@ -101,7 +116,7 @@ impl Server {
     }
 
     async fn step_up(&self) -> Result<bool, Trouble> {
-        let (connection, jti) = (self.connection().await?, random_text().map_err(|why| Trouble::Other(why.into()))?);
+        let (connection, jti) = (self.connection().await?, random_text()?);
         let minutes = Device::STEP_UP_LASTS.as_mins();
         let prompt = Prompt {
             digest: jti.clone(),
@@ -127,8 +142,9 @@ impl Server {
             return Ok(false);
         }
         let confirmed = StepUp { sid: connection.badge.session.clone(), iat: Timestamp::now().as_second(), jti };
-        let checked =
-            connection.post("/klock/step-up", &json!({"confirmation": self.seal_click(&confirmed).await?})).await?;
+        let checked = connection
+            .post("/klock/step-up", &json!({"confirmation": self.approval_key().await?.seal(&confirmed)?}))
+            .await?;
         connection.accept(checked).await.map(|_| true)
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use keylend_approvals::Window;
-use keylend_klock::{Badge, Connection, Sealed, SecretKey, Trouble};
+use keylend_klock::{Badge, Connection, SecretKey, Trouble};
 use keylend_owner::Problem;
 use keylend_store::{Enrolment, keychain};
 pub use managing::{Errand, Oversight};
@@ -76,13 +76,11 @@ impl Server {
         self.connection.get_or_try_init(async || Connection::new(off_thread(move || Badge::load(&id)).await?)).await
     }
 
-    /// Only for what a person has just clicked in the approval window. The key is read afresh, and not kept.
-    async fn seal_click(&self, claims: &impl Sealed) -> Result<String, Trouble> {
+    /// Only for what a person has just clicked in the approval window. It is kept no longer than their prompt.
+    async fn approval_key(&self) -> Result<SecretKey, Trouble> {
         let entry = Badge::approval_entry(&self.enrolment.id);
         let text = off_thread(move || Ok(keychain::read(&entry)?)).await?;
-        SecretKey::try_from(text.expose_secret().to_owned())
-            .and_then(|key| key.seal(claims))
-            .map_err(|why| Trouble::Other(why.into()))
+        Ok(SecretKey::try_from(text.expose_secret().to_owned())?)
     }
 }
 

@@ -34,7 +34,10 @@ function findCutOff() {
 }
 
 async function zoom(page, value, fullWidth) {
-  const set = (value) => window.__TAURI_INTERNALS__.invoke("plugin:webview|set_webview_zoom", { value });
+  const set = (value) => {
+    localStorage.setItem("zoom", value);
+    return window.__TAURI_INTERNALS__.invoke("plugin:webview|set_webview_zoom", { value });
+  };
   await page.evaluate(set, value);
   await until(`a zoom of ${value}`, async () => Math.abs((await widthOf(page)) * value - fullWidth) <= 2);
 }

@@ -116,7 +116,7 @@
     <div class="answers">
       <button class="refuse" onclick={refuse} {@attach takeFocus}>Don't allow</button>
       <button
-        class="destroy"
+        class={prompt.verb === "confirm" ? "primary" : "destroy"}
         aria-disabled={!ready}
         onpointerdown={press}
         onkeydown={(event) => (event.key === " " || event.key === "Enter") && press()}

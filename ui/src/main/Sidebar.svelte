@@ -42,7 +42,7 @@
 
 {#snippet link(label: string, icon: IconName, to: Route, current: boolean, badge?: string)}
   <button class="item" aria-current={current ? "page" : undefined} onclick={() => model.go(to)}>
-    <span class="glyph"><Icon name={icon} /></span>{label}
+    <span class="glyph"><Icon name={icon} /></span><span class="label" title={label}>{label}</span>
     {#if badge}<span class="tag">{badge}</span>{/if}
   </button>
 {/snippet}
@@ -73,7 +73,8 @@
       withheld > 0 ? `${withheld} to review` : undefined,
     )}
     {@render link("History", "clock", { page: "history" }, route.page === "history")}
-    {@render link("Share with apps",
+    {@render link(
+      "Share with apps",
       "globe",
       { page: "sharing" },
       page === "sharing",
@@ -149,7 +150,9 @@
     color: var(--accent);
   }
   .tag {
+    flex: none;
     margin-left: auto;
+    white-space: nowrap;
     background: var(--caution-tint);
     color: var(--caution);
     font-weight: 600;
@@ -158,6 +161,7 @@
     display: grid;
     line-height: 18px;
   }
+  .label,
   .names span {
     overflow: hidden;
     text-overflow: ellipsis;

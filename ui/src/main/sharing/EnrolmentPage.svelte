@@ -12,6 +12,7 @@
   import { model } from "../model.svelte";
   import Confirm from "../parts/Confirm.svelte";
   import Group from "../parts/Group.svelte";
+  import Notice from "../parts/Notice.svelte";
   import Page from "../parts/Page.svelte";
   import ProblemNotice from "../parts/ProblemNotice.svelte";
   import Progress from "../parts/Progress.svelte";
@@ -26,7 +27,14 @@
   const reading = new Reading<Oversight>();
   const server = $derived(reading.problem ? null : reading.value);
   const may = (capability: Capability): boolean => server?.capabilities.includes(capability) === true;
+  /** A device's own session goes with the device, where that is listed and can be revoked. */
+  const sessions = $derived(server?.sessions?.filter(({ kind }) => kind !== "device" || !may("device:manage")) ?? []);
   const load = (): Promise<void> => reading.load(owner.oversee(enrolment.url));
+  const approving = $derived(
+    enrolment.approves
+      ? "Its requests for approval open here while Keylend is running."
+      : "Others approve its requests.",
+  );
   let asking: "rule" | "leave" | null = $state(null);
 
   onMount(() => void load());
@@ -36,7 +44,7 @@
     model.news = null;
     const isDone = await owner.runErrand(enrolment.url, errand);
     await load();
-    model.tell(route, isDone ? done : null);
+    model.tell(route, isDone && !server?.barred ? done : null);
   }
 
   async function leave(): Promise<void> {
@@ -59,14 +67,25 @@
 
 <Page
   title={hostOf(enrolment.url)}
-  subtitle="A Keylend server that knows you as {enrolment.person}. {enrolment.approves
-    ? 'Its requests for approval open here while Keylend is running.'
-    : 'Others approve its requests.'}"
+  subtitle="A Keylend server that knows you as {enrolment.person}. {server?.barred ? '' : approving}"
   problem={action.problem}
 >
   {#snippet emblem()}<Tile icon="shield" size={44} />{/snippet}
 
   {#if reading.problem}<ProblemNotice problem={reading.problem} retry={load} />{/if}
+  {#if server?.barred === "revoked"}
+    <Notice
+      tone="caution"
+      title="This device was revoked"
+      detail="The server no longer asks you or lets you in. To come back, ask its owner for a new ticket."
+    />
+  {:else if server?.barred === "locked_down"}
+    <Notice
+      tone="caution"
+      title="The server is locked down"
+      detail="It refuses everyone. Only its owner can lift that, on the server itself."
+    />
+  {/if}
   {#if action.busy}
     <Progress label="Waiting for the server, or for an answer in the approval window…" />
   {:else if reading.busy && !server}
@@ -88,9 +107,9 @@
       {/each}
     </Group>
   {/if}
-  {#if server?.sessions}
+  {#if server && sessions.length > 0}
     <Group title="Sessions and tokens">
-      {#each server.sessions as session (session.id)}
+      {#each sessions as session (session.id)}
         <Row title={session.name} detail={describeSession(session)}>
           {#if may("session:manage")}
             {@render button(

@@ -14,7 +14,9 @@ const KINDS: Record<SessionView["kind"], string> = {
 const seen = (at: string | null): string => (at ? `Last seen ${momentOf(at)}.` : "Not seen yet.");
 
 export function describeSession({ kind, paused, lastSeenAt, expiresAt }: SessionView): string {
-  return `${KINDS[kind]}${paused ? ", paused" : ""}. ${seen(lastSeenAt)} Ends ${dayOf(expiresAt)}.`;
+  // A device renews its own.
+  const end = kind === "device" || kind === "forward" ? "" : ` Ends ${dayOf(expiresAt)}.`;
+  return `${KINDS[kind]}${paused ? ", paused" : ""}. ${seen(lastSeenAt)}${end}`;
 }
 
 export function describeDevice({ computer, approves, lastSeenAt }: DeviceView, isThis: boolean): string {
