@@ -3,9 +3,12 @@
 import { createSigner, httpbis } from "http-message-signatures";
 import assert from "node:assert/strict";
 import { createHash, createPublicKey, generateKeyPairSync, randomBytes, sign, verify } from "node:crypto";
-import { Caller } from "./serving.mjs";
+import { Host, until } from "./servers/host.mjs";
+import { Caller, Serving, verdict } from "./serving.mjs";
 
 export const COVERED = ["@method", "@target-uri", "content-digest", "authorization"];
+/** A load balancer's address. It is only ever signed for, and sent as `Host` to programs on loopback. */
+export const FRONT = "https://mcp.test";
 const TICKET = "keylend_enrol_";
 
 export const now = () => Math.floor(Date.now() / 1000);
@@ -41,9 +44,21 @@ export function verified(kind, jws, signer) {
 
 /** Sends a request just as it is: to its own URL, or to the same path at another origin. */
 export function deliver({ method, url, headers, body }, origin = new URL(url).origin, options) {
-  const { pathname, search } = new URL(url);
-  return new Caller(origin).send(method, pathname + search, body, { ...options, headers });
+  const { host, pathname, search } = new URL(url);
+  return new Caller(origin).send(method, pathname + search, body, { ...options, headers: { host, ...headers } });
 }
+
+/** As `verdict`, having checked that a 401 names its code in `WWW-Authenticate`. */
+export async function ending(answer) {
+  const { status, headers, json } = await answer;
+  if (status === 401) assert.equal(headers["www-authenticate"], `Klock error="${json.error}"`);
+  if (status >= 400) assert.equal(typeof json?.message, "string");
+  return verdict(await answer);
+}
+
+/** A tool and its arguments, for the sample shop. */
+export const adding = (id) => ["db_run_query", { id: "shop", query: { insert: { into: "orders", rows: [{ id }] } } }];
+export const deleting = (id) => ["db_run_query", { id: "shop", query: { delete: { from: "orders", where: { id } } } }];
 
 /** A `Caller` that signs each request. `ahead()` is how many seconds its clock is ahead of this computer's. */
 export class Device extends Caller {
@@ -66,7 +81,12 @@ export class Device extends Caller {
 
   /** A copy that differs in some members, such as `url`, `grant` or `key`. */
   with(changes) {
-    return Object.assign(Object.create(Device.prototype), this, changes);
+    return Object.assign(new Device(), this, changes);
+  }
+
+  /** A copy that signs for `FRONT`, and sends to this server or relay. */
+  through({ url }) {
+    return this.with({ url: FRONT, via: url });
   }
 
   /** A whole signed request. Any further option is a parameter of the signature, which null leaves out. */
@@ -137,12 +157,80 @@ export class Device extends Caller {
   /** Keeps asking until the list of requests satisfies `wanted`, and gives that list. */
   async awaiting(wanted) {
     let list = await this.approvals();
-    while (!wanted(list.requests)) list = await this.approvals(list.version);
+    for (const deadline = Date.now() + 60_000; !wanted(list.requests); list = await this.approvals(list.version)) {
+      assert.ok(Date.now() < deadline, `Gave up waiting for ${wanted}`);
+    }
     return list.requests;
+  }
+
+  /** Has `caller` call a tool. Resolves, once this approver has the `prompt`, with that and the `result` to come. */
+  async prompted(caller, tool, input, options) {
+    await this.awaiting((requests) => requests.length === 0);
+    const result = caller.use(tool, input, options);
+    const early = result.then((text) => assert.fail(`Nobody was asked: ${text}`));
+    const [request] = await Promise.race([this.awaiting((requests) => requests.length > 0), early]);
+    return { ...request, result };
+  }
+
+  /** Approves that call, and resolves with its result. */
+  async approved(...call) {
+    const { prompt, result } = await this.prompted(...call);
+    assert.equal(await ending(this.answer(prompt, true)), "200");
+    return result;
   }
 
   answer({ digest }, approve, key = this.approvalKey) {
     const answer = statement("answer", { sid: this.claims.sid, digest, approve }, key);
     return this.post("/klock/approvals/answer", { answer });
+  }
+}
+
+/** A server with the sample shop and no screen, and its relays. With `hasClock`, `pass` moves their time on. */
+export class Site {
+  #ahead = 0;
+  #setAhead;
+
+  static async for(t, { flags = [], hasWindow = false, hasClock, hasServer = true } = {}) {
+    const host = await Host.for(t, { hasWindow });
+    const site = Object.assign(new Site(), { t, host, flags: ["--origin", FRONT, ...flags] });
+    if (hasClock) site.#setAhead = host.fakeClock();
+    delete host.env.FAKETIME_DONT_FAKE_MONOTONIC;
+    if (!hasServer) return site;
+    host.shop = (await host.must("source add sample")).path;
+    await site.start();
+    return site;
+  }
+
+  /** Each time on another port. */
+  async start() {
+    this.server = await Serving.start(this.t, this.host, this.flags);
+  }
+
+  ahead = () => this.#ahead;
+
+  pass(seconds) {
+    this.#setAhead((this.#ahead += seconds) / 3600);
+  }
+
+  async ticket(name = "Owner", terms = "") {
+    const made = await this.host.must(`devices enrol --name ${name} --url ${this.server.url} ${terms}`.trim());
+    this.root = made.root;
+    return made.ticket;
+  }
+
+  async enrol(name, terms) {
+    return Device.enrol(await this.ticket(name, terms), { ahead: this.ahead });
+  }
+
+  relay({ api = this.server.url, root = this.root, flags = [] } = {}) {
+    return Serving.start(this.t, this.host, ["--api", api, "--root", root, "--origin", FRONT, ...flags], ["relay"]);
+  }
+
+  /** The lines of History that match, newest first, once there is one. */
+  recorded(pattern) {
+    return until(`History to say ${pattern}`, async () => {
+      const found = (await this.host.must("activity")).filter(({ sentence }) => pattern.test(sentence));
+      return found.length > 0 && found;
+    });
   }
 }
