@@ -1,5 +1,6 @@
-// Times `keylend serve` beside supergateway and DBHub on loopback, watches its memory over a million calls, and fails
-// if it misses a target. Keylend runs as shipped: the token is checked and History is recorded on every call.
+// Times `keylend serve` beside supergateway and DBHub on loopback, sets a device's signed calls against a bearer's,
+// watches its memory over a million calls, and fails if it misses a target. Keylend runs as shipped: the token is
+// checked and History is recorded on every call.
 
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
@@ -11,6 +12,7 @@ import { Scratch } from "../support/scratch.mjs";
 import { goOffline } from "./compare/offline.mjs";
 import { dbhubConfig } from "./compare/orders.mjs";
 import { buildProbe, PEERS, PROBE } from "./compare/programs.mjs";
+import { loadSigned, withDevice } from "./http/devices.mjs";
 import { LEGACY, load, MODERN, post, toolCall, writeRequests } from "./http/load.mjs";
 import * as report from "./http/report.mjs";
 import { openSession, withServer } from "./http/servers.mjs";
@@ -51,11 +53,15 @@ function prebuild(url, call, version, more) {
 }
 
 /** Of the first run, which lasts `warmUp` times as long, only the errors are kept. */
-async function time(warmUp, url, ...requests) {
-  const file = prebuild(url, ...requests);
-  const first = await load(url, file, { seconds: seconds * warmUp });
-  const row = await load(url, file, { seconds });
+async function warmedUp(warmUp, run) {
+  const first = await run(seconds * warmUp);
+  const row = await run(seconds);
   return { ...row, errors: first.errors + row.errors, first_error: first.first_error ?? row.first_error };
+}
+
+function time(warmUp, url, ...requests) {
+  const file = prebuild(url, ...requests);
+  return warmedUp(warmUp, (seconds) => load(url, file, { seconds }));
 }
 
 const inBothEras = async (name, warmUp, url, call, more) => ({
@@ -92,6 +98,19 @@ function timeDbhub() {
   return withServer(scratch, command, ({ url }) => inBothEras("DBHub", WARM_UP.node, url, sqlRead));
 }
 
+/** The same call from a bearer and from a device, at the server and then through a relay. */
+function timeSigned(call, bearer) {
+  return withDevice(scratch, async ({ server, relay, device }) => {
+    const signed = (url) => (seconds) =>
+      loadSigned(url, join(scratch.home, "signed.jsonl"), { device, call, version: MODERN, seconds });
+    const both = async (url) => ({
+      bearer: await time(WARM_UP.native, url, call, MODERN, bearer),
+      signed: await warmedUp(WARM_UP.native, signed(url)),
+    });
+    return { direct: await both(server), relayed: await both(relay) };
+  });
+}
+
 const missed = [];
 try {
   sql(orders, ORDERS);
@@ -111,6 +130,7 @@ try {
   missed.push(...report.contest("A call to a stdio server", "supergateway", relayed, await timeSupergateway()));
   const read = await timeKeylend(describedRead);
   missed.push(...report.contest("One SQLite row by key", "DBHub", read, await timeDbhub()));
+  missed.push(...report.signing("The same row, signed by a device", await timeSigned(describedRead, bearer)));
 
   const either = (n) => (n % 2 ? describedRead : echo("probe_echo"))(n);
   const soak = ({ url, pid }) =>

@@ -1,6 +1,7 @@
 // The tables of the HTTP benchmark. Each function prints one, and gives the targets that were missed.
 
 const TIMES_FASTER = 5;
+const LEAST_SIGNED_SHARE = 1 / 3;
 /** Memory is flat if it never passes what it was after a fifth of the calls by more than this share. */
 const MOST_GROWTH = 0.1;
 
@@ -30,6 +31,19 @@ export function contest(title, peer, ours, theirs) {
   const lead = Math.min(...speeds(ours)) / Math.max(...speeds(theirs));
   console.log(`${figure(lead, 2)} times ${peer}'s calls a second; the target is ${TIMES_FASTER}.`);
   return lead >= TIMES_FASTER ? missed : [...missed, `${TIMES_FASTER} times ${peer}`];
+}
+
+/** The target is for the server alone: a relay on the same cores takes some of them. */
+export function signing(title, { direct, relayed }) {
+  const missed = table(title, {
+    Bearer: direct.bearer,
+    Signed: direct.signed,
+    "Bearer, through a relay": relayed.bearer,
+    "Signed, through a relay": relayed.signed,
+  });
+  const share = direct.signed.calls_per_s / direct.bearer.calls_per_s;
+  console.log(`Signed calls reach ${figure(share * 100)}% of the bearer rate; the target is a third.`);
+  return share >= LEAST_SIGNED_SHARE ? missed : [...missed, "a third of the bearer rate"];
 }
 
 export function memory(run, calls) {
