@@ -209,10 +209,10 @@ test("access rules", async (t) => {
     assert.deepEqual([await whoami(agent, inside), await whoami(agent, outside)], ["200", DENIED]);
   });
 
-  await t.test("there may be 100", async () => {
-    const add = async (n) => owner.use(ADD_RULE, { range: `172.16.${n}.0/24` }, inside);
-    for (let n = (await modes()).length; n < 100; n += 1) await add(n);
-    assert.deepEqual([(await add(100)).includes("100"), (await modes()).length], [true, 100]);
+  await t.test("there may be 100, however many are added at once", async () => {
+    const add = (_, n) => owner.use(ADD_RULE, { range: `172.16.${n}.0/24` }, inside);
+    await Promise.all(Array.from({ length: 100 }, add));
+    assert.equal((await modes()).length, 100);
   });
 });
 

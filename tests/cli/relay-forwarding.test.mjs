@@ -20,6 +20,11 @@ test("with two relays", async (t) => {
   const flags = ["--api", server.url, "--root", site.root, "--origin", FRONT];
   const relays = [await Serving.start(t, elsewhere, flags, ["relay"]), await site.relay()];
   const [one, two] = relays;
+  /** The server is woken first, so that it closes its idle connections before a relay can reuse one. */
+  const pass = (seconds) => {
+    site.pass(seconds);
+    return server.get("/health");
+  };
   const atBoth = (device) => Promise.all(relays.map((relay) => ending(call(device.through(relay)))));
   const forward = (request, more) => {
     const body = Buffer.from(request.body).toString("base64");
@@ -143,7 +148,7 @@ test("with two relays", async (t) => {
     await host.must(`mcp clients edit ${id} --preset docs`);
     assert.deepEqual(await agent.tools(), tools);
     assert.equal(await agent.use(...adding(90_008)), "-32602 No such tool: db_run_query");
-    site.pass(61);
+    await pass(61);
     assert.deepEqual([(await agent.tools()).includes("db_run_query"), server.orders(90_008)], [false, []]);
   });
 
@@ -154,7 +159,7 @@ test("with two relays", async (t) => {
     await host.must(`mcp clients revoke ${agents[0].id} --yes`);
     await host.must(`sessions revoke ${session.id} --yes`);
     assert.equal(verdict(await call(two.as(agents[0].token), adding(90_009))), "401 token_revoked");
-    site.pass(31);
+    await pass(31);
     for (const { token } of agents) {
       await until("the list to go", async () => (await one.as(token).rpc("tools/list")).status === 401);
     }
@@ -166,20 +171,20 @@ test("with two relays", async (t) => {
     await host.must("devices rotate-keys");
     const device = old.with({});
     await device.checkIn();
-    site.pass(61);
+    await pass(61);
     assert.deepEqual([...(await atBoth(device)), ...(await atBoth(old))], Array(4).fill("200"));
     await host.must("devices rotate-keys --retire");
     assert.deepEqual(await atBoth(device), ["401 grant_invalid", "401 grant_invalid"]);
     await device.checkIn();
-    site.pass(61);
+    await pass(61);
     assert.deepEqual(await atBoth(device), ["200", "200"]);
   });
 
   await t.test("past checkInBy a device is a guest there too", async () => {
     const device = (await site.enrol("Ed")).through(one);
     await device.tools();
-    site.pass(3601);
-    await until("a fresh feed", async () => (await one.get("/health")).status === 200);
+    await pass(3601);
+    await until("a fresh feed", async () => (await pass(31)) && (await one.get("/health")).status === 200);
     assert.deepEqual(await device.tools(), await server.tools());
     assert.equal(await device.use(...adding(90_010)), "-32602 No such tool: db_run_query");
   });
