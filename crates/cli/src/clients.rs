@@ -70,7 +70,7 @@ pub fn document(access: &AccessView) -> Value {
         "id": access.id,
         "clientName": access.name,
         "state": access.standing,
-        "caps": access.terms.capabilities,
+        "caps": held(access),
         "preset": access.preset,
         "sources": access.terms.sources,
         "resource": access.terms.account_lock.as_ref().map_or_else(|| json!(access.terms.lock), |lock| json!(lock)),
@@ -88,6 +88,10 @@ pub fn document(access: &AccessView) -> Value {
         "revokedAt": access.revoked_at,
         "revokedReason": access.revoked_reason,
     })
+}
+
+fn held(access: &AccessView) -> Capabilities {
+    Capabilities::of(&access.terms.capabilities).with(Capabilities::of(&access.managing))
 }
 
 pub fn described(access: &AccessView) -> String {
@@ -125,7 +129,7 @@ pub fn list(owner: &Owner, all: bool, is_wanted: fn(&TokenKind) -> bool, output:
             format!("{:?}", access.standing).to_lowercase(),
             local_time(access.expires_at),
             access.last_used_at.map_or("never".into(), local_time),
-            Capabilities::of(&access.terms.capabilities).to_string(),
+            held(access).to_string(),
         ]
     };
     let mut words = table(HEADING, accesses.iter().map(row), "No tokens.");

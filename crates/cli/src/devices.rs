@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 use keylend_hosting::Origin;
 use keylend_owner::{DeviceView, Owner};
-use keylend_policy::{Capabilities, Capability};
+use keylend_policy::{Capabilities, Capability, Preset};
 use serde_json::json;
 
 use crate::output::{Output, local_time, table};
@@ -14,7 +14,7 @@ use crate::{Result, account, clients};
 pub enum DevicesCommand {
     /// Make a ticket for one computer. It works once, for 15 minutes
     ///
-    /// With no --preset or --caps, the person holds every capability and may approve.
+    /// With no --preset, --caps or --manage, the person holds every capability and may approve.
     Enrol(Box<Enrol>),
     /// List the devices, and the tickets that are still open
     List,
@@ -111,7 +111,8 @@ fn enrol(owner: &Owner, Enrol { name, url, approver, no_approver, manage, terms 
         true => Capabilities::SESSION.without(Capabilities::DELEGABLE),
         false => manage.into_iter().flat_map(Managed::capabilities).collect(),
     };
-    let (mut terms, approves) = (terms.for_session(owner)?, approver || (is_full && !no_approver));
+    let unchosen = if is_full { Capabilities::DELEGABLE } else { Preset::Docs.capabilities() };
+    let (mut terms, approves) = (terms.for_session(owner, unchosen)?, approver || (is_full && !no_approver));
     terms.capabilities.extend(managing.within(Capabilities::DELEGABLE).iter());
     account::make_room(owner, &terms, None)?;
     let invitation = owner.invite_device(&name, url.as_str(), &terms, managing, approves)?;

@@ -2,7 +2,7 @@
 
 use clap::Subcommand;
 use keylend_owner::{Holder, Owner, Problem};
-use keylend_policy::TokenKind;
+use keylend_policy::{Capabilities, TokenKind};
 use serde_json::json;
 
 use crate::output::Output;
@@ -39,7 +39,7 @@ pub enum SessionsCommand {
 pub fn run(owner: &Owner, command: Option<SessionsCommand>, output: Output) -> Result {
     match command.unwrap_or(SessionsCommand::List { all: false }) {
         SessionsCommand::Create { name, terms } => {
-            let (manages, terms) = (!terms.chooses_capabilities(), terms.for_session(owner)?);
+            let (manages, terms) = (!terms.chooses_capabilities(), terms.for_session(owner, Capabilities::DELEGABLE)?);
             account::make_room(owner, &terms, None)?;
             let (session, secret) = owner.create_session(&name, &terms, manages)?;
             let words = format!(

@@ -45,10 +45,9 @@ impl TermsOptions {
         self.over(owner, Terms { sources: owner.source_names()?, ..usual_terms() })
     }
 
-    /// With no choice of capabilities, a session gets them all.
-    pub fn for_session(self, owner: &Owner) -> Result<Terms, Problem> {
-        let capabilities = Capabilities::DELEGABLE.into();
-        self.over(owner, Terms { sources: owner.source_names()?, capabilities, ..usual_terms() })
+    /// `unchosen` is what a session gets when no capabilities are named.
+    pub fn for_session(self, owner: &Owner, unchosen: Capabilities) -> Result<Terms, Problem> {
+        self.over(owner, Terms { sources: owner.source_names()?, capabilities: unchosen.into(), ..usual_terms() })
     }
 
     pub const fn chooses_capabilities(&self) -> bool {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use keylend_approvals::Window;
 use keylend_gate::{Answer, Answerer, Approver, BoxFuture, Caller, Conversation, Decision, NoWindow, Prompt};
-use keylend_policy::{Capability, Token};
+use keylend_policy::{Capabilities, Capability, Token};
 use keylend_store::State;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{mpsc, watch};
@@ -17,6 +17,8 @@ const GONE_AFTER: Duration = Duration::from_secs(5);
 const RECHECK: Duration = Duration::from_millis(250);
 /// Who answered, when it was the server's own window.
 const HERE: &str = "";
+/// For a prompt that is about the server itself.
+const MANAGING: Capabilities = Capabilities::of(&[Capability::SessionManage, Capability::DeviceManage]);
 
 pub(crate) struct Board {
     state: Arc<State>,
@@ -55,7 +57,7 @@ fn may_answer(session: &Token, prompt: &Prompt) -> bool {
     };
     session.kind.device().is_some_and(|device| device.approves)
         && session.ended(Timestamp::now()).is_none()
-        && prompt.source.as_ref().is_none_or(sees)
+        && prompt.source.as_ref().map_or_else(|| session.capabilities.overlaps(MANAGING), sees)
 }
 
 fn answerer(session: &Token) -> Answerer {

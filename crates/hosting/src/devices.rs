@@ -46,7 +46,7 @@ pub(crate) async fn enrol(hall: Served, request: Request) -> Answer {
     prove_holding(&hall, &key, &head, &body).await?;
     let refused = || {
         let message = "That ticket has been used, has run out, or is not this server's. Ask for a new one.";
-        hall.strike(peer, Refused::unauthorised("ticket_invalid", message).of_a_device())
+        hall.strikes.count(peer, Refused::unauthorised("ticket_invalid", message).of_a_device())
     };
     // The rules and the lockdown come first, so that a refusal does not cost the ticket.
     let hash = keylend_policy::TokenSecret::pasted(&secret).hash();
@@ -66,7 +66,7 @@ pub(crate) async fn check_in(hall: Served, request: Request) -> Answer {
     let (CheckingIn { session }, peer) = (bodies::parse(&body)?, Peer::of(&head));
     let stored = hall.runtime.state.read(|records| records.token(&session))?;
     let key = stored.ok_or(Denial::GrantInvalid).and_then(|stored| key_of(&stored, |keys| &keys.signing));
-    prove_holding(&hall, &key.map_err(|denial| hall.strike(peer, denial.into()))?, &head, &body).await?;
+    prove_holding(&hall, &key.map_err(|denial| hall.strikes.count(peer, denial.into()))?, &head, &body).await?;
     let view = hall.admit(&session, peer)?.view;
     hall.as_owner(move |owner| owner.check_in(&view.token)).await?;
     granted(&hall, &session, peer, StatusCode::OK)
@@ -126,7 +126,7 @@ async fn read(request: Request) -> Result<(Parts, Bytes), Refused> {
 async fn prove_holding(hall: &Hall, key: &PublicKey, head: &Parts, body: &[u8]) -> Result<(), Refused> {
     let nonce = signed::message(head, &hall.origins.url_of(head)).verify(key, Timestamp::now());
     let nonce = nonce.and_then(|nonce| signing::check_digest(&head.headers, body).map(|()| nonce));
-    hall.notary.claim(key, &nonce.map_err(|denial| hall.strike(Peer::of(head), denial.into()))?).await
+    hall.notary.claim(key, &nonce.map_err(|denial| hall.strikes.count(Peer::of(head), denial.into()))?).await
 }
 
 fn granted(hall: &Hall, session: &str, peer: Peer, status: StatusCode) -> Answer {

@@ -77,7 +77,7 @@ impl Hall {
             Err(refused) if refused.code == "no_keyset" => Err(Denial::GrantInvalid),
             keys => Proof::of(&keys?.trust, message, audience),
         };
-        proof.map_err(|denial| self.strike(peer, denial.into()))
+        proof.map_err(|denial| self.strikes.count(peer, denial.into()))
     }
 
     /// Spends its nonce. A device that is late in checking in is only a guest.
@@ -85,12 +85,5 @@ impl Hall {
         self.notary.claim(&proof.grant.cnf.jwk.x, &proof.nonce).await?;
         let caller = self.admit(&proof.grant.sid, peer).map_err(Refused::of_a_device)?;
         if proof.is_overdue() { self.admit(Token::GUEST, peer) } else { Ok(caller) }
-    }
-
-    /// Counts a failed sign-in, and gives the answer to it.
-    pub fn strike(&self, Peer { address }: Peer, refusal: Refused) -> Refused {
-        let is_over = self.strikes.check(address).err();
-        self.strikes.add(address);
-        is_over.unwrap_or(refusal)
     }
 }

@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use parking_lot::Mutex;
 
 use crate::answers::Refused;
-use crate::listening::network_of;
+use crate::listening::{Peer, network_of};
 
 const MOST: u32 = 60;
 const PERIOD: Duration = Duration::from_secs(60);
@@ -27,6 +27,13 @@ impl Strikes {
             )),
             _ => Ok(()),
         }
+    }
+
+    /// Counts a failed sign-in, and gives the answer to it.
+    pub fn count(&self, Peer { address }: Peer, refusal: Refused) -> Refused {
+        let is_over = self.check(address).err();
+        self.add(address);
+        is_over.unwrap_or(refusal)
     }
 
     pub fn add(&self, address: IpAddr) {

@@ -107,6 +107,7 @@ impl Owner {
             holder,
             standing: token.standing(Timestamp::now()),
             terms,
+            managing: token.capabilities.without(lendable).into(),
             preset: Preset::matching(lendable),
             summary: keylend_policy::text::capitalised(&summary::abilities(&token, sources)),
             tools: self.tool_names(&token.id)?,

@@ -83,6 +83,8 @@ pub struct AccessView {
     pub holder: Holder,
     pub standing: Standing,
     pub terms: Terms,
+    /// What a session holds beyond its terms, which say only what can be lent.
+    pub managing: Vec<Capability>,
     /// Absent for Custom.
     pub preset: Option<Preset>,
     /// "Can read Shop, but can't change anything."

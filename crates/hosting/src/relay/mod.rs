@@ -25,8 +25,10 @@ use watch::Watch;
 use crate::answers::{Answer, Refused};
 use crate::callers::bearer_in;
 use crate::forwarding::{self, Forward, LARGEST_FORWARDED};
+use crate::listening::Peer;
 use crate::origins::Origins;
 use crate::signed::{self, Proof};
+use crate::strikes::Strikes;
 use crate::{CannotStart, Listener, Origin, bodies, server};
 
 pub struct Relay {
@@ -38,6 +40,7 @@ struct Post {
     upstream: Arc<Upstream>,
     watch: Watch,
     lists: Lists,
+    strikes: Strikes,
     origins: Arc<Origins>,
 }
 
@@ -50,8 +53,13 @@ impl Relay {
 
     pub async fn run(self, listener: Listener, stop: impl Future<Output = ()>) {
         let (watch, stopping) = (Watch::new(self.upstream.clone(), self.root), CancellationToken::new());
-        let shared =
-            Arc::new(Post { upstream: self.upstream, watch, lists: Lists::default(), origins: listener.origins() });
+        let shared = Arc::new(Post {
+            upstream: self.upstream,
+            watch,
+            lists: Lists::default(),
+            strikes: Strikes::default(),
+            origins: listener.origins(),
+        });
         let routes = Router::new()
             .route("/", get(public))
             .route("/health", get(health))
@@ -111,7 +119,8 @@ impl Post {
         let proof = match Proof::of(&*self.watch.trust().await?, &message, "mcp") {
             Err(Denial::UnknownKey) => Proof::of(&*self.watch.trust_afresh().await?, &message, "mcp"),
             proof => proof,
-        }?;
+        };
+        let proof = proof.map_err(|denial| self.strikes.count(Peer::of(head), denial.into()))?;
         let revoked = self.watch.revoked().await?;
         match (revoked.has_device(&proof.grant.did), revoked.has_session(&proof.grant.sid)) {
             (true, _) => Err(Denial::DeviceRevoked.into()),
