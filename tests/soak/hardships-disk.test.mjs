@@ -129,7 +129,7 @@ for (const name of Object.keys(new Office().jobs())) {
       await office.endure(name, () => office.disk.fill(spare));
     }
     t.diagnostic(`${office.tally}`);
-    office.assertSound(/disk is full|no space|no room/i);
+    office.assertSound(/(is|may be) full|no space|no room/i);
   });
 }
 

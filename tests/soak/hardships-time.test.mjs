@@ -53,7 +53,8 @@ describe("time", { concurrency: 3 }, () => {
 
       shop.json(`mcp clients renew ${id}`);
       assert.match(await gate.query(dice.pick([DELETE, INSERT, UPDATE])), /^\{/);
-      assert.equal(shop.json("activity --limit 1")[0].undo, "available");
+      const newest = shop.json("activity --limit 3");
+      assert.equal(newest.find(({ tokenId }) => tokenId === id).undo, "available", JSON.stringify(newest));
       assert.equal(await shop.settledTo(before), "undone");
     }
     const lines = shop.json("activity --limit 1000").filter((line) => /insert|update|delete/.test(line.arguments));

@@ -7,7 +7,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as turn, setTimeout as sleep } from "node:timers/promises";
 import { KEYLEND, sql } from "../../support/programs.mjs";
-import { Dice, IS_LONG, Tally } from "./run.mjs";
+import { Dice, sized, Tally } from "./run.mjs";
 
 /** A round in which the work ended first. It is not counted as a kill. */
 const MISSED = "too late to kill";
@@ -22,8 +22,9 @@ const SPARE_ROUNDS = 200;
  */
 export async function killRepeatedly(t, wanted, round) {
   const [dice, tally] = [Dice.for(t), new Tally()];
+  const stages = new Set();
   let kills = 0;
-  const isSpread = () => kills - tally.of("before") >= Math.ceil(wanted / 10) && (!IS_LONG || tally.of("before") > 0);
+  const isSpread = () => kills - tally.of("before") >= Math.ceil(wanted / 10) && stages.size >= sized(1, 2);
   let span;
   let wasCut;
 
@@ -57,7 +58,9 @@ export async function killRepeatedly(t, wanted, round) {
       assert.ok(played < wanted * 2 + SPARE_ROUNDS, "the kills did not spread over the work");
       const moment = await round(strike, dice);
       if (played > 0) tally.add(wasCut ? moment : MISSED);
-      if (wasCut) kills += 1;
+      if (!wasCut) continue;
+      kills += 1;
+      stages.add(moment);
     }
   } finally {
     t.diagnostic(`${kills} kills (${tally})`);
