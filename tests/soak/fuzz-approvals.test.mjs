@@ -34,7 +34,7 @@ test("a gate runs a call only on an approval of that very prompt", async (t) => 
   let reply;
   const desk = createServer((socket) => {
     const lines = createInterface({ input: socket }).on("error", () => {});
-    lines.once("line", (text) => socket.end(reply(JSON.parse(text).ask.digest)));
+    lines.once("line", (text) => reply(socket, JSON.parse(text).ask.digest));
   });
   rmSync(socketOf(shop));
   await once(desk.listen(socketOf(shop)), "listening");
@@ -56,10 +56,10 @@ test("a gate runs a call only on an approval of that very prompt", async (t) => 
   };
   await fuzz(t, 60, make, async (bytes, round) => {
     const text = bytes.toString("latin1");
-    reply = (digest) => {
+    reply = (socket, digest) => {
       const said = text.replaceAll(DIGEST, digest).replace("EARLIER", earlier);
       earlier = digest;
-      return Buffer.from(said, "latin1");
+      socket.end(said, "latin1");
     };
     const before = shop.rows;
     const answer = await wire.query({
@@ -71,7 +71,8 @@ test("a gate runs a call only on an approval of that very prompt", async (t) => 
     else assert.deepEqual(shop.rows, before);
     return /^\w+/.exec(answer)?.[0] ?? "approved";
   });
-  reply = (digest) => `"queued"\n${JSON.stringify({ answer: { digest, decision: "approve" } })}\n`;
+  reply = (socket, digest) =>
+    socket.write(`"queued"\n${JSON.stringify({ answer: { digest, decision: "approve" } })}\n`);
   assert.match(await wire.query(DELETE_CANCELLED), /"deleted":4/);
 });
 

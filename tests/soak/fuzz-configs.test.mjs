@@ -73,3 +73,8 @@ for (const [syntax, { samples, words }] of Object.entries(SYNTAXES)) {
     await fuzz(t, 8, make, async ({ app, bytes }) => ((await roundTrip(scratch, app, bytes)) ? "edited" : "refused"));
   });
 }
+
+test("empty braces on two lines are still on two after disconnecting", async (t) => {
+  const scratch = Scratch.for(t);
+  for (const text of ['{\n  "mcpServers": {\n  }\n}\n', "{\n}\n"]) assert.ok(await roundTrip(scratch, "cursor", text));
+});

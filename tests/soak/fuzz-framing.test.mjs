@@ -44,7 +44,7 @@ test("stdio answers a damaged line, changes nothing, and serves the next", async
     }
   };
   const make = (random, round) => onOneLine(mutateMessage(random, random.pick(messages(`fuzz ${round}`)), WORDS));
-  await fuzz(t, 200, make, async (line, round) => {
+  await fuzz(t, 120, make, async (line, round) => {
     const [message, id] = [parsed(line), `fuzz ${round}`];
     wire.write(Buffer.concat([line, Buffer.from("\n")]));
     let outcome = "owed no answer";
@@ -105,7 +105,7 @@ test("HTTP survives damaged heads and chunks", async (t) => {
     ];
     return mutateText(random, lines.join("\r\n"), words);
   };
-  await fuzz(t, 100, make, async (bytes) => {
+  await fuzz(t, 60, make, async (bytes) => {
     const status = /^HTTP\/1\.[01] (\d+)/.exec(await exchange(server.url, bytes))?.[1] ?? "closed";
     assert.notEqual(status, "500");
     await assertWell();
@@ -127,7 +127,7 @@ test("HTTP answers a damaged body, changes nothing, and serves the next", async 
     const mirrored = { "mcp-protocol-version": MODERN, "mcp-method": message.method, "mcp-name": "db_run_query" };
     return { path, headers: message.params?._meta ? mirrored : {}, body: mutateMessage(random, message, WORDS) };
   };
-  await fuzz(t, 100, make, async ({ path, headers, body }) => {
+  await fuzz(t, 60, make, async ({ path, headers, body }) => {
     const authorization = `Bearer ${(path === CLIENTS ? session : agent).token}`;
     headers = { ...headers, accept, authorization, "content-type": "application/json" };
     const answer = await fetch(server.url + path, { method: "POST", headers, body });

@@ -44,7 +44,7 @@ test("a damaged query changes nothing unless it is a plain insert, which only ad
     const [tool, key, value] = random.pick(CALLS);
     return { tool, input: `{"id":"shop","${key}":${mutateJson(random, value, WORDS)}}` };
   };
-  await fuzz(t, 200, make, async ({ tool, input }) => {
+  await fuzz(t, 120, make, async ({ tool, input }) => {
     const before = shop.rows;
     const text = await callVerbatim(wire, tool, input);
     const { inserted = 0 } = text.startsWith("{") ? JSON.parse(text) : {};

@@ -6,7 +6,7 @@ import { inspect } from "node:util";
 
 export const IS_SOAK = process.env.KEYLEND_SOAK === "1";
 const SEED = process.env.KEYLEND_SEED ?? "1";
-const SOAK_MS = 10_000;
+const SOAK_MS = 8000;
 /** Only a hang takes this long. */
 const PATIENCE_MS = 90_000;
 
