@@ -20,7 +20,7 @@ export async function capped(t) {
   const run = (...words) => runCapped(shop, ...words);
   const agent = async (terms = "--preset write") => {
     const wire = new Wire(spawn("prlimit", [...CAPS, KEYLEND, "mcp", "--client", shop.token(terms).id], options));
-    t.after(() => wire.kill("SIGKILL"));
+    shop.closing({ close: () => wire.kill("SIGKILL") });
     await wire.shakeHands();
     return wire;
   };

@@ -25,6 +25,7 @@ const LAYOUT = `
 export class Shop extends Lender {
   #bytes = Buffer.alloc(0);
   #rows;
+  #running = [];
 
   static async for(t) {
     const shop = await Shop.bare(t);
@@ -34,6 +35,16 @@ export class Shop extends Lender {
     shop.desk.decide = () => "decline";
     shop.access = shop.token("--preset write");
     return shop;
+  }
+
+  /** Stopped before the home is removed, since it may still be writing there. */
+  closing(program) {
+    this.#running.push(program);
+  }
+
+  async close() {
+    await Promise.all(this.#running.map((program) => program.close()));
+    await super.close();
   }
 
   agent() {
