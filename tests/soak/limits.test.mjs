@@ -96,9 +96,10 @@ test("entities", async (t) => {
       "tank_create",
       `{"id":"${id}","fields":{"label":"a","extra":${extra}},"recording":{"record_id":"${record}"}}`,
     );
-  await t.test("1,000 digits", async () => {
-    assert.match(await create("b", "9".repeat(1001)), /1,?000 digits/);
-    assert.doesNotMatch(await create("a", "9".repeat(1000)), /refused/);
+  await t.test("1,000 digits, and in a call a number under 10^308", async () => {
+    assert.match(await create("b", `0.${"9".repeat(1001)}`), /1,?000 digits/);
+    assert.match(await create("b", "9".repeat(309)), /number out of range/);
+    assert.doesNotMatch(await create("a", `${"9".repeat(308)}.${"9".repeat(600)}`), /refused/);
   });
   await t.test("1,000 characters in a record_id", async () => {
     assert.doesNotMatch(await create("c", 1, "é".repeat(1000)), /refused/);

@@ -23,7 +23,7 @@ test("Something's wrong?", async (t) => {
     await main.click("Resume all: Keylend");
     await main.shows("1 thing needs your attention");
     await main.click("Repair: Cursor");
-    await main.shows("Everything is working");
+    await main.shows("One more step in Cursor");
     assert.deepEqual(entry(), written);
   });
 

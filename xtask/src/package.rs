@@ -59,9 +59,8 @@ pub fn run(workspace: &Workspace, arguments: &[OsString]) -> Result {
 
 fn build(workspace: &Workspace, node: &Node) -> Result {
     tasks::build_window(node)?;
-    let mut build = workspace.cargo("build --release --locked --package keylend --package keylend-desktop");
     // A fresh Windows has no Visual C++ runtime.
-    shell::run(build.args(["--config", "target.'cfg(windows)'.rustflags=['-Ctarget-feature=+crt-static']"]))
+    tasks::build_release(workspace, &["--config", "target.'cfg(windows)'.rustflags=['-Ctarget-feature=+crt-static']"])
 }
 
 /// Under `target/`, so that only those who package download it.

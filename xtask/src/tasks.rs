@@ -90,8 +90,15 @@ fn build_binaries(workspace: &Workspace, profile: Profile) -> Result {
     shell::run(&mut workspace.cargo(match profile {
         Profile::Debug => "build --workspace --locked",
         Profile::Quick => "build --profile quick --locked --package keylend --package keylend-desktop",
-        Profile::Release => "build --release --locked --package keylend --package keylend-desktop",
+        Profile::Release => return build_release(workspace, &[]),
     }))
+}
+
+/// One at a time. Built together they would share their libraries' features, and `layout.ld` would not fit `keylend`.
+pub fn build_release(workspace: &Workspace, arguments: &[&str]) -> Result {
+    let build =
+        |package| shell::run(workspace.cargo("build --release --locked --package").arg(package).args(arguments));
+    ["keylend", "keylend-desktop"].into_iter().try_for_each(build)
 }
 
 fn drive_binaries(workspace: &Workspace, profile: Profile, script: &mut Command) -> Result {

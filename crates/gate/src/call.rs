@@ -20,7 +20,8 @@ pub struct Call {
     /// The way back to the AI app, when it can be told of progress or asked, or sent more than arguments.
     pub requester: Option<Arc<dyn Requester>>,
     pub ticketing: Ticketing,
-    pub(crate) arrived: Instant,
+    /// It is judged as things stand at some time after this.
+    pub arrived: Instant,
 }
 
 /// When a call that needs approval is handed a ticket. None of these lets it run without that approval.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use axum::body::Bytes;
+use axum::body::{Bytes, HttpBody};
 use axum::extract::Request;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
@@ -23,6 +23,7 @@ use crate::server::Hall;
 pub(crate) struct Caller {
     pub view: Arc<View>,
     pub desk: Arc<Desk>,
+    pub arrived: Instant,
 }
 
 /// A request that has been read, from somebody who has been let in.
@@ -54,9 +55,13 @@ impl Hall {
         }
         let (head, body) = request.into_parts();
         let is_guest = !(heeds_credential && head.headers.contains_key(AUTHORIZATION));
-        let caller = if is_guest { self.admit(Token::GUEST, Peer::of(&head))? } else { self.bearer(&head)? };
+        let (holder, peer) = (if is_guest { Token::GUEST.into() } else { self.holder(&head)? }, Peer::of(&head));
+        if body.size_hint().upper().is_none_or(|length| length > bodies::SMALL as u64) {
+            self.admit(&holder, peer)?;
+        }
         let body = bodies::read(&head.headers, body, if is_guest { bodies::SMALL } else { bodies::CALL }).await?;
-        Ok(Visit { caller, head, body })
+        let arrived = together().await;
+        Ok(Visit { caller: self.admit_since(&holder, peer, arrived)?, head, body })
     }
 
     /// For the routes that only a person's own session may use.
@@ -88,10 +93,15 @@ impl Hall {
     }
 
     fn bearer(&self, head: &Parts) -> Result<Caller, Refused> {
+        self.admit(&self.holder(head)?, Peer::of(head))
+    }
+
+    /// The id of the token whose secret it holds, however that token stands.
+    fn holder(&self, head: &Parts) -> Result<String, Refused> {
         let secret = bearer_in(head);
         // One that has signed in before is still let in, so that one bad client can't shut out all those behind a proxy.
         let known = self.holders.lock().get(&secret.hash()).cloned();
-        self.admit(&known.map_or_else(|| self.look_up(head, &secret), Ok)?, Peer::of(head))
+        known.map_or_else(|| self.look_up(head, &secret), Ok)
     }
 
     fn look_up(&self, head: &Parts, secret: &TokenSecret) -> Result<String, Refused> {
@@ -111,7 +121,12 @@ impl Hall {
 
     /// For a token whose holder has proved who they are.
     pub fn admit(&self, token_id: &str, peer: Peer) -> Result<Caller, Refused> {
-        let (moment, now) = (Instant::now(), Timestamp::now());
+        self.admit_since(token_id, peer, Instant::now())
+    }
+
+    /// As things stood at some time after `moment`.
+    pub fn admit_since(&self, token_id: &str, peer: Peer, moment: Instant) -> Result<Caller, Refused> {
+        let now = Timestamp::now();
         let view = self.runtime.state.view_since(token_id, moment)?.ok_or(Ended::Revoked)?;
         match (view.token.ended(now), view.token.kind.device()) {
             (None | Some(Ended::Paused), _) => {}
@@ -124,8 +139,16 @@ impl Hall {
             (Some(ended), None) => return Err(ended.into()),
         }
         self.pass_guard(&*self.runtime.state.guard_since(moment)?, &view.token, peer, now)?;
-        Ok(Caller { desk: self.desks.of(&self.runtime, token_id, now)?, view })
+        Ok(Caller { desk: self.desks.of(&self.runtime, token_id, now)?, view, arrived: moment })
     }
+}
+
+/// Returns the present moment once the other requests that are ready have had their turn, so that they can all share
+/// one look at the state.
+async fn together() -> Instant {
+    let moment = Instant::now();
+    tokio::task::yield_now().await;
+    moment
 }
 
 /// Empty, and so nobody's, unless there is one `Authorization` and it holds a bearer.

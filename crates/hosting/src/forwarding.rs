@@ -102,11 +102,12 @@ impl Forward {
     }
 }
 
-async fn as_forwarded(hall: &Hall, Caller { view, .. }: Caller, peer: Peer) -> Result<Caller, Refused> {
+async fn as_forwarded(hall: &Hall, Caller { view, arrived, .. }: Caller, peer: Peer) -> Result<Caller, Refused> {
     let id = format!("{}-forward", view.token.id);
     if !hall.desks.has(&id) {
-        let id = id.clone();
+        let known = id.clone();
         hall.as_owner(move |owner| owner.add_forwarded(&id, &view.token)).await?;
+        return hall.admit(&known, peer);
     }
-    hall.admit(&id, peer)
+    hall.admit_since(&id, peer, arrived)
 }

@@ -22,5 +22,5 @@ pub(crate) async fn docs(hall: Served, request: Request) -> Answer {
 
 pub(crate) async fn post(Visit { caller, head, body }: Visit, omits_docs: bool) -> Answer {
     let principal = Principal { omits_docs, ..caller.principal() };
-    Ok(caller.desk.counter.post(principal, &caller.view, head, body).await)
+    Ok(caller.desk.counter.post(principal, &caller.view, caller.arrived, head, body).await)
 }

@@ -1,6 +1,7 @@
 //! Letting in a request that a device has signed.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use axum::extract::Request;
 use axum::http::request::Parts;
@@ -82,8 +83,9 @@ impl Hall {
 
     /// Spends its nonce. A device that is late in checking in is only a guest.
     pub async fn use_proof(&self, proof: &Proof, peer: Peer) -> Result<Caller, Refused> {
+        let arrived = Instant::now();
         self.notary.claim(&proof.grant.cnf.jwk.x, &proof.nonce).await?;
-        let caller = self.admit(&proof.grant.sid, peer).map_err(Refused::of_a_device)?;
+        let caller = self.admit_since(&proof.grant.sid, peer, arrived).map_err(Refused::of_a_device)?;
         if proof.is_overdue() { self.admit(Token::GUEST, peer) } else { Ok(caller) }
     }
 }

@@ -8,7 +8,7 @@ use crate::{Defect, Defects, Definition, Refusal, Value};
 
 /// Every entity has tools of these names.
 pub const RESERVED_NAMES: [&str; 4] = ["create", "events", "get", "list"];
-const MOST_DEFECTS: usize = 200;
+pub(crate) const MOST_DEFECTS: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Catalog(BTreeMap<String, BTreeMap<u32, Definition>>);

@@ -47,7 +47,8 @@ pub struct Defects(pub Vec<Defect>);
 
 impl fmt::Display for Defects {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "The definition has {}:", counted(self.0.len() as u64, "problem"))?;
+        let at_least = if self.0.len() >= crate::catalog::MOST_DEFECTS { "at least " } else { "" };
+        write!(out, "The definition has {at_least}{}:", counted(self.0.len() as u64, "problem"))?;
         self.0.iter().try_for_each(|defect| write!(out, "\n  {defect}"))
     }
 }

@@ -98,7 +98,7 @@ pub(crate) fn start(
     let _ = rustix::pipe::fcntl_setpipe_size(&output, 256 << 10);
 
     Ok(tokio::spawn(async move {
-        let writer = tokio::spawn(write_lines(queued, input));
+        let writer = tokio::spawn(write_lines(queued, input, drop));
         let mut said = Vec::new();
         // One of its own children may keep the pipe open after it has gone.
         let exited = async {

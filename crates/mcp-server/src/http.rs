@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::body::{Body, Bytes};
 use axum::http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE};
@@ -57,7 +57,7 @@ impl Counter {
     pub async fn close(&self) {
         self.closing.cancel();
         self.gate.withdraw_requests().await;
-        self.session(Principal::new(""), &HeaderMap::new()).0.finish().await;
+        self.session(Principal::new(""), &HeaderMap::new(), None).0.finish().await;
     }
 
     /// For a call that did not come as MCP. It is seen through even if this future is dropped.
@@ -66,9 +66,16 @@ impl Counter {
         self.calls.spawn(async move { gate.pass(&principal, offer, call).await }).await?
     }
 
-    /// `view` is the principal's.
-    pub async fn post(&self, principal: Principal, view: &View, head: Parts, body: Bytes) -> Response {
-        let (session, replies) = self.session(principal, &head.headers);
+    /// `view` is the principal's, and `arrived` is when the request was whole.
+    pub async fn post(
+        &self,
+        principal: Principal,
+        view: &View,
+        arrived: Instant,
+        head: Parts,
+        body: Bytes,
+    ) -> Response {
+        let (session, replies) = self.session(principal, &head.headers, Some(arrived));
         match incoming::read(body.trim_ascii()) {
             Ok(Incoming::ForGate(request)) => {
                 let id = request.id.clone();
@@ -103,11 +110,17 @@ impl Counter {
         }
     }
 
-    fn session(&self, principal: Principal, headers: &HeaderMap) -> (Arc<Session>, UnboundedReceiver<String>) {
+    fn session(
+        &self,
+        principal: Principal,
+        headers: &HeaderMap,
+        arrived: Option<Instant>,
+    ) -> (Arc<Session>, UnboundedReceiver<String>) {
         let (outbox, replies) = mpsc::unbounded_channel();
         let mut session = Session::new(self.gate.clone(), principal, outbox, self.closing.clone());
         (session.open, session.calls) = (self.open.clone(), self.calls.clone());
         (session.app, session.ticketing) = (header(headers, SESSION).unwrap_or_default().into(), Ticketing::Readily);
+        session.arrived = arrived;
         (Arc::new(session), replies)
     }
 

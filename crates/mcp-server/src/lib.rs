@@ -29,14 +29,16 @@ pub async fn serve_stdio(gate: Arc<Gate>, principal: Principal) -> Result<(), Se
     let caller_gone = CancellationToken::new();
     let (input, output) = stdio::open();
     let (outbox, queued) = tokio::sync::mpsc::unbounded_channel();
-    let gone = caller_gone.clone();
+    let (gone, (pile, backlog)) = (caller_gone.clone(), tokio::sync::watch::channel(0));
     let written = tokio::spawn(async move {
-        let _ = keylend_wire::write_lines(queued, output).await;
+        let _ = keylend_wire::write_lines(queued, output, move |bytes| _ = pile.send_replace(bytes)).await;
         gone.cancel();
     });
     let session = Arc::new(session::Session::new(gate.clone(), principal, outbox, caller_gone.clone()));
-    let (front, transport) =
-        (front::Front { session: session.clone(), can_notify: true }, lines::Lines::new(input, session.clone()));
+    let (front, transport) = (
+        front::Front { session: session.clone(), can_notify: true },
+        lines::Lines::new(input, session.clone(), backlog),
+    );
 
     let serve = async {
         let served = match front.serve(transport).await {

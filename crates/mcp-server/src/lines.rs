@@ -8,27 +8,34 @@ use keylend_wire::{Line, LineReader};
 use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
+use tokio::sync::watch;
 
 use crate::incoming::{self, Incoming, Rejection};
 use crate::session::Session;
 use crate::stdio::Input;
 
 const LONGEST_LINE: usize = 16 << 20;
+/// While an AI app leaves more than this unread, its next requests wait in the pipe.
+const LARGEST_BACKLOG: usize = 4 << 20;
 
 pub(crate) struct Lines {
     input: LineReader<Input>,
     session: Arc<Session>,
+    backlog: watch::Receiver<usize>,
     /// Before that, rmcp takes any notification for a failed handshake.
     is_rmcp_serving: bool,
 }
 
 impl Lines {
-    pub fn new(input: Input, session: Arc<Session>) -> Self {
-        Self { input: LineReader::new(input, LONGEST_LINE), session, is_rmcp_serving: false }
+    pub fn new(input: Input, session: Arc<Session>, backlog: watch::Receiver<usize>) -> Self {
+        Self { input: LineReader::new(input, LONGEST_LINE), session, backlog, is_rmcp_serving: false }
     }
 
     async fn next_message(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
+            if *self.backlog.borrow() > LARGEST_BACKLOG {
+                self.backlog.wait_for(|bytes| *bytes <= LARGEST_BACKLOG).await.ok()?;
+            }
             let incoming = match self.input.next().await? {
                 Line::Whole([]) => continue,
                 Line::Whole(line) => incoming::read(line),

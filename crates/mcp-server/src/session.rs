@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use keylend_gate::{Call, Gate, Principal, Ticketing};
 use keylend_wire::rpc::{self, RpcError, code, meta};
@@ -31,6 +31,8 @@ pub(crate) struct Session {
     /// Tells apart the AI apps that share `open`, whose requests may have the same ids.
     pub app: String,
     pub outbox: Outbox,
+    /// When its one request came, if it is for only one.
+    pub arrived: Option<Instant>,
     /// The capabilities given in a legacy handshake.
     greeting: OnceLock<Members<'static>>,
 }
@@ -56,7 +58,18 @@ impl Open {
 impl Session {
     pub fn new(gate: Arc<Gate>, principal: Principal, outbox: Outbox, caller_gone: CancellationToken) -> Self {
         let (open, greeting, calls, app) = Default::default();
-        Self { gate, principal, caller_gone, open, outbox, greeting, calls, app, ticketing: Ticketing::AfterWaiting }
+        Self {
+            gate,
+            principal,
+            caller_gone,
+            open,
+            outbox,
+            greeting,
+            calls,
+            app,
+            arrived: None,
+            ticketing: Ticketing::AfterWaiting,
+        }
     }
 
     pub fn send(&self, line: String) {
@@ -134,7 +147,7 @@ impl Session {
         let exchange =
             Exchange::open(self.clone(), method, Manners { is_modern, elicitation, extras, subject }, reply_to);
         let mut call = Call::new(tool, arguments, exchange.cancel.clone());
-        call.ticketing = self.ticketing;
+        (call.ticketing, call.arrived) = (self.ticketing, self.arrived.unwrap_or(call.arrived));
         call.requester = exchange.has_more_than_arguments().then(|| exchange.clone() as Arc<dyn Requester>);
         let session = self.clone();
         self.calls.spawn(async move { exchange.finish(method.serve(&session.gate, &session.principal, call).await) });

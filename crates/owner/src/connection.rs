@@ -19,7 +19,7 @@ impl Owner {
         let earlier = self.holder(app, &path)?;
         let tools_before = earlier.as_ref().map_or(Ok(Vec::new()), |token| self.tool_names(&token.id))?;
         let new = || access::blank(app.name.into(), TokenKind::App { app: app.id.into(), config: path.clone() });
-        let mut token = earlier.unwrap_or_else(new);
+        let (is_new, mut token) = (earlier.is_none(), earlier.unwrap_or_else(new));
         access::apply(terms, &self.state.read(|records| records.sources())?, &mut token)?;
         token.renewed_at = Timestamp::now();
         // Nothing is minted for settings that can't be written.
@@ -33,8 +33,16 @@ impl Owner {
                 )));
             }
             records.update_token(&token.id, |token| token.paused = false)?;
-            self.write_entry(app, &path, &token)
+            (!is_new).then(|| self.write_entry(app, &path, &token)).transpose()
         })?;
+        // A new token is saved first, so that no crash can leave settings naming one that does not exist.
+        let write_new = || {
+            self.state.write(|_| self.write_entry(app, &path, &token)).inspect_err(|_| {
+                let _ = self.state.write(|records| records.forget_token(&token.id));
+                let _ = self.settle();
+            })
+        };
+        let edit = edit.map_or_else(write_new, Ok)?;
         self.record(Verb::Connect, format!("{} for {}", token.name, access::days(&token)), Some(&token));
         self.granted(&token.id, &tools_before, Some(edit))
     }

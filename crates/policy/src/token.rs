@@ -159,10 +159,15 @@ impl Token {
         active_at.checked_add(IDLE_LIMIT).ok().filter(|_| !self.kind.is_session()).unwrap_or(Timestamp::MAX)
     }
 
+    /// It was made while the clock was wrong, and would otherwise outlast the longest lifetime.
+    fn is_from_the_future(&self, now: Timestamp) -> bool {
+        self.kind != TokenKind::Guest && self.renewed_at.duration_since(now) > Lifetime::DAY.duration()
+    }
+
     pub fn standing(&self, now: Timestamp) -> Standing {
         if self.revoked_at.is_some() {
             Standing::Revoked
-        } else if now >= self.expires_at() {
+        } else if now >= self.expires_at() || self.is_from_the_future(now) {
             Standing::Expired
         } else if now > self.idle_at() {
             Standing::Idle

@@ -93,7 +93,8 @@ pub(crate) fn issue(
 
 /// A token that the owner has revoked stays revoked.
 pub(crate) fn renew_if_due(state: &State, token_id: &str, now: Timestamp) -> Result<(), StoreError> {
-    let is_due = |token: &Token| token.revoked_at.is_none() && now.duration_since(token.renewed_at) >= RENEWED_AFTER;
+    let is_due =
+        |token: &Token| token.revoked_at.is_none() && now.duration_since(token.renewed_at).abs() >= RENEWED_AFTER;
     if !state.view(token_id)?.is_some_and(|view| is_due(&view.token)) {
         return Ok(());
     }

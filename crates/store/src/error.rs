@@ -45,6 +45,10 @@ impl From<rusqlite::Error> for Fault {
             Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt | ErrorCode::Unknown) | None => {
                 Self::Damaged(error.to_string())
             }
+            Some(ErrorCode::SystemIoFailure) => Self::Unavailable(format!("the disk may be full or failing ({error})")),
+            Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly) => {
+                Self::Unavailable(format!("it or its folder may be read-only, or the disk may be full ({error})"))
+            }
             Some(_) => Self::Unavailable(error.to_string()),
         }
     }

@@ -123,6 +123,10 @@ impl Records<'_> {
         )
     }
 
+    pub fn forget_token(&self, id: &str) -> Result<(), StoreError> {
+        self.execute("DELETE FROM tokens WHERE id = ?", [id])
+    }
+
     pub fn set_secret(&self, token_id: &str, hash: SecretHash) -> Result<(), StoreError> {
         self.execute("UPDATE tokens SET secret_sha256 = ? WHERE id = ?", params![hash.0, token_id])
     }

@@ -153,7 +153,7 @@ impl State {
         self.write(|records| {
             records.tokens()?.into_iter().filter(is_left_over).try_for_each(|mut token| {
                 if token.revoked_at.is_some() {
-                    return records.execute("DELETE FROM tokens WHERE id = ?", [&token.id]);
+                    return records.forget_token(&token.id);
                 }
                 token.revoke("its process ended", now);
                 records.save_token(&token)

@@ -1,6 +1,8 @@
 //! One message to a line.
 
+use std::collections::VecDeque;
 use std::io;
+use std::pin::pin;
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::mpsc;
@@ -70,18 +72,49 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
 }
 
 /// Ends when every [`Outbox`] has been dropped. Lines that are waiting go out in one write.
+/// `backlog` is told how many bytes have piled up behind a reader that is not keeping up.
 pub async fn write_lines(
     mut queued: mpsc::UnboundedReceiver<String>,
     mut output: impl AsyncWrite + Unpin,
+    backlog: impl Fn(usize),
 ) -> io::Result<()> {
-    while let Some(mut lines) = queued.recv().await {
-        while lines.len() < BUFFER
-            && let Ok(next) = queued.try_recv()
-        {
-            lines.push_str(&next);
+    let (mut piled, mut bytes) = (VecDeque::<String>::new(), 0);
+    loop {
+        let lines = match piled.pop_front() {
+            Some(lines) => {
+                bytes -= lines.len();
+                backlog(bytes);
+                lines
+            }
+            None => {
+                let Some(first) = queued.recv().await else { return Ok(()) };
+                with_more(first, &mut queued)
+            }
+        };
+        let mut writing = pin!(async {
+            output.write_all(lines.as_bytes()).await?;
+            output.flush().await
+        });
+        loop {
+            tokio::select! {
+                biased;
+                written = &mut writing => break written?,
+                Some(next) = queued.recv() => {
+                    let next = with_more(next, &mut queued);
+                    bytes += next.len();
+                    piled.push_back(next);
+                    backlog(bytes);
+                }
+            }
         }
-        output.write_all(lines.as_bytes()).await?;
-        output.flush().await?;
     }
-    Ok(())
+}
+
+fn with_more(mut lines: String, queued: &mut mpsc::UnboundedReceiver<String>) -> String {
+    while lines.len() < BUFFER
+        && let Ok(next) = queued.try_recv()
+    {
+        lines.push_str(&next);
+    }
+    lines
 }

@@ -11,6 +11,10 @@ pub(super) enum Before {
     Section,
     /// The servers' key was there with no value, written like this.
     Null(String),
+    /// Or with nothing between braces that were on two lines.
+    Empty(String),
+    /// That was the whole text.
+    EmptyRoot(String),
     NoSection,
     /// JSON with no value in it. The text before that value is still there, and its length is given.
     NoRoot(usize),
@@ -22,8 +26,10 @@ impl Before {
     pub(super) fn of(document: &Document, section: &[&str]) -> Self {
         match (document.get(section), document.spelling(section)) {
             (Some(Value::Null), Some(spelling)) => Self::Null(spelling.into()),
+            (Some(_), Some(spelling)) if is_open_braces(spelling) => Self::Empty(spelling.into()),
             (Some(_), _) => Self::Section,
             (None, _) if document.lacks_braces() => Self::NoRoot(document.text().len()),
+            (None, _) if is_open_braces(document.text()) => Self::EmptyRoot(document.text().into()),
             (None, _) => Self::NoSection,
         }
     }
@@ -33,7 +39,10 @@ impl Before {
         let is_empty = document.names(section).next().is_none();
         let tidied = match self {
             Self::Null(spelling) if is_empty => document.respelt(section, spelling, &Value::Null).ok(),
-            Self::NoSection | Self::NoRoot(_) | Self::NoFile(_) if is_empty => {
+            Self::Empty(spelling) if is_empty => {
+                document.respelt(section, spelling, &Value::Object(Default::default())).ok()
+            }
+            Self::EmptyRoot(_) | Self::NoSection | Self::NoRoot(_) | Self::NoFile(_) if is_empty => {
                 document.without(section).ok().map(|(tidied, _)| tidied)
             }
             _ => None,
@@ -43,6 +52,7 @@ impl Before {
         let text = tidied.as_ref().filter(|tidied| marks(tidied) == marks(document)).unwrap_or(document).text();
         match self {
             Self::NoFile(_) if matches!(text.trim(), "" | "{}") => None,
+            Self::EmptyRoot(before) if text.trim() == "{}" => Some(before.clone()),
             Self::NoRoot(length) => {
                 let without_root = |root| text.rsplit_once(root).map(|(before, after)| [before, after].concat());
                 let mut shorter = ["\r\n{}", "\n{}", "\r{}", "{}\n"].into_iter().filter_map(without_root);
@@ -52,4 +62,10 @@ impl Before {
             _ => Some(text.into()),
         }
     }
+}
+
+/// Taking a member out can't tell their line break from the one that adding it would have made.
+fn is_open_braces(text: &str) -> bool {
+    let inside = text.trim().strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+    inside.is_some_and(|inside| inside.trim().is_empty() && inside.contains(['\n', '\r']))
 }

@@ -9,6 +9,8 @@ use super::error::Cause;
 pub(super) const MAX_MEBIBYTES: u64 = 64;
 const MAX_BYTES: u64 = MAX_MEBIBYTES << 20;
 const MAX_LINKS: usize = 40;
+const DRAFT: &str = ".keylend-";
+const DRAFT_RANDOM: usize = 6;
 
 /// A file as it was at one moment, or its absence.
 pub(super) struct Snapshot {
@@ -83,8 +85,11 @@ impl Snapshot {
 
     fn write_draft(&self, folder: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
         create_private_folder(folder)?;
+        sweep_drafts(folder);
         // A temporary file starts as 0600, which is also the mode that a new config should have.
-        let mut draft = tempfile::Builder::new().prefix(".keylend-").tempfile_in(folder)?;
+        let mut draft = tempfile::Builder::new().prefix(DRAFT).rand_bytes(DRAFT_RANDOM).tempfile_in(folder)?;
+        // Some file systems have no locks, and then nothing is swept either.
+        _ = draft.as_file().try_lock();
         draft.write_all(bytes)?;
         if let Some((metadata, _)) = &self.found {
             keep_owner(draft.as_file(), metadata)?;
@@ -92,6 +97,22 @@ impl Snapshot {
         }
         draft.as_file().sync_all()?;
         Ok(draft)
+    }
+}
+
+/// A draft that nobody has locked was left by a kill, and holds a copy of the settings with any keys in them.
+fn sweep_drafts(folder: &Path) {
+    let is_draft = |name: &str| {
+        name.strip_prefix(DRAFT)
+            .is_some_and(|rest| rest.len() == DRAFT_RANDOM && rest.chars().all(char::is_alphanumeric))
+    };
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(is_draft)
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok())
+        {
+            _ = fs::remove_file(entry.path());
+        }
     }
 }
 

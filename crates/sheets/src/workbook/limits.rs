@@ -45,27 +45,43 @@ impl Write for MergeSpotter {
 }
 
 /// An OpenDocument sheet is held as one rectangle, so a stray cell far from the rest would ask for gigabytes.
-pub(super) fn require_compact(archive: &mut ZipArchive<BufReader<File>>) -> Result<(), SheetError> {
+/// So would a long text in a cell that is repeated.
+pub(super) fn require_compact(archive: &mut ZipArchive<BufReader<File>>, limit: u64) -> Result<(), SheetError> {
     let mut xml = quick_xml::Reader::from_reader(BufReader::new(archive.by_name("content.xml").map_err(damaged)?));
     let (mut buffer, mut earlier_cells) = (Vec::new(), 0);
     let [mut row, mut column, mut height, mut width] = [0_u64; 4];
+    let [mut rows_repeated, mut copies, mut text] = [1_u64, 1, 0];
     // Whatever is wrong with the XML, calamine will name: it may only be encrypted.
     while let Some(event) = xml.read_event_into(&mut buffer).ok().filter(|event| *event != Event::Eof) {
         if let Event::Start(tag) | Event::Empty(tag) = &event {
             match tag.local_name().as_ref() {
                 "table" => (earlier_cells, row, height, width) = (earlier_cells + height * width, 0, 0, 0),
-                "table-row" => (row, column) = (row + repeats(tag, "table:number-rows-repeated"), 0),
+                "table-row" => {
+                    rows_repeated = repeats(tag, "table:number-rows-repeated");
+                    (row, column) = (row + rows_repeated, 0);
+                }
                 "table-cell" | "covered-table-cell" => {
-                    column += repeats(tag, "table:number-columns-repeated");
+                    let across = repeats(tag, "table:number-columns-repeated");
+                    (column, copies) = (column + across, across.saturating_mul(rows_repeated));
+                    let value = tag.try_get_attribute("office:string-value").ok().flatten();
+                    text =
+                        copies.saturating_mul(value.map_or(0, |value| value.value.len() as u64)).saturating_add(text);
                     if matches!(event, Event::Start(_)) || tag.attributes_raw().contains("office:") {
                         (height, width) = (row, width.max(column));
                     }
                 }
+                // A run of spaces.
+                "s" => text = copies.saturating_mul(repeats(tag, "text:c")).saturating_add(text),
                 _ => {}
             }
+        } else if let Event::Text(words) = &event {
+            text = copies.saturating_mul(words.trim().len() as u64).saturating_add(text);
         }
         if height.saturating_mul(width).saturating_add(earlier_cells) > MOST_CELLS_HELD as u64 {
             return Err(SheetError::TooSpread);
+        }
+        if text > limit << 20 {
+            return Err(SheetError::UnpacksTooLarge(limit));
         }
         buffer.clear();
     }

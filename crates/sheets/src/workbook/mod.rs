@@ -69,7 +69,7 @@ impl Workbook {
         let has_merges =
             limits::require_modest(&mut archive, if is_open_document { LARGEST_HELD } else { LARGEST_UNPACKED })?;
         if is_open_document {
-            limits::require_compact(&mut archive)?;
+            limits::require_compact(&mut archive, LARGEST_HELD)?;
         }
         let file = from_start(&file)?;
         guarded(|| match is_open_document {
