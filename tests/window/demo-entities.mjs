@@ -27,7 +27,7 @@ export async function usingEntities({ stage, main, approval, shoot }) {
 
   const call = refunds.step("approve", "r-104", 2, { actor_role: "human" });
   await approval.control("Mark as approved");
-  const [, person] = (await approval.text()).match(/in your name \((.+)\),/);
+  const [, person] = (await approval.text()).match(/from\s+not set\s+to\s+(.+?)\s+Amount/);
   const names = { [person]: "Sam Taylor" };
   await shoot(approval, "approval-record", "Will change", names);
   await approval.click("Details");

@@ -41,7 +41,8 @@ test("a 12,500-cent refund", async (t) => {
   await t.test("is shown before and after, whoever the model claims to be, and declining leaves it", async () => {
     const call = refunds.step("approve", "r-104", 2, ...claims);
     const shown = await approval.shows("Let Claude Desktop mark the refund “r-104” in Refunds as approved?");
-    [, person] = shown.match(/recorded in your name \((.+)\),/);
+    assert.match(shown, /recorded in your name/);
+    [, person] = shown.match(/from\s+not set\s+to\s+(.+?)\s+Amount/);
     assert.match(shown, /only a person approves more than 4,000 cents/);
     assert.doesNotMatch(shown, /The manager/);
     const card = (await approval.text("figure")).replace(/\s+/g, " ").trim();
