@@ -61,7 +61,9 @@ function tampered(random, device) {
     parameters() {
       const request = garbledHeader("signature-input");
       const bare = ({ headers }) => headers["signature-input"].replace(/\s|(?<=created=)0+/g, "");
-      return { ...request, mayPass: bare(request).includes(bare(good)) };
+      // Of a parameter that is given twice, the last counts.
+      const parameters = bare(good).split(";");
+      return { ...request, mayPass: parameters.every((part) => bare(request).includes(part)) };
     },
     "signed parameters": () => ({ ...device.sign(url, BODY, { alter: garbled }), mayPass: true }),
     "grant's text": () => withGrant(garbled(device.grant)),

@@ -70,7 +70,11 @@ class Office {
     const { status, stderr } = this.disk.run("connect cursor");
     const check = () => {
       assert.equal(this.#text(".cursor/mcp.json") !== SETTINGS, status === 0, `the settings, after: ${stderr}`);
-      assert.equal(this.disk.json("mcp clients list").length, status === 0 ? 2 : 1, stderr);
+      assert.equal(
+        this.disk.json("mcp clients list").length,
+        status === 0 || /access is saved/.test(stderr) ? 2 : 1,
+        stderr,
+      );
       this.disk.json("disconnect cursor");
       assert.equal(this.#text(".cursor/mcp.json"), SETTINGS);
     };

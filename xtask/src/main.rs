@@ -24,7 +24,7 @@ Usage: cargo xtask COMMAND
 
   run            Build Keylend and open it. With no display, show it at work in the terminal.
   test           Run every check and test.
-  soak           Run the fault and fuzz tests at length, on the release build.
+  soak           Run the fault and fuzz tests at length.
   package [--no-build] [ARG]...
                  Build this system's installer: a .deb, a .dmg or a Windows setup program. ARGs go to `tauri bundle`.
   cross          Type-check the macOS and Windows code, on Linux.

@@ -45,10 +45,11 @@ pub fn test(workspace: &Workspace) -> Result {
     Ok(())
 }
 
+/// On debug builds, which check for overflow and which WebDriver can drive.
 pub fn soak(workspace: &Workspace) -> Result {
     let node = setup::for_window_tests(workspace)?;
     build_window(&node)?;
-    drive_binaries(workspace, Profile::Release, node.npm("run soak").env("KEYLEND_SOAK", "1"))
+    drive_binaries(workspace, Profile::Debug, node.npm("run soak").env("KEYLEND_SOAK", "1"))
 }
 
 pub fn demo(workspace: &Workspace, arguments: &[OsString]) -> Result {

@@ -37,9 +37,11 @@ impl Owner {
         })?;
         // A new token is saved first, so that no crash can leave settings naming one that does not exist.
         let write_new = || {
-            self.state.write(|_| self.write_entry(app, &path, &token)).inspect_err(|_| {
-                let _ = self.state.write(|records| records.forget_token(&token.id));
+            self.state.write(|_| self.write_entry(app, &path, &token)).map_err(|problem| {
+                let forgotten = self.state.write(|records| records.forget_token(&token.id));
                 let _ = self.settle();
+                let unfinished = |_| format!("{problem} Its access is saved, and works once you connect it again.");
+                forgotten.map_err(unfinished).map_or_else(Problem::failed, |()| problem.clone())
             })
         };
         let edit = edit.map_or_else(write_new, Ok)?;

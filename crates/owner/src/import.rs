@@ -52,6 +52,12 @@ impl Owner {
         let earlier = self.holder(app, &path)?;
         if !direct.is_empty() {
             require_closed(app, &path)?;
+            // Connecting it may have been cut short, by a crash in an earlier import.
+            if let Some(token) = earlier.as_ref().filter(|token| token.last_contact_at.is_none())
+                && self.entry_state(app.id, &path, &token.id) == EntryState::Missing
+            {
+                self.repair(&token.id)?;
+            }
             self.require_way_in(&origin, earlier.as_ref())?;
         }
 

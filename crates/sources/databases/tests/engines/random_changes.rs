@@ -120,8 +120,10 @@ async fn any_write_is_previewed_exactly_and_undone_exactly(engine: Engine) {
             assert!(beyond(&before, &after) <= listed("delete") + listed("change"), "{case}");
             assert!(prompts.is_empty() || total(&before) + listed("add") == total(&after) + listed("delete"), "{case}");
 
-            if undo::standing(rig.state.home(), rig.receipt(), Timestamp::now()).is_some() {
-                assert_eq!(rig.undo(rig.receipt()).await, Ok(()), "{case}");
+            // A write that changed nothing is recorded in the background, so the newest line may still be the last round's.
+            let receipt = rig.receipt();
+            if undo::standing(rig.state.home(), receipt, Timestamp::now()) == Some(undo::UndoStanding::Available) {
+                assert_eq!(rig.undo(receipt).await, Ok(()), "{case}");
                 undone += 1;
             }
             assert_eq!(rig.dump(&names), before, "{:?}\n{case}", prompts.first().map(|prompt| &prompt.notes));
