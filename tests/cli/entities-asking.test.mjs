@@ -44,7 +44,8 @@ for (const [way, options] of WAYS) {
     const approved = await clerk.run("grant", "deep", 2, { ...GROUNDS, ...CLAIMS, actor_role: "agent" }, recording);
     const person = approved.envelope.actor;
     assert.deepEqual(eventsOf(approved)[0].payload, { by: person, as: "human" });
-    assert.ok(person !== alone.envelope.actor && registry.desk.prompts[0].notes.at(-1).includes(`(${person})`));
+    assert.notEqual(person, alone.envelope.actor);
+    assert.match(registry.desk.prompts[0].notes.at(-1), /recorded in your name/);
 
     const commits = registry.commits();
     assert.deepEqual(

@@ -55,6 +55,7 @@ impl Owner {
             // Connecting it may have been cut short, by a crash in an earlier import.
             if let Some(token) = earlier.as_ref().filter(|token| token.last_contact_at.is_none())
                 && self.entry_state(app.id, &path, &token.id) == EntryState::Missing
+                && self.moved_servers(app.id, Some(path.clone()))?.is_empty()
             {
                 self.repair(&token.id)?;
             }

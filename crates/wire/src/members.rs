@@ -27,7 +27,8 @@ impl<'a> Members<'a> {
     }
 
     pub fn text(&self, key: &str) -> Option<String> {
-        self.read(key)
+        let plain = self.get(key)?.strip_prefix('"')?.strip_suffix('"').filter(|text| !text.contains('\\'));
+        plain.map(str::to_owned).or_else(|| self.read(key))
     }
 
     pub fn object(&self, key: &str) -> Option<Members<'_>> {

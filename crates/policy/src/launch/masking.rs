@@ -1,15 +1,24 @@
 //! Blanking what is surely a secret in a call's arguments or its error, before either is kept.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::MASK;
-use super::names::{may_name_secret, names_secret};
+use super::names::{names_secret, telling_words};
 use super::spotting::{KEY_STARTS, Private, in_text};
 use crate::text::shorten;
 
 /// In bytes. A secret that is cut in two is only known by what follows.
 const LOOK_AHEAD: usize = 500;
 const SCHEMES: [&str; 2] = ["Bearer ", "Basic "];
+
+/// Text with none of these holds no secret that could be spotted.
+static SIGNS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+    let signs = telling_words().chain(KEY_STARTS).chain(["@", "Basic "]);
+    AhoCorasick::builder().ascii_case_insensitive(true).kind(Some(AhoCorasickKind::ContiguousNFA)).build(signs).ok()
+});
 
 /// As [`shorten`], with secrets blanked. `text` is often JSON, which stays valid unless it is cut.
 pub fn mask_credentials(text: &str, most: usize) -> String {
@@ -18,7 +27,7 @@ pub fn mask_credentials(text: &str, most: usize) -> String {
         if text.len() <= most { text.len() } else { text.char_indices().nth(most).map_or(text.len(), |(at, _)| at) };
     let (seen, _) = text.split_at(text.floor_char_boundary(kept + LOOK_AHEAD));
     // Every call's arguments come this way, and nearly all hold nothing of the kind.
-    if !may_name_secret(seen) && !["@", "Basic "].iter().chain(&KEY_STARTS).any(|sign| seen.contains(sign)) {
+    if SIGNS.as_ref().is_some_and(|signs| !signs.is_match(seen)) {
         return short;
     }
     let mut secrets = named_values(seen);

@@ -56,10 +56,9 @@ fn ends_in(name: &str, choices: &[&str]) -> bool {
     words(name).last().is_some_and(|word| choices.contains(&&**word))
 }
 
-/// Quick, and true of any text with a name that [`names_secret`] would go by.
-pub(super) fn may_name_secret(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    SECRET_ENDINGS.iter().chain(&SECRET_WORDS).any(|word| text.contains(word))
+/// Every name that [`names_secret`] goes by holds one of these, in some case.
+pub(super) fn telling_words() -> impl Iterator<Item = &'static str> {
+    SECRET_ENDINGS.into_iter().chain(SECRET_WORDS)
 }
 
 pub(super) fn names_secret(name: &str) -> bool {

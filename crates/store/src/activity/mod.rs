@@ -10,7 +10,7 @@ pub use entry::{Entry, EntryId, Outcome, OutcomeGroup, Receipt};
 use keylend_policy::text::shorten;
 use keylend_policy::{Deed, Verb, mask_credentials, mask_secrets};
 use parking_lot::Mutex;
-use rusqlite::{Connection, OpenFlags, Row, params};
+use rusqlite::{Connection, OpenFlags, Row, Statement, params};
 pub use search::{Asker, Sought};
 
 use crate::database::{Database, Log, Survives, json_at, time_at, to_json};
@@ -38,6 +38,9 @@ const MIGRATIONS: &[&str] = &[
 ",
     "ALTER TABLE entries ADD COLUMN answered_by TEXT;",
 ];
+/// OR FAIL spares SQLite a journal for each statement. The transaction is rolled back whole in any case.
+const INSERT: &str = "INSERT OR FAIL INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+const REPLACE: &str = "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 const LONGEST_TEXT: usize = 2000;
 
 pub struct Activity {
@@ -61,7 +64,8 @@ impl Activity {
 
     pub fn append(&self, entries: &[Entry]) -> Result<(), StoreError> {
         self.write(Survives::Crash, |connection| {
-            entries.iter().try_for_each(|entry| save(connection, None, entry, None).map(drop))
+            let mut insert = connection.prepare_cached(INSERT)?;
+            entries.iter().try_for_each(|entry| save(connection, &mut insert, None, entry, None).map(drop))
         })
     }
 
@@ -69,7 +73,10 @@ impl Activity {
     pub(crate) fn save(&self, id: Option<EntryId>, entry: &Entry, process: &Presence) -> Result<EntryId, StoreError> {
         let about_to_destroy = entry.approved && entry.outcome == Outcome::Running;
         let survives = if about_to_destroy { Survives::PowerLoss } else { Survives::Crash };
-        self.write(survives, |connection| save(connection, id, entry, Some(process.id())))
+        self.write(survives, |connection| {
+            let mut statement = connection.prepare_cached(if id.is_some() { REPLACE } else { INSERT })?;
+            save(connection, &mut statement, id, entry, Some(process.id()))
+        })
     }
 
     /// Newest first.
@@ -185,6 +192,7 @@ fn stored_from(row: &Row<'_>) -> rusqlite::Result<Stored> {
 
 fn save(
     connection: &Connection,
+    statement: &mut Statement<'_>,
     id: Option<EntryId>,
     entry: &Entry,
     process: Option<&str>,
@@ -192,12 +200,7 @@ fn save(
     // All of this text may come from a model.
     let stored = |text: &String| mask_credentials(&mask_secrets(text), LONGEST_TEXT);
     let name = |text: &String| shorten(&mask_secrets(text), LONGEST_TEXT);
-    // OR FAIL spares SQLite a journal for each statement. The transaction is rolled back whole in any case.
-    let sql = match id {
-        Some(_) => "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        None => "INSERT OR FAIL INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-    };
-    connection.prepare_cached(sql)?.execute(params![
+    statement.execute(params![
         id,
         entry.at.as_millisecond(),
         entry.token_id,
