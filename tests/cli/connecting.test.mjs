@@ -125,7 +125,7 @@ test("History tells it in sentences, with a model's text made visible", async (t
     "You added Shop to Keylend.",
     "You connected Claude Desktop for 7 days.",
     "Claude Desktop read 1 order from Shop.",
-    "Claude Desktop asked to delete N orders and their N order items from Shop, but got no answer. Nothing was done.",
+    "Claude Desktop asked to delete N orders and their N order items from Shop, but Keylend's window wasn't there to ask you. Nothing was done.",
     "Claude Desktop tried to use the tool “wipe‹U+202E›‹U+001B›[2J”, and Keylend refused.",
     "You removed Claude Desktop's access.",
   ]);

@@ -78,6 +78,7 @@ test("enrolling", async (t) => {
   await t.test("someone who is only to manage devices is not given the right to change data too", async () => {
     await (await site.enrol("Keeper", "--manage devices")).use(...adding(90_003));
     assert.deepEqual(server.orders(90_003), []);
+    assert.deepEqual((await host.must("sessions list")).find(({ name }) => name.startsWith("Keeper")).sources, []);
   });
 
   await t.test("the server goes by what a session holds now, and not by its grant", async () => {

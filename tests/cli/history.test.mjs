@@ -72,6 +72,11 @@ test("an export holds what is filtered, and its cells stay text", async (t) => {
   lender.json(`${options} out.json`);
   const [{ who, tool, request }] = JSON.parse(readFileSync(join(lender.home, "out.json"), "utf8"));
   assert.deepEqual([who, tool, JSON.parse(request)], ["=SUM(A1);@x", "+cmd", { note: 'a,"b"' }]);
+  const saved = () => readFileSync(join(lender.home, "out.csv"), "utf8").split("\n")[1];
+  assert.match(lender.run("activity --export out.csv").stderr, /out.csv is already there/);
+  assert.equal(saved(), row);
+  lender.json("activity --outcome done --export out.csv --replace");
+  assert.match(saved(), /"done"/);
   assert.equal(lender.run("activity --export out.txt").status, 2);
   assert.match(lender.run("activity --export .keylend/display.json").stderr, /Keylend's own folder/);
   assert.match(lender.run("activity --export nowhere/out.csv").stderr, /can't be written/);

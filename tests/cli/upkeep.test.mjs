@@ -182,7 +182,7 @@ test("ticked tables last through every way of saving access, until they are clea
   const ticks = "--table SHOP orders --column shop a.b id --column shop a.b c.d";
   const ticked = { orders: null, "a.b": ["c.d", "id"] };
   const { stdout } = scratch.run(`connect claude-desktop ${ticks}`);
-  assert.match(stdout, /can read only 2 tables of Shop \(1 with columns hidden\) and Other/);
+  assert.match(stdout, /can read Other and only 2 tables of Shop \(1 with columns hidden\)/);
   assert.match(scratch.run("mcp clients list").stdout, /In shop it sees only a\.b \(c\.d, id\) and orders\./);
 
   const { id } = scratch.json("mcp clients list")[0];

@@ -56,6 +56,8 @@ async function importing({ stage, main, shoot }) {
   await shoot(main, "import", "Reached without Keylend");
   await main.click("Move 2 servers");
   await shoot(main, "imported", "settings were changed");
+  const left = Object.keys(new Settings(stage, "claude-desktop").servers);
+  assert.deepEqual(left, ["weather", "keylend"], await main.text("main"));
 }
 
 async function adding({ stage, main, approval, shoot }) {

@@ -34,6 +34,9 @@ pub struct ActivityOptions {
     /// Save them all, as a .csv or .json file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["limit", "before"], value_parser = export_file)]
     export: Option<(PathBuf, ExportFormat)>,
+    /// Save over that file, if it is there
+    #[arg(long, requires = "export")]
+    replace: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -54,7 +57,7 @@ fn export_file(given: &str) -> std::result::Result<(PathBuf, ExportFormat), &'st
 }
 
 pub fn run(owner: &Owner, options: ActivityOptions, output: Output) -> Result {
-    let ActivityOptions { limit, before, client, source, outcome, search, export } = options;
+    let ActivityOptions { limit, before, client, source, outcome, search, export, replace } = options;
     let outcome = outcome.map(|ending| match ending {
         Ending::Done => OutcomeGroup::Done,
         Ending::Approved => OutcomeGroup::Approved,
@@ -67,7 +70,7 @@ pub fn run(owner: &Owner, options: ActivityOptions, output: Output) -> Result {
     // History is worth showing even when the state is damaged.
     let _ = owner.settle_changes();
     if let Some((file, format)) = export {
-        let count = owner.export_history(&filter, format, &file, &|_| true)?;
+        let count = owner.export_history(&filter, format, &file, replace, &|_| true)?;
         return output
             .show(&json!({"exported": count}), &format!("Saved {} in {}.", counted(count, "line"), file.display()));
     }

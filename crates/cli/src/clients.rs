@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write, stderr, stdin};
 use jiff::Timestamp;
 use keylend_owner::{AccessView, Holder, Owner, Removed, Terms};
 use keylend_policy::text::capitalised;
-use keylend_policy::{Capabilities, Standing, Token, TokenKind};
+use keylend_policy::{Capabilities, Standing, Token};
 use serde_json::{Value, json};
 
 use crate::arguments::ClientsCommand;
@@ -13,7 +13,7 @@ use crate::output::{Output, local_time, table};
 use crate::{Result, account, import, ticks};
 
 pub const HEADING: [&str; 6] = ["ID", "NAME", "STATE", "ENDS", "LAST USED", "CAPABILITIES"];
-pub const NO_DATA: &str = "It reaches no data, because none has been added, and data added later is not included.";
+pub const NO_DATA: &str = "It reaches no data. Data is not included later by itself: name it with --source.";
 
 pub fn run(owner: &Owner, command: Option<ClientsCommand>, output: Output) -> Result {
     let command = command.unwrap_or(ClientsCommand::List { all: false, account: false });
@@ -31,7 +31,7 @@ pub fn run(owner: &Owner, command: Option<ClientsCommand>, output: Output) -> Re
             account::run(&owner.desk(None), command, false, output)
         }
         ClientsCommand::Create { name, terms, .. } => create(owner, &name, &terms.for_new_access(owner)?, output),
-        ClientsCommand::List { all, .. } => list(owner, all, |kind| !kind.is_session(), output),
+        ClientsCommand::List { all, .. } => list(owner, all, false, output),
         ClientsCommand::Edit { id, name, terms, unlock } => {
             let before = owner.access(&id)?.terms;
             let terms =
@@ -113,9 +113,9 @@ fn create(owner: &Owner, name: &str, terms: &Terms, output: Output) -> Result {
     output.show(&json!({"token": issued.token, "client": document(&issued.access), "settings": settings}), &words)
 }
 
-pub fn list(owner: &Owner, all: bool, is_wanted: fn(&TokenKind) -> bool, output: Output) -> Result {
+pub fn list(owner: &Owner, all: bool, of_sessions: bool, output: Output) -> Result {
     let is_current = |token: &Token| matches!(token.standing(Timestamp::now()), Standing::Live | Standing::Paused);
-    let mut accesses = owner.accesses(|token| is_wanted(&token.kind) && (all || is_current(token)))?;
+    let mut accesses = owner.accesses(|token| token.kind.is_session() == of_sessions && (all || is_current(token)))?;
     if owner.is_all_paused()? {
         accesses
             .iter_mut()
@@ -128,7 +128,8 @@ pub fn list(owner: &Owner, all: bool, is_wanted: fn(&TokenKind) -> bool, output:
             access.name.clone(),
             format!("{:?}", access.standing).to_lowercase(),
             local_time(access.expires_at),
-            access.last_used_at.map_or("never".into(), local_time),
+            // A session is mostly used to make tokens, which is no call of a tool.
+            access.last_used_at.max(access.last_contact_at.filter(|_| of_sessions)).map_or("never".into(), local_time),
             held(access).to_string(),
         ]
     };

@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 use keylend_hosting::Origin;
 use keylend_owner::{DeviceView, Owner};
-use keylend_policy::{Capabilities, Capability, Preset};
+use keylend_policy::{Capabilities, Capability};
 use serde_json::json;
 
 use crate::output::{Output, local_time, table};
@@ -111,7 +111,7 @@ fn enrol(owner: &Owner, Enrol { name, url, approver, no_approver, manage, terms 
         true => Capabilities::SESSION.without(Capabilities::DELEGABLE),
         false => manage.into_iter().flat_map(Managed::capabilities).collect(),
     };
-    let unchosen = if is_full { Capabilities::DELEGABLE } else { Preset::Docs.capabilities() };
+    let unchosen = is_full.then_some(Capabilities::DELEGABLE);
     let (mut terms, approves) = (terms.for_session(owner, unchosen)?, approver || (is_full && !no_approver));
     terms.capabilities.extend(managing.within(Capabilities::DELEGABLE).iter());
     account::make_room(owner, &terms, None)?;

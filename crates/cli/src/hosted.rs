@@ -19,7 +19,7 @@ const HINTS: [(&str, &str); 4] = [
 
 #[derive(Args)]
 pub struct HostedOptions {
-    /// Such as postgres://user@host:5432/database, with no password in it
+    /// Such as postgres://user@host/database or mysql://user@host/database, with no password in it
     // All of `psql 'URL'` is taken, since a usage error would print the URL, password and all.
     #[arg(required = true, num_args = 1..)]
     url: Vec<String>,

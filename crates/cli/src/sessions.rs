@@ -2,7 +2,7 @@
 
 use clap::Subcommand;
 use keylend_owner::{Holder, Owner, Problem};
-use keylend_policy::{Capabilities, TokenKind};
+use keylend_policy::Capabilities;
 use serde_json::json;
 
 use crate::output::Output;
@@ -39,7 +39,8 @@ pub enum SessionsCommand {
 pub fn run(owner: &Owner, command: Option<SessionsCommand>, output: Output) -> Result {
     match command.unwrap_or(SessionsCommand::List { all: false }) {
         SessionsCommand::Create { name, terms } => {
-            let (manages, terms) = (!terms.chooses_capabilities(), terms.for_session(owner, Capabilities::DELEGABLE)?);
+            let (manages, terms) =
+                (!terms.chooses_capabilities(), terms.for_session(owner, Some(Capabilities::DELEGABLE))?);
             account::make_room(owner, &terms, None)?;
             let (session, secret) = owner.create_session(&name, &terms, manages)?;
             let words = format!(
@@ -51,7 +52,7 @@ pub fn run(owner: &Owner, command: Option<SessionsCommand>, output: Output) -> R
             let document = json!({"token": secret.expose(), "id": session.id, "session": clients::document(&session)});
             output.show(&document, &words)
         }
-        SessionsCommand::List { all } => clients::list(owner, all, TokenKind::is_session, output),
+        SessionsCommand::List { all } => clients::list(owner, all, true, output),
         SessionsCommand::Revoke { id, yes } => match owner.access(&id)?.holder {
             Holder::Session => clients::revoke(owner, &id, yes, output),
             _ => {

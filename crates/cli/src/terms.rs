@@ -45,9 +45,12 @@ impl TermsOptions {
         self.over(owner, Terms { sources: owner.source_names()?, ..usual_terms() })
     }
 
-    /// `unchosen` is what a session gets when no capabilities are named.
-    pub fn for_session(self, owner: &Owner, unchosen: Capabilities) -> Result<Terms, Problem> {
-        self.over(owner, Terms { sources: owner.source_names()?, capabilities: unchosen.into(), ..usual_terms() })
+    /// `unchosen` is what a session gets when no capabilities are named. With none, it gets the manual alone.
+    pub fn for_session(self, owner: &Owner, unchosen: Option<Capabilities>) -> Result<Terms, Problem> {
+        let sources =
+            if unchosen.is_some() || self.chooses_capabilities() { owner.source_names()? } else { Vec::new() };
+        let capabilities = unchosen.unwrap_or(Preset::Docs.capabilities()).into();
+        self.over(owner, Terms { sources, capabilities, ..usual_terms() })
     }
 
     pub const fn chooses_capabilities(&self) -> bool {

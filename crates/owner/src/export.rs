@@ -42,6 +42,7 @@ impl Owner {
         filter: &HistoryFilter,
         format: ExportFormat,
         file: &Path,
+        may_replace: bool,
         watch: Watch<'_>,
     ) -> Result<u64, Problem> {
         let unwritable = |error: io::Error| {
@@ -51,6 +52,10 @@ impl Owner {
         let folder = dunce::canonicalize(file.parent().unwrap_or(&file)).map_err(unwritable)?;
         if folder.starts_with(self.state.home().path()) {
             return Err(Problem::invalid("That is Keylend's own folder. Save the file somewhere else."));
+        }
+        if !may_replace && file.symlink_metadata().is_ok() {
+            let name = reveal(&file.to_string_lossy());
+            return Err(Problem::invalid(format!("{name} is already there. Choose another name, or add --replace.")));
         }
         let (sought, sources) =
             (self.sought(filter)?, self.state.read(|records| records.sources()).unwrap_or_default());
@@ -86,7 +91,8 @@ impl Owner {
         if !is_whole {
             return Err(Problem::failed("The export was stopped, and nothing was saved."));
         }
-        draft.persist(&file).map(|_| count).map_err(|failed| unwritable(failed.error))
+        let saved = if may_replace { draft.persist(&file) } else { draft.persist_noclobber(&file) };
+        saved.map(|_| count).map_err(|failed| unwritable(failed.error))
     }
 }
 

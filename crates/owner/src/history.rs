@@ -188,6 +188,11 @@ fn sentence(entry: &Entry) -> String {
         (Outcome::Refused, false) => format!("{who} tried to {act}, and Keylend refused."),
         (Outcome::Failed, false) => format!("{who} tried to {act}, but it didn't work."),
         (Outcome::Withdrawn, false) => format!("{who} asked to {act}, then withdrew. Nothing was done."),
+        (Outcome::Unanswered, false)
+            if entry.detail.as_ref().is_some_and(|why| why.starts_with("approval_unavailable")) =>
+        {
+            format!("{who} asked to {act}, but Keylend's window wasn't there to ask you. Nothing was done.")
+        }
         (Outcome::Unanswered, false) => format!("{who} asked to {act}, but got no answer. Nothing was done."),
     }
 }

@@ -35,8 +35,11 @@ impl Owner {
     /// Access stops first, whatever else fails. No data and no History is erased.
     pub fn disconnect_everything(&self) -> Result<Departure, Problem> {
         let (tokens, mut departure) = (self.revoke_all()?, Departure::default());
-        let live = tokens.iter().filter(|token| token.revoked_at.is_none()).count() as u64;
-        departure.done.extend((live > 0).then(|| format!("{} lost access.", counted(live, "AI app"))));
+        let live = tokens.iter().filter(|token| token.revoked_at.is_none());
+        let (sessions, apps): (Vec<_>, Vec<_>) = live.partition(|token| token.kind.is_session());
+        for (ended, noun) in [(apps, "AI app"), (sessions, "sign-in")].iter().filter(|(ended, _)| !ended.is_empty()) {
+            departure.done.push(format!("{} lost access.", counted(ended.len() as u64, noun)));
+        }
         self.put_everything_back(&mut departure)?;
 
         let (machine, mut files) = (this_machine()?, BTreeSet::new());

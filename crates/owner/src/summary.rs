@@ -74,7 +74,12 @@ fn main_abilities(token: &Token, sources: &[SourceRecord]) -> String {
     let own_entities = own_entities.iter().map(|entity| format!("its own {entity} records"));
     let data = match token.lock.as_deref().and_then(Resource::of_lock).filter(|_| reached().next().is_some()) {
         Some(Resource { kind, id }) => format!("the prorm {} “{}”", kind.word(), reveal(&id)),
-        None => listed(reached().map(|source| part_seen(token, source)).chain(own_entities)),
+        None => {
+            // Whole ones first, or "only 1 table of Shop and Stock" would seem to be said of both.
+            let (in_part, whole): (Vec<_>, Vec<_>) = reached().partition(|source| token.shown.contains_key(&source.id));
+            let seen = |source| part_seen(token, source);
+            listed(whole.into_iter().map(seen).chain(own_entities).chain(in_part.into_iter().map(seen)))
+        }
     };
     // What the sentence below covers, or what tells it nothing of the owner's data.
     let told = Preset::Write.capabilities().with(Capabilities::of(&[ResourceProvision, ResourceDelete]));

@@ -44,6 +44,8 @@ struct Shared {
 #[derive(Default)]
 struct Queue {
     entries: Vec<Entry>,
+    /// Dropped one by one as others are noted. Freeing them on the writer's thread would contend for the allocator.
+    written: Vec<Entry>,
     sightings: HashMap<(String, Sighting), Timestamp>,
     failure: Option<StoreError>,
     closing: bool,
@@ -80,7 +82,10 @@ impl Recorder {
     }
 
     pub fn note(&self, entry: Entry) {
-        self.shared.queue.lock().entries.push(entry);
+        let mut queue = self.shared.queue.lock();
+        queue.entries.push(entry);
+        queue.written.pop();
+        drop(queue);
         self.wake_writer();
     }
 
@@ -134,6 +139,9 @@ impl Shared {
         let (mut second, mut writes) = (Instant::now(), 0);
         loop {
             let mut queue = self.queue.lock();
+            if queue.entries.is_empty() {
+                queue.written = Vec::new();
+            }
             self.work.wait_while(&mut queue, |queue| {
                 queue.entries.is_empty() && queue.sightings.is_empty() && !queue.closing
             });
@@ -171,6 +179,8 @@ impl Shared {
             }
             queue.entries.splice(..0, entries);
             self.work.notify_one();
+        } else {
+            queue.written = entries;
         }
         queue.failure = written.clone().err();
         written

@@ -58,7 +58,8 @@ pub async fn export_history(
     let Some(path) = pickers::new_file(&window, "Save History", name).await?.pop() else { return Ok(None) };
     let job = jobs.start(on_progress);
     let export = move |owner: &keylend_owner::Owner| {
-        let lines = job.run("History", |watch| owner.export_history(&filter, format, &path, watch))?;
+        // The system's dialog has asked already, if the file is there.
+        let lines = job.run("History", |watch| owner.export_history(&filter, format, &path, true, watch))?;
         Ok(lines.map(|lines| Exported { path, lines }))
     };
     backend.call(export).await
