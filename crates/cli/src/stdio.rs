@@ -8,7 +8,7 @@ use keylend_gate::Principal;
 use keylend_owner::Problem;
 use keylend_policy::{Lifetime, TokenSecret, checked_name};
 use keylend_prorm::Credential;
-use keylend_runtime::{ChildTerms, Identity, Runtime};
+use keylend_runtime::{ChildTerms, Identity, Purpose, Runtime};
 use keylend_store::Home;
 use serde_json::{Value, json};
 
@@ -22,10 +22,11 @@ const DEFAULT_HOURS: u32 = 12;
 pub fn run(home: &Home, server: Server, output: Output) -> Result {
     let identity = identity(&server)?;
     let desktop = desktop_program()?;
+    let purpose = if server.tools { Purpose::ListTools } else { Purpose::Serve };
     block_on(async {
         // Before any token is made, so that no signal can skip its revocation.
         let stop_signal = stop_signal()?;
-        let runtime = Runtime::start(home, identity, desktop, server.tools).await?;
+        let runtime = Runtime::start(home, identity, desktop, purpose).await?;
         let is_test = env::var_os(keylend_owner::TEST_VARIABLE).is_some();
         let principal = Principal { is_test, ..Principal::new(&runtime.token.id) };
         if let Some(notice) = runtime.notice.as_ref().filter(|_| !server.tools) {

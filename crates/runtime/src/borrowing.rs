@@ -8,7 +8,7 @@ use keylend_prorm::{Account, AtLimit, Fault, Grant, Order, Prorm, displaced, loa
 use keylend_store::State;
 use parking_lot::Mutex;
 
-use crate::{ChildTerms, StartError};
+use crate::{ChildTerms, Purpose, StartError};
 
 /// A day's token is replaced after 20 hours.
 const RENEWAL_MARGIN: SignedDuration = SignedDuration::from_hours(4);
@@ -26,8 +26,8 @@ pub(crate) struct Borrower {
 }
 
 impl Borrower {
-    /// Returns what to say about it, where that differs from the usual. With `only_lists`, nothing is minted.
-    pub async fn begin(&self, only_lists: bool) -> Result<Option<String>, StartError> {
+    /// Returns what to say about it, where that differs from the usual.
+    pub async fn begin(&self, purpose: Purpose) -> Result<Option<String>, StartError> {
         let session = || self.account.credential.clone();
         if self.account.credential.is_delegated() {
             self.prorm.grant(Grant::Delegated { credential: session(), capabilities: None });
@@ -37,7 +37,7 @@ impl Borrower {
         self.prorm.grant(Grant::NarrowedHere(session()));
         match self.terms {
             ChildTerms::Full => self.prorm.grant(Grant::WholeSession(session())),
-            _ if only_lists => {}
+            _ if purpose == Purpose::ListTools => {}
             ChildTerms::Narrowed { capabilities, .. } => {
                 if let Some(name) = self.displaced_name().await.map_err(StartError::NoChild)? {
                     tracing::warn!("keylend mcp: the account has five live tokens, so this one ends “{name}”.");

@@ -12,7 +12,8 @@ use keylend_prorm::{Prorm, loans};
 use keylend_servers::Servers;
 use keylend_store::{Recorder, State};
 
-use crate::{StartError, stored_routes};
+use crate::StartError;
+use crate::routes::Served;
 
 pub struct Shared {
     pub state: Arc<State>,
@@ -34,8 +35,7 @@ impl Shared {
         let (routes, servers) = if token_id == Token::GUEST {
             (Routes::only(Documents::new(self.state.home())), None)
         } else {
-            let (routes, servers) = stored_routes(&self.state, Arc::new(Prorm::stored(self.state.home())));
-            (routes, Some(servers))
+            Served::Stored.routes(&self.state, Arc::new(Prorm::stored(self.state.home())))
         };
         let (state, recorder) = (self.state.clone(), self.recorder.clone());
         let gate = Gate::new(state, recorder, routes, self.approver.clone(), Arc::new(Timestamp::now));
