@@ -8,13 +8,12 @@ use keylend_ai_apps::{AiApp, ConfigFile, Entry};
 use keylend_gate::Reply;
 use keylend_mcp_client::{Client, ClientError, Era, Errand, Options, Program, Target};
 use keylend_policy::text::{capitalised, counted, reveal};
-use keylend_policy::{Token, registry};
+use keylend_policy::{Launch, Token, registry};
 use keylend_servers::{ServerError, library};
 use keylend_store::SourceRecord;
 use keylend_wire::{Members, quoted};
 use serde_json::{Value, json};
 
-use crate::problem::masked_program;
 use crate::{CheckReport, CheckStep, EntryState, Owner, Problem, connection};
 
 /// Tells the server that this is not the AI app itself, so that it is not taken for contact or use.
@@ -201,4 +200,12 @@ async fn trespass(client: &Client, tools: &[String]) -> Found<()> {
 /// Errors start with a code that is meant for the model.
 fn without_code(message: &str) -> String {
     capitalised(message.split_once(": ").filter(|(code, _)| !code.contains(' ')).map_or(message, |(_, rest)| rest))
+}
+
+/// A program that is not found is often a whole command line, keys and all.
+fn masked_program(program: &str) -> String {
+    match (Launch::Command { command: program.into(), args: Vec::new(), variables: Vec::new(), folder: None }).masked()
+    {
+        Launch::Command { command: masked, .. } | Launch::Address { url: masked, .. } => masked,
+    }
 }

@@ -27,6 +27,7 @@ mod lending;
 mod location;
 mod minting;
 mod overview;
+mod owner;
 mod problem;
 mod put_back;
 mod removed;
@@ -43,9 +44,6 @@ mod unmask;
 mod upkeep;
 mod upkeep_views;
 mod views;
-
-use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
 
 pub use account_tokens::AccountDesk;
 pub use account_views::*;
@@ -71,15 +69,14 @@ pub use keylend_databases::{ColumnOutline, TableOutline};
 pub use keylend_documents::{DocumentHit, DocumentPage, DocumentText, EXTENSIONS as DOCUMENT_EXTENSIONS};
 pub use keylend_entities::files::EXTENSIONS as DEFINITION_EXTENSIONS;
 pub use keylend_entities::{Defect, EntityView, RecordFilter, RecordHistory, RecordPage};
-use keylend_gate::Routes;
 pub use keylend_gate::Sample;
 pub use keylend_oversight::{DeviceView, SessionView};
-use keylend_prorm::Prorm;
 pub use keylend_prorm::{Resource, ResourceKind};
 pub use keylend_servers::{Change, Difference};
-use keylend_store::{Activity, Home, State};
 pub use leaving::Departure;
 pub use minting::{ClientOrder, MintError, MintedClient};
+pub use owner::Owner;
+use owner::online;
 pub use problem::Problem;
 pub use server_views::*;
 pub use servers::read_pasted;
@@ -88,38 +85,3 @@ pub use spreadsheets::holds_spreadsheets;
 pub use ticks::{CheckedTicks, find_named};
 pub use upkeep_views::*;
 pub use views::*;
-
-pub struct Owner {
-    state: Arc<State>,
-    /// Opened on first use: access can be removed even when History is damaged.
-    activity: OnceLock<Activity>,
-    /// The `keylend` program that AI apps are told to start.
-    program: PathBuf,
-    attempt: parking_lot::Mutex<servers::Attempt>,
-}
-
-impl Owner {
-    pub fn open(home: Home, program: PathBuf) -> Result<Self, Problem> {
-        let state = Arc::new(State::open(&home)?);
-        Ok(Self { state, activity: OnceLock::new(), program, attempt: parking_lot::Mutex::default() })
-    }
-
-    /// Made afresh, so that it lists what is known without asking any service.
-    fn routes(&self) -> Routes {
-        keylend_runtime::stored_routes(&self.state, Arc::new(Prorm::stored(self.state.home()))).0
-    }
-
-    /// Changes whenever any process has changed the state or History.
-    pub fn revision(&self) -> Result<u64, Problem> {
-        let history = self.activity().and_then(Activity::revision).unwrap_or_default();
-        Ok(self.state.revision()?.wrapping_add(history))
-    }
-}
-
-/// Owner functions block, so one that needs a service runs a runtime of its own for as long as that takes.
-fn online<T, E: Into<Problem>>(work: impl Future<Output = Result<T, E>>) -> Result<T, Problem> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Problem::failed)?;
-    let outcome = runtime.block_on(work);
-    runtime.shutdown_background();
-    outcome.map_err(Into::into)
-}

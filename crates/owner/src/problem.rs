@@ -8,7 +8,7 @@ use keylend_databases::backups::BackupError;
 use keylend_entities::{Defect, Defects, LoadError, Refusal};
 use keylend_gate::Failure;
 use keylend_policy::text::{capitalised, reveal};
-use keylend_policy::{CapabilityError, InvalidTerms, Launch};
+use keylend_policy::{CapabilityError, InvalidTerms};
 use keylend_prorm::{BadInput, Fault};
 use keylend_servers::ServerError;
 use keylend_store::StoreError;
@@ -166,14 +166,6 @@ impl From<Fault> for Problem {
 impl From<BadInput> for Problem {
     fn from(error: BadInput) -> Self {
         Self::invalid(error)
-    }
-}
-
-/// A program that is not found is often a whole command line, keys and all.
-pub(crate) fn masked_program(program: &str) -> String {
-    match (Launch::Command { command: program.into(), args: Vec::new(), variables: Vec::new(), folder: None }).masked()
-    {
-        Launch::Command { command: masked, .. } | Launch::Address { url: masked, .. } => masked,
     }
 }
 
