@@ -4,18 +4,10 @@ use std::io::{IsTerminal, stdin};
 use std::path::PathBuf;
 
 use clap::Args;
-use keylend_owner::{Owner, PasswordChoice, Problem, SourceView, read_database_url};
+use keylend_owner::{Hindrance, Owner, PasswordChoice, Problem, SourceView, read_database_url};
 use keylend_store::Engine;
 
 use crate::Result;
-
-/// The window shows the same messages, so they name no option themselves.
-const HINTS: [(&str, &str); 4] = [
-    ("has no keychain", "Use --password-file or --password-env."),
-    ("only encrypted connections", "To encrypt, add ?sslmode=require to the URL, or use --ca-file."),
-    ("doesn't offer encryption", "On a network that you trust, --no-tls does without it."),
-    ("may need a CA file", "Give one with --ca-file."),
-];
 
 #[derive(Args)]
 pub struct HostedOptions {
@@ -66,10 +58,16 @@ pub fn add(owner: &Owner, engine: Engine, options: HostedOptions) -> Result<Sour
     Ok(owner.add_hosted(&address, options.name.as_deref()).map_err(with_option)?)
 }
 
+/// The window shows the same messages, so they name no option themselves.
 fn with_option(problem: Problem) -> Problem {
-    let Problem::Failed { message } = &problem else { return problem };
-    let hint = HINTS.iter().find(|(trouble, _)| message.contains(trouble));
-    hint.map(|(_, hint)| Problem::failed(format!("{message} {hint}"))).unwrap_or(problem)
+    let Problem::Failed { message, hindrance: Some(hindrance) } = &problem else { return problem };
+    let hint = match hindrance {
+        Hindrance::NoKeychain => "Use --password-file or --password-env.",
+        Hindrance::OnlyEncrypted => "To encrypt, add ?sslmode=require to the URL, or use --ca-file.",
+        Hindrance::OnlyPlain => "On a network that you trust, --no-tls does without it.",
+        Hindrance::Untrusted => "Give one with --ca-file.",
+    };
+    Problem::failed(format!("{message} {hint}"))
 }
 
 fn typed_password() -> Result<String> {

@@ -60,7 +60,7 @@ pub use history_views::*;
 pub use hosted::{has_keychain, read_database_url};
 pub use import_views::*;
 pub use keylend_databases::backups::BackupReason;
-pub use keylend_databases::hosted::{Address, PasswordChoice};
+pub use keylend_databases::hosted::{Address, Hindrance, PasswordChoice};
 pub use keylend_databases::spreadsheets::{
     EXTENSIONS as SPREADSHEET_EXTENSIONS, Progress, SheetColumn, SheetView, Watch,
 };

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use keylend_ai_apps::ConfigError;
 use keylend_databases::AddError;
 use keylend_databases::backups::BackupError;
+use keylend_databases::hosted::Hindrance;
 use keylend_entities::{Defect, Defects, LoadError, Refusal};
 use keylend_gate::Failure;
 use keylend_policy::text::{capitalised, reveal};
@@ -39,7 +40,12 @@ pub enum Problem {
     #[error("{message}")]
     Defects { message: String, defects: Vec<Defect> },
     #[error("{message}")]
-    Failed { message: String },
+    Failed {
+        message: String,
+        /// For the command line, which adds the option that gets past it.
+        #[serde(skip)]
+        hindrance: Option<Hindrance>,
+    },
 }
 
 impl Problem {
@@ -48,7 +54,7 @@ impl Problem {
     }
 
     pub fn failed(message: impl ToString) -> Self {
-        Self::Failed { message: message.to_string() }
+        Self::Failed { message: message.to_string(), hindrance: None }
     }
 }
 
@@ -66,12 +72,14 @@ impl From<ConfigError> for Problem {
 
 impl From<AddError> for Problem {
     fn from(error: AddError) -> Self {
-        match error {
-            AddError::Store(error) => error.into(),
-            AddError::Refused(failure) => failure.into(),
-            AddError::Description | AddError::NotInBin | AddError::Address(_) => Self::invalid(error),
-            error => Self::failed(error),
-        }
+        let hindrance = Hindrance::of(&error);
+        let message = match error {
+            AddError::Store(error) => return error.into(),
+            AddError::Description | AddError::NotInBin | AddError::Address(_) => return Self::invalid(error),
+            AddError::Refused(failure) => Self::from(failure).to_string(),
+            error => error.to_string(),
+        };
+        Self::Failed { message, hindrance }
     }
 }
 

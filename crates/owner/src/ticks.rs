@@ -18,7 +18,7 @@ impl Owner {
     /// Each tick is a table, or else one of its columns, which hides the table's others.
     pub fn check_ticks(&self, database: &str, ticks: &[(&str, Option<&str>)]) -> Result<CheckedTicks, Problem> {
         let tables = self.tables(database).map_err(|problem| match problem {
-            Problem::Failed { message } => {
+            Problem::Failed { message, .. } => {
                 Problem::failed(format!("The tables of “{}” can't be checked. {message}", reveal(database)))
             }
             problem => problem,

@@ -86,6 +86,11 @@ impl Fault {
     pub fn caused(self, failure: &Failure) -> bool {
         failure.has_code(self.words().0)
     }
+
+    /// As [`Self::caused`], but tells apart the faults that share a code.
+    pub fn alone_caused(self, failure: &Failure) -> bool {
+        matches!(failure, Failure::Failed { message, .. } | Failure::Quoting { message, .. } if message.starts_with(self.words().1))
+    }
 }
 
 impl From<Fault> for Failure {

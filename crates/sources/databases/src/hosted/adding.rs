@@ -9,7 +9,35 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Address, Freshness, Server, password};
 use crate::budget::Budget;
+use crate::fault::Fault;
 use crate::library::{AddError, Added, free_name, require_free};
+
+const PERHAPS_ONLY_ENCRYPTED: &str = ". If they are right, the server may take only encrypted connections";
+
+/// What kept a server from being added, where another choice in its address may get past that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hindrance {
+    NoKeychain,
+    /// The server takes only encrypted connections, or may.
+    OnlyEncrypted,
+    OnlyPlain,
+    Untrusted,
+}
+
+impl Hindrance {
+    pub fn of(error: &AddError) -> Option<Self> {
+        match error {
+            AddError::NoKeychain => Some(Self::NoKeychain),
+            AddError::Refused(Failure::Quoting { message, .. }) if message.ends_with(PERHAPS_ONLY_ENCRYPTED) => {
+                Some(Self::OnlyEncrypted)
+            }
+            AddError::Refused(failure) if Fault::OnlyEncrypted.alone_caused(failure) => Some(Self::OnlyEncrypted),
+            AddError::Refused(failure) if Fault::OnlyPlain.alone_caused(failure) => Some(Self::OnlyPlain),
+            AddError::Refused(failure) if Fault::Untrusted.alone_caused(failure) => Some(Self::Untrusted),
+            _ => None,
+        }
+    }
+}
 
 /// Signs in, and returns how many tables and views can be read.
 pub async fn test(address: &Address) -> Result<usize, AddError> {
@@ -25,7 +53,7 @@ async fn sign_in(hosted: Hosted, typed: Option<SecretString>) -> Result<usize, A
             && is_ambiguous
             && quote.contains("(using password:")
         {
-            message.push_str(". If they are right, the server may take only encrypted connections");
+            message.push_str(PERHAPS_ONLY_ENCRYPTED);
         }
         AddError::Refused(failure)
     };

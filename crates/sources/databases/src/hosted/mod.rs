@@ -9,6 +9,6 @@ mod postgres;
 mod server;
 mod writer;
 
-pub use adding::{add, test};
+pub use adding::{Hindrance, add, test};
 pub use address::{Address, AddressError, PasswordChoice, read_url};
 pub(crate) use server::{Freshness, Server};
