@@ -64,7 +64,7 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
         SourceCommand::Server(command) => servers::run(owner, command, output),
         SourceCommand::Remove { name } => {
             let reminders: String = owner.moved_from(&name)?.iter().map(|app| import::reminder(app)).collect();
-            let has_records = owner.entities()?.iter().any(|set| set.name.to_lowercase() == name.to_lowercase());
+            let has_records = owner.is_entities(&name)?;
             let whereabouts =
                 if has_records { "Its records come back if you add it again. They are in" } else { "Its file is now" };
             let moved_to = owner.remove_source(&name)?;

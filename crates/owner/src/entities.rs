@@ -46,6 +46,12 @@ impl Owner {
             .collect())
     }
 
+    /// Whether the source of this name is a set of entities. Nothing is loaded to find out.
+    pub fn is_entities(&self, name: &str) -> Result<bool, Problem> {
+        let sources = self.state.read(|records| records.sources())?;
+        Ok(sources.iter().any(|source| source.is_named(name) && source.entities().is_some()))
+    }
+
     /// Without a name it is named after the first file. Files that were added before are loaded again.
     pub fn add_entities(&self, paths: &[PathBuf], name: Option<&str>, filled: Filled) -> Result<EntitiesView, Problem> {
         let named_after = paths.first().map_or(Path::new(""), PathBuf::as_path);
