@@ -1,4 +1,6 @@
 //! What can go wrong between here and the service. Each message says what happened and what the owner can do.
+//!
+//! The account may be at prorm or at a Keylend server, so the messages hold for both.
 
 use keylend_gate::Failure;
 use keylend_policy::Refusal;
@@ -10,39 +12,41 @@ pub enum Fault {
     #[error("{}", refusal(*status, code, message, *delegated))]
     Refused { status: u16, code: String, message: String, delegated: bool },
     /// The token is the gate's alone, so it is in no message.
-    #[error("prorm asked for a confirmation that it then would not accept.")]
+    #[error("The account's server asked for a confirmation that it then would not accept.")]
     Confirm(Confirmation),
-    #[error("prorm has had too many requests. Try again {}.", .0.as_deref().unwrap_or("in a minute"))]
+    #[error("The account's server has had too many requests. Try again {}.", .0.as_deref().unwrap_or("in a minute"))]
     RateLimited(Option<String>),
-    #[error("prorm is having trouble (HTTP {0}). Try again in a few minutes.")]
+    #[error("The account's server is having trouble (HTTP {0}). Try again in a few minutes.")]
     Unavailable(u16),
     #[error(
-        "The answer was not one of prorm's: a proxy or a network's sign-in page may be in the way. Check the connection."
+        "The answer was not from the account's server: a proxy or a network's sign-in page may be in the way. Check the connection."
     )]
     Garbled,
-    #[error("prorm's answer was over 16 MiB. Ask for less at once.")]
+    #[error("The answer was over 16 MiB. Ask for less at once.")]
     TooLarge,
     #[error(
         "The server sent the request elsewhere, and a token never follows a redirect. Check the account's server address."
     )]
     Redirected,
-    #[error("prorm couldn't be reached ({0}). Check the connection, then try again.")]
+    #[error("The account's server couldn't be reached ({0}). Check the connection, then try again.")]
     Unreachable(String),
-    #[error("The connection to prorm was lost. Check the connection.")]
+    #[error("The connection to the account's server was lost. Check the connection.")]
     Dropped,
-    #[error("prorm didn't answer within {0} seconds. Try again later.")]
+    #[error("The account's server didn't answer within {0} seconds. Try again later.")]
     Timeout(u64),
-    #[error("This access has no live prorm token. Renew it in the Keylend app; no restart is needed.")]
+    #[error("This access has no live token for the account. Renew it in the Keylend app; no restart is needed.")]
     NoLoan,
     #[error("A delegated token can't make, list or revoke tokens. That takes a console or CLI token.")]
     NeedsSession,
     #[error("The account has five live tokens, and a sixth would end “{0}”.")]
     Full(String),
-    #[error("Another copy of Keylend is making a prorm token, and has not finished. Try again.")]
+    #[error("Another copy of Keylend is making a token for the account, and has not finished. Try again.")]
     Busy,
-    #[error("{0} prorm may have made a token named “{1}” all the same. If the account lists one, revoke it.")]
+    #[error(
+        "{0} The account's server may have made a token named “{1}” all the same. If the account lists one, revoke it."
+    )]
     MintUnconfirmed(Box<Self>, String),
-    #[error("{0} Its earlier prorm token had been revoked to make room, so it can't reach prorm until it is renewed.")]
+    #[error("{0} Its earlier token had been revoked to make room, so it can't reach the account until it is renewed.")]
     Unreplaced(Box<Self>),
     #[error(transparent)]
     Keychain(KeychainError),
@@ -136,15 +140,15 @@ fn refusal(status: u16, code: &str, message: &str, delegated: bool) -> String {
     let replace = "The owner can renew the access in the Keylend app, or give it a new token.";
     match (code, status) {
         ("step_up_required", _) => "This needs a step-up, which Keylend can't give. The owner can run `prorm step-up` and do it with prorm's own command, or in its console.".into(),
-        ("session_frozen", _) | (_, 423) => "prorm has frozen this token. The owner can look into it in the prorm console, under Security.".into(),
-        ("capability_missing", _) => format!("prorm doesn't allow this with this token{}. The owner can change what the access can do, if their account holds it.", aside(message)),
-        (_, 401) if !delegated => "prorm doesn't accept this sign-in: it is mistyped, or has ended. The owner can copy a fresh token from prorm and sign in again.".into(),
-        ("token_revoked", _) => format!("This prorm token was revoked. {replace}"),
-        ("token_expired", _) => format!("This prorm token has expired, or went unused for 7 days. {replace}"),
-        (_, 401) => format!("prorm doesn't know this token. {replace}"),
+        ("session_frozen", _) | (_, 423) => "The account's server has frozen this token. The owner can ask whoever runs it or, for a prorm account, look in the console, under Security.".into(),
+        ("capability_missing", _) => format!("The account's server doesn't allow this with this token{}. The owner can change what the access can do, if their account holds it.", aside(message)),
+        (_, 401) if !delegated => "The account's server doesn't accept this sign-in: it is mistyped, or has ended. The owner can get a fresh token and sign in again.".into(),
+        ("token_revoked", _) => format!("This delegated token was revoked. {replace}"),
+        ("token_expired", _) => format!("This delegated token has expired, or went unused for 7 days. {replace}"),
+        (_, 401) => format!("The account's server doesn't know this token. {replace}"),
         (_, 200) => message.to_owned(),
-        ("", _) => format!("prorm refused the request with HTTP {status}{}.", aside(message)),
-        _ => format!("prorm refused the request: {code}{}.", aside(message)),
+        ("", _) => format!("The account's server refused the request with HTTP {status}{}.", aside(message)),
+        _ => format!("The account's server refused the request: {code}{}.", aside(message)),
     }
 }
 

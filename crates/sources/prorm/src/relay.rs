@@ -111,7 +111,7 @@ pub(crate) async fn run(request: &Request, cancel: &CancellationToken) -> Result
     }
 }
 
-/// The faults' own sentences are about prorm.
+/// A Keylend server is run by somebody whom the owner can ask, which changes the advice.
 fn failure(fault: Fault, is_change: bool) -> Failure {
     match &fault {
         _ if is_change && fault.is_inconclusive() => {
