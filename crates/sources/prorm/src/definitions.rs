@@ -84,7 +84,7 @@ fn name_of(definition: &Value) -> Option<&str> {
 }
 
 pub(crate) fn is_portable(name: &str) -> bool {
-    (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+    (1..=64).contains(&name.len()) && name.chars().all(keylend_policy::text::is_portable)
 }
 
 fn is_free(name: &str, taken: &[Arc<Tool>]) -> bool {
