@@ -39,12 +39,12 @@
   busy={action.busy}
   {close}
 >
-  <label class="small">
+  <label class="stacked small">
     <strong>Token</strong>
     <input type="password" autocomplete="off" bind:value={pasted} readonly={action.busy} />
   </label>
   {#if isForKeylend && !earlier}
-    <label class="small">
+    <label class="stacked small">
       <strong>Keylend server's address</strong>
       <input type="text" spellcheck="false" placeholder="https://keylend.example.com" bind:value={apiUrl} />
     </label>
@@ -69,8 +69,12 @@
   <details ontoggle={(event) => event.currentTarget.scrollIntoView({ block: "nearest" })}>
     <summary class="inline small muted">Advanced <Icon name="chevron" size={14} /></summary>
     <div class="addresses small">
-      <label>API address <input type="text" spellcheck="false" placeholder={usual} bind:value={apiUrl} /></label>
-      <label>MCP address <input type="text" spellcheck="false" placeholder={usual} bind:value={mcpUrl} /></label>
+      <label class="stacked">
+        API address <input type="text" spellcheck="false" placeholder={usual} bind:value={apiUrl} />
+      </label>
+      <label class="stacked">
+        MCP address <input type="text" spellcheck="false" placeholder={usual} bind:value={mcpUrl} />
+      </label>
     </div>
   </details>
 
@@ -85,11 +89,6 @@
 </Dialog>
 
 <style>
-  label {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 4px;
-  }
   .help {
     display: grid;
     gap: 8px;

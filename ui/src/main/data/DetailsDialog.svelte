@@ -31,22 +31,14 @@
   busy={action.busy}
   {close}
 >
-  <label class="small">
+  <label class="stacked small">
     <strong>Name</strong>
     <input type="text" spellcheck="false" bind:value={name} />
   </label>
-  <label class="small">
+  <label class="stacked small">
     <strong>Description</strong>
     <input type="text" placeholder="What it holds, and what it is for" bind:value={description} />
   </label>
   {#if action.problem}<ProblemNotice problem={action.problem} />{/if}
   {#snippet buttons()}<button class="primary" disabled={action.busy || name.trim() === ""}>Save</button>{/snippet}
 </Dialog>
-
-<style>
-  label {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 4px;
-  }
-</style>

@@ -20,7 +20,7 @@ export function recordsOf({ entities, files }: EntitiesView): string {
   return capitalised(`${files.length === 0 ? "sample " : ""}${listed(entities.map(spaced))} records`);
 }
 
-export function stateTitle({ states }: EntityView, name: string): string {
+function stateTitle({ states }: EntityView, name: string): string {
   return capitalised(states.find((state) => state.name === name)?.title ?? name);
 }
 

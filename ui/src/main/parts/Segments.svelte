@@ -11,7 +11,7 @@
 
 <span class="segments" role="radiogroup" aria-label={label}>
   {#each options as { value, title } (value)}
-    <label><input type="radio" {name} {value} bind:group={chosen} />{title}</label>
+    <label><input class="covering" type="radio" {name} {value} bind:group={chosen} />{title}</label>
   {/each}
 </span>
 
@@ -38,14 +38,5 @@
   }
   label:has(:focus-visible) {
     outline: 2px solid var(--accent);
-  }
-  @media not (forced-colors: active) {
-    label input[type="radio"] {
-      position: absolute;
-      inset: 0;
-      width: 100%;
-      height: 100%;
-      opacity: 0;
-    }
   }
 </style>

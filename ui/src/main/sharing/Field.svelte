@@ -8,15 +8,7 @@
   let { label, value = $bindable(), placeholder, secret = false }: Props = $props();
 </script>
 
-<label class="small">
+<label class="stacked small">
   <strong>{label}</strong>
   <input type={secret ? "password" : "text"} autocomplete="off" spellcheck="false" {placeholder} bind:value />
 </label>
-
-<style>
-  label {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 4px;
-  }
-</style>

@@ -34,7 +34,8 @@
   <div role="radiogroup" aria-label="Table">
     {#each tables as other, index (keyOf(other))}
       <label class="small">
-        <input type="radio" name={id} checked={index === place} onchange={() => go(index)} />{labelOf(other)}
+        <input class="covering" type="radio" name={id} checked={index === place} onchange={() => go(index)} />
+        {labelOf(other)}
       </label>
     {/each}
   </div>
@@ -81,14 +82,5 @@
   label:has(:focus-visible) {
     outline: 2px solid var(--accent);
     outline-offset: 1px;
-  }
-  @media not (forced-colors: active) {
-    label input[type="radio"] {
-      position: absolute;
-      inset: 0;
-      width: 100%;
-      height: 100%;
-      opacity: 0;
-    }
   }
 </style>
