@@ -2,6 +2,8 @@
 #![cfg(test)]
 
 mod changes;
+#[path = "../support/claude.rs"]
+mod claude;
 mod files;
 mod mistakes;
 #[path = "../support/person.rs"]

@@ -1,15 +1,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use keylend_databases::{Databases, library};
-use keylend_gate::{Call, Decision, Gate, Principal, Prompt, Routes};
-use keylend_policy::{Capabilities, Lifetime, Token, TokenKind};
-use keylend_store::{Home, Recorder, State};
+use keylend_gate::{Call, Decision, Gate, Prompt, Routes};
+use keylend_policy::Token;
+use keylend_store::{Home, State};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
+use crate::claude;
 use crate::person::Person;
 
 pub const SHOP: &str = "
@@ -36,14 +36,10 @@ impl Rig {
         Connection::open(&file).unwrap().execute_batch(sql).unwrap();
         let home = Home::locate(Some(folder.path().join("home"))).unwrap();
         let state = Arc::new(State::open(&home).unwrap());
-        let sources = vec![library::add_file(&state, &file, None).unwrap().source.id];
-        let token = Token::new("t".into(), "Claude".into(), TokenKind::Pasted, Lifetime::DAY, Timestamp::now());
-        state
-            .write(|records| records.save_token(&Token { capabilities: Capabilities::DELEGABLE, sources, ..token }))
-            .unwrap();
-        let (person, recorder) = (Person::who_answers(Decision::Decline), Arc::new(Recorder::new(&home)));
+        let shop = library::add_file(&state, &file, None).unwrap().source;
+        let person = Person::who_answers(Decision::Decline);
         let routes = Routes::default().with(Databases::new(state.clone()));
-        let gate = Gate::new(state.clone(), recorder, routes, person.clone(), Arc::new(Timestamp::now)).unwrap();
+        let gate = claude::admit(&state, &shop, routes, &person);
         Self { state, file, gate, person, folder }
     }
 
@@ -68,12 +64,8 @@ impl Rig {
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Value, String> {
         let arguments = Some(arguments.to_string());
         let call = Call::new(tool.into(), arguments, CancellationToken::new());
-        let reply = self.gate.call(&Principal::new("t"), call).await;
-        // A read lets go of its file in a task of its own, which a test that blocks would keep from running.
-        for _ in 0..3 {
-            tokio::task::yield_now().await;
-        }
-        let reply: Value = serde_json::from_str(&reply.map_err(|hidden| hidden.to_string())?.into_json()).unwrap();
+        let reply = claude::send(&self.gate, call).await?;
+        let reply: Value = serde_json::from_str(&reply.into_json()).unwrap();
         let text = reply["content"][0]["text"].as_str().unwrap();
         if reply["isError"] == true { Err(text.into()) } else { Ok(serde_json::from_str(text).unwrap()) }
     }

@@ -19,6 +19,8 @@ macro_rules! on_each_engine {
 }
 
 mod changes;
+#[path = "../support/claude.rs"]
+mod claude;
 mod direct;
 mod locks;
 #[path = "../support/person.rs"]

@@ -1,15 +1,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use keylend_databases::hosted::{self, PasswordChoice};
 use keylend_databases::{Databases, Keeper, library};
-use keylend_gate::{Call, Decision, Gate, Principal, Prompt, Routes};
-use keylend_policy::{Capabilities, Lifetime, Token, TokenKind};
-use keylend_store::{Activity, Engine, Home, Receipt, Recorder, SourceRecord, State};
+use keylend_gate::{Call, Decision, Gate, Prompt, Routes};
+use keylend_store::{Activity, Engine, Home, Receipt, SourceRecord, State};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
+use crate::claude;
 use crate::direct::{Direct, Rows, server};
 use crate::person::Person;
 
@@ -70,12 +69,9 @@ impl Rig {
             hosted::add(&state, &address, Some("shop")).await
         };
         let source = added.unwrap().source;
-        let token = Token::new("t".into(), "Claude".into(), TokenKind::Pasted, Lifetime::DAY, Timestamp::now());
-        let token = Token { capabilities: Capabilities::DELEGABLE, sources: vec![source.id.clone()], ..token };
-        state.write(|records| records.save_token(&token)).unwrap();
-        let (person, recorder) = (Person::who_answers(Decision::Approve), Arc::new(Recorder::new(&home)));
+        let person = Person::who_answers(Decision::Approve);
         let routes = Routes::default().with(Databases::new(state.clone()));
-        let gate = Gate::new(state.clone(), recorder, routes, person.clone(), Arc::new(Timestamp::now)).unwrap();
+        let gate = claude::admit(&state, &source, routes, &person);
         Self { direct, person, state, source, gate, _folder: folder }
     }
 
@@ -87,11 +83,7 @@ impl Rig {
     /// The reply's own text, so that no number is rounded on the way.
     pub async fn call(&self, tool: &str, arguments: &str, cancel: CancellationToken) -> Result<String, String> {
         let call = Call::new(tool.into(), Some(arguments.into()), cancel);
-        let reply = self.gate.call(&Principal::new("t"), call).await.unwrap();
-        // A read lets go of its file in a task of its own, which a test that blocks would keep from running.
-        for _ in 0..3 {
-            tokio::task::yield_now().await;
-        }
+        let reply = claude::send(&self.gate, call).await.unwrap();
         reply.complaint().map_or_else(|| Ok(reply.words()), Err)
     }
 

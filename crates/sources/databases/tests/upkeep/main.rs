@@ -3,6 +3,8 @@
 
 mod backing_up;
 mod bin;
+#[path = "../support/claude.rs"]
+mod claude;
 mod details;
 mod listing;
 #[path = "../support/person.rs"]

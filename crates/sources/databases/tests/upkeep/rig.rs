@@ -2,16 +2,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use keylend_databases::backups::{self, Backup};
 use keylend_databases::{DatabaseUpkeep, Databases, library};
 use keylend_gate::{Call, Decision, Gate, Principal, Prompt, Routes};
-use keylend_policy::{Capabilities, Lifetime, Token, TokenKind};
-use keylend_store::{Engine, Home, Hosted, Password, Recorder, SourceKind, SourceRecord, State, Tls, new_id};
+use keylend_policy::Token;
+use keylend_store::{Engine, Home, Hosted, Password, SourceKind, SourceRecord, State, Tls, new_id};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
+use crate::claude;
 use crate::person::Person;
 
 /// With gaps in its rowids, which a copy made row by row would close.
@@ -41,13 +41,10 @@ impl Rig {
         let home = Home::locate(Some(folder.path().join("home"))).unwrap();
         let state = Arc::new(State::open(&home).unwrap());
         let shop = library::add_file(&state, &file, None).unwrap().source;
-        let token = Token::new("t".into(), "Claude".into(), TokenKind::Pasted, Lifetime::DAY, Timestamp::now());
-        let token = Token { capabilities: Capabilities::DELEGABLE, sources: vec![shop.id.clone()], ..token };
-        state.write(|records| records.save_token(&token)).unwrap();
-        let (person, recorder) = (Person::who_answers(Decision::Approve), Arc::new(Recorder::new(&home)));
+        let person = Person::who_answers(Decision::Approve);
         let upkeep = DatabaseUpkeep::new(state.clone()).with_patience(patience);
         let routes = Routes::default().with(Databases::new(state.clone())).with(upkeep);
-        let gate = Gate::new(state.clone(), recorder, routes, person.clone(), Arc::new(Timestamp::now)).unwrap();
+        let gate = claude::admit(&state, &shop, routes, &person);
         Self { state, shop, file, gate, person, folder }
     }
 
@@ -75,7 +72,7 @@ impl Rig {
     }
 
     pub fn tools(&self) -> Vec<String> {
-        self.gate.tools(&principal()).unwrap().iter().map(|tool| tool.name.clone()).collect()
+        self.gate.tools(&Principal::new("t")).unwrap().iter().map(|tool| tool.name.clone()).collect()
     }
 
     /// What the token reaches now.
@@ -88,11 +85,7 @@ impl Rig {
     }
 
     pub async fn send(&self, call: Call) -> Result<Value, String> {
-        let reply = self.gate.call(&principal(), call).await.map_err(|hidden| hidden.to_string())?;
-        // A read lets go of its file in a task of its own, which a test that blocks would keep from running.
-        for _ in 0..3 {
-            tokio::task::yield_now().await;
-        }
+        let reply = claude::send(&self.gate, call).await?;
         assert!(!reply.words().contains(self.folder.path().to_str().unwrap()), "a path got out: {}", reply.words());
         reply.complaint().map_or_else(|| Ok(serde_json::from_str(&reply.words()).unwrap()), Err)
     }
@@ -114,10 +107,6 @@ impl Rig {
     pub fn connect(&self) -> Connection {
         Connection::open(&self.file).unwrap()
     }
-}
-
-fn principal() -> Principal {
-    Principal::new("t")
 }
 
 pub fn text_from(file: &Path, sql: &str) -> String {
