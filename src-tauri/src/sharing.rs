@@ -106,7 +106,7 @@ async fn start(app: &AppHandle, address: &str) -> Result<Stage, Problem> {
             _ => {}
         }
     }
-    Err(Problem::failed(match complaint.contains("can't listen") {
+    Err(Problem::failed(match complaint.contains(&std::io::ErrorKind::AddrInUse.to_string()) {
         true => format!("Another program is using {address}. Switch sharing on again to get a new address."),
         false => format!("Sharing couldn't start. {}", complaint.trim()),
     }))

@@ -20,10 +20,12 @@ if (process.argv[2] === "http") {
   process.exit(spawnSync(process.execPath, args, { stdio: "inherit" }).status ?? 1);
 }
 
-const options = { seconds: { type: "string" } };
+const options = { seconds: { type: "string" }, sockets: { type: "boolean" } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 if (positionals.length !== 1 || !Object.hasOwn(WORKLOADS, positionals[0]) || values.seconds <= 0) {
-  console.error(`Usage: cargo xtask bench compare ${Object.keys(WORKLOADS).join("|")}|http [--seconds FOR_EACH_PHASE]`);
+  console.error(
+    `Usage: cargo xtask bench compare ${Object.keys(WORKLOADS).join("|")}|http [--seconds FOR_EACH_PHASE] [--sockets]`,
+  );
   process.exit(2);
 }
 const workload = WORKLOADS[positionals[0]];
@@ -32,7 +34,7 @@ buildProbe();
 const peers = Object.fromEntries(workload.peers.map((name) => [name, PEERS[name]()]));
 goOffline();
 
-const contest = new Contest(values.seconds ?? workload.seconds ?? 1);
+const contest = new Contest(values.seconds ?? workload.seconds ?? 1, values.sockets);
 try {
   await workload.run(contest, peers);
 } finally {

@@ -93,9 +93,9 @@ console.log("From a call to its approval window, with the app running");
 console.table(Object.entries(await measureApprovalWindow()).map(([name, value]) => [name, Math.round(value)]));
 assert.ok(await releaseIgnoresAutomation(), "this build can be driven by WebDriver");
 console.log("WebDriver can't drive this build.");
-console.log("Postgres, beside other servers");
-const comparison = [join(import.meta.dirname, "compare.mjs"), "postgres"];
-process.exitCode = spawnSync(process.execPath, comparison, { stdio: "inherit" }).status ?? 1;
-console.log("Over HTTP, beside other servers");
-const overHttp = spawnSync(process.execPath, [join(import.meta.dirname, "http.mjs")], { stdio: "inherit" });
-process.exitCode ||= overHttp.status ?? 1;
+for (const words of ["db", "db --sockets", "relay", "relay --sockets", "postgres", "http"]) {
+  console.log(`Beside other servers: ${words}`);
+  const comparison = [join(import.meta.dirname, "compare.mjs"), ...words.split(" ")];
+  const { status } = spawnSync(process.execPath, comparison, { stdio: "inherit" });
+  process.exitCode ||= status ?? 1;
+}

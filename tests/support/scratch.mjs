@@ -30,7 +30,7 @@ export class Scratch {
 
   /** `words` is split at spaces, unless it is an array. */
   run(words, { env, input } = {}) {
-    const options = { cwd: this.home, env: { ...this.env, ...env }, input, encoding: "utf8" };
+    const options = { cwd: this.home, env: { ...this.env, ...env }, input, encoding: "utf8", maxBuffer: Infinity };
     return spawnSync(KEYLEND, split(words), options);
   }
 

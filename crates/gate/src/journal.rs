@@ -13,19 +13,20 @@ pub(crate) struct Journal {
     recorder: Arc<Recorder>,
     /// Set once the line is on disk.
     id: Option<EntryId>,
-    pub entry: Entry,
+    /// Boxed, since a call's futures hold several journals and are copied whole.
+    pub entry: Box<Entry>,
     /// A line that is not yet on disk never goes there.
     pub is_quiet: bool,
 }
 
 impl Journal {
     pub fn new(recorder: Arc<Recorder>, entry: Entry) -> Self {
-        Self { recorder, id: None, entry, is_quiet: false }
+        Self { recorder, id: None, entry: entry.into(), is_quiet: false }
     }
 
     /// A line of its own, for the same call.
     pub fn another(&self) -> Self {
-        Self::new(self.recorder.clone(), Entry { approved: false, answered_by: None, ..self.entry.clone() })
+        Self::new(self.recorder.clone(), Entry { approved: false, answered_by: None, ..*self.entry.clone() })
     }
 
     pub fn receipt(&self) -> Option<Receipt> {
@@ -60,7 +61,7 @@ impl Journal {
     async fn close(mut self, outcome: Outcome) {
         if self.id.is_none() {
             if !self.is_quiet {
-                self.recorder.note(Entry { outcome, ..self.entry });
+                self.recorder.note(Entry { outcome, ..*self.entry });
             }
         } else if let Err(error) = self.save(outcome).await {
             tracing::error!("a call's outcome is missing from History: {error}");

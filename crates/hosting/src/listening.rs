@@ -99,8 +99,9 @@ impl Listening {
             )));
         }
         let tls = tls.map(|(certificate, key)| acceptor(&certificate, &key)).transpose()?;
-        let cannot =
-            |error| CannotStart(format!("Keylend can't listen on {address}: {error}. Choose another with --listen."));
+        let cannot = |error: std::io::Error| {
+            CannotStart(format!("Keylend can't listen on {address}: {}. Choose another with --listen.", error.kind()))
+        };
         let socket = TcpListener::bind(address).await.map_err(cannot)?;
         let (address, scheme) = (socket.local_addr().map_err(cannot)?, if tls.is_some() { "https" } else { "http" });
         let origins = Arc::new(Origins::new(scheme, address, origins));

@@ -126,7 +126,7 @@ impl From<Failure> for Problem {
             Failure::EffectChanged => {
                 "another program was changing the same rows. Nothing was changed. Try again.".into()
             }
-            failure => failure.to_string().split_once(": ").map(|(_, words)| words.to_owned()).unwrap_or_default(),
+            failure => failure.to_string().splitn(2, ": ").last().unwrap_or_default().to_owned(),
         };
         let words = words.replace(" The owner can give them again in the Keylend app", " Check both");
         Self::failed(reveal(&capitalised(&words.replace("The owner can", "You can").replace("ask the owner to ", ""))))

@@ -11,10 +11,10 @@ export class Contest {
   /** The probe's figures for each program, by name. */
   rows = {};
   scratch = new Scratch();
-  #seconds;
+  #options;
 
-  constructor(seconds) {
-    this.#seconds = seconds;
+  constructor(seconds, overSockets) {
+    this.#options = ["--seconds", seconds, ...(overSockets ? ["--sockets"] : [])];
     Object.assign(this.scratch.env, { DO_NOT_TRACK: "1", LANG: "C.UTF-8" });
   }
 
@@ -26,7 +26,7 @@ export class Contest {
 
   /** `calls` are the probe's options that say what to call and what each reply must hold. */
   measure(name, command, { calls = [], env } = {}) {
-    const args = ["measure", "--json", "--seconds", this.#seconds, ...calls, "--", ...command];
+    const args = ["measure", "--json", ...this.#options, ...calls, "--", ...command];
     const options = { cwd: this.scratch.home, env: { ...this.scratch.env, ...env }, maxBuffer: Infinity };
     const { status, stdout, stderr, error } = spawnSync(PROBE, args, { ...options, encoding: "utf8" });
     if (status !== 0) throw new Error(`${name} could not be timed: ${error ?? stderr.trim().slice(-1000)}`);

@@ -7,6 +7,8 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput};
 use super::{Node, Shape, Tally, scalar, too_deep};
 use crate::{Defect, Value};
 
+const NO_BREAK_SPACE: char = '\u{A0}';
+
 struct Reader<'a> {
     text: &'a str,
     parser: Parser<'a, StrInput<'a>>,
@@ -40,6 +42,20 @@ pub(super) fn parse(text: &str) -> Result<Node, Defect> {
     root.ok_or_else(|| Defect::unreadable(1, "the file is empty"))
 }
 
+/// What copying from a chat or a web page leaves behind.
+fn pasted_fault(text: &str) -> Option<Defect> {
+    (1..).zip(text.lines()).find_map(|(line, written)| {
+        let cause = if written.starts_with("```") {
+            "this line is a Markdown code fence. Take it out"
+        } else if written.trim_start_matches(' ').starts_with(NO_BREAK_SPACE) {
+            "this line is indented with no-break spaces, as on a web page. YAML takes only plain spaces"
+        } else {
+            return None;
+        };
+        Some(Defect::unreadable(line, cause))
+    })
+}
+
 impl<'a> Reader<'a> {
     fn event(&mut self) -> Result<Option<(Event<'a>, usize)>, Defect> {
         let found = self.parser.next_event().transpose().map_err(|error| self.in_words(&error))?;
@@ -57,7 +73,8 @@ impl<'a> Reader<'a> {
             (_, Some((line, _))) if !self.text.trim_start().starts_with('{') => {
                 Defect::unreadable(line, "this line is indented with a tab. YAML takes only spaces")
             }
-            _ => Defect::unreadable(line, &format!("this is not valid YAML: {}", error.info())),
+            _ => pasted_fault(self.text)
+                .unwrap_or_else(|| Defect::unreadable(line, &format!("this is not valid YAML: {}", error.info()))),
         }
     }
 
@@ -104,6 +121,11 @@ impl<'a> Reader<'a> {
                 Shape::Scalar(other) => other.to_string(),
                 _ => return Err(Defect::unreadable(line, "a key must be a word, not a list or a mapping")),
             };
+            if key.starts_with(NO_BREAK_SPACE)
+                && let Some(defect) = pasted_fault(self.text)
+            {
+                return Err(defect);
+            }
             if key == "<<" {
                 return Err(Defect::unreadable(line, "the merge key << is not supported. Use $defs and $ref"));
             }

@@ -45,6 +45,8 @@ fn what_cannot_be_read_is_refused_with_its_line() {
         ("a:\n  b: 1\n\tc: 2".to_owned(), 3..=3, "tab"),
         ("a:\n\tb: 1".into(), 2..=2, "tab"),
         ("a:\n  \t- 1\n  \tb: 1".into(), 2..=3, "tab"),
+        ("```yaml\na: 1\n```".into(), 1..=1, "code fence"),
+        ("a:\n\u{A0}\u{A0}b: 1".into(), 2..=2, "no-break spaces"),
         ("a: 1\nb: 2\n'a': 3".into(), 3..=3, "repeated from line 1"),
         ("a: &a {}\nb:\n  <<: *a".into(), 3..=3, "merge key"),
         ("a: 1\n---\nb: 2".into(), 2..=2, "second document"),
