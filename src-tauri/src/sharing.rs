@@ -108,7 +108,7 @@ async fn start(app: &AppHandle, address: &str) -> Result<Stage, Problem> {
     }
     Err(Problem::failed(match complaint.contains(&std::io::ErrorKind::AddrInUse.to_string()) {
         true => format!("Another program is using {address}. Switch sharing on again to get a new address."),
-        false => format!("Sharing couldn't start. {}", complaint.trim()),
+        false => format!("Sharing couldn't start. {}", complaint.replace(" Choose another with --listen.", "").trim()),
     }))
 }
 

@@ -42,7 +42,7 @@ test("settings that can't be read are left alone, and no access is given", (t) =
   const { status, stdout, stderr } = scratch.run("connect claude-desktop --json");
   assert.deepEqual([status, JSON.parse(stdout).error.line], [1, 2]);
   assert.match(stderr, /comma/);
-  assert.deepEqual([scratch.settings(), scratch.json("mcp clients list --all")], [broken, []]);
+  assert.deepEqual([scratch.settings(), scratch.json("mcp clients --all")], [broken, []]);
 });
 
 test("access stops even when the entry can't be taken out", (t) => {

@@ -38,7 +38,7 @@ async function fromTheWindow({ main }, change) {
     await main.shows("Renewing gives it");
   };
   await main.click("Claude Desktop");
-  for (let round = 0; round < sized(0, 6); round += 1) {
+  for (let round = 0; round < sized(1, 6); round += 1) {
     await change("Read my data", READING, edit("Read my data"));
     await change("Read and write data", EVERYTHING, edit("Read and write data"));
     await change("Pause", NOTHING, click("Pause", "Paused"));

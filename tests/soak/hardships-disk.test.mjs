@@ -48,6 +48,7 @@ class Office {
       "adding a row": (gate) => this.#change(gate, "stock", ADD, stock),
       "deleting a row": (gate) => this.#change(gate, "stock", REMOVE, stock),
       "deleting a line": (gate) => this.#change(gate, "list", REMOVE, list),
+      undoing: (gate, begin) => this.#undo(gate, stock, begin),
       connecting: () => this.#connect(),
       pausing: (gate) => this.#pause(gate),
     };
@@ -64,6 +65,20 @@ class Office {
       assert.equal(contents(), before);
     };
     return { refusal: isDone ? undefined : answer, check };
+  }
+
+  async #undo(gate, contents, begin) {
+    const before = contents();
+    assert.match(await gate.query(REMOVE, "stock"), /"deleted":1/);
+    const [after, [{ id }]] = [contents(), this.disk.json("activity --limit 1")];
+    begin?.();
+    const { status, stderr } = this.disk.run(`undo ${id} --yes`);
+    const check = () => {
+      assert.equal(contents(), status === 0 ? before : after, stderr);
+      if (status !== 0) this.disk.json(`undo ${id} --yes`);
+      assert.equal(contents(), before);
+    };
+    return { refusal: status === 0 ? undefined : stderr, check };
   }
 
   #connect() {
@@ -93,8 +108,11 @@ class Office {
   /** `trouble` starts it, and returns a function that ends it. */
   async endure(name, trouble) {
     const gate = await this.disk.serve(`mcp --client ${this.id}`);
-    const relieve = trouble();
-    const { refusal, check } = await this.jobs()[name](gate);
+    let relieve;
+    const [job, begin] = [this.jobs()[name], () => (relieve = trouble())];
+    // A job that has something to prepare begins the trouble itself.
+    if (job.length < 2) begin();
+    const { refusal, check } = await job(gate, begin);
     relieve();
     // A gate that could not write History tries again twice a second.
     await until("the gate to recover", async () => !(await gate.query(READ, "stock")).startsWith("state_unreadable:"));
@@ -113,6 +131,7 @@ class Office {
 
   /** That nothing is damaged, and that every refusal gave the `reason`. */
   assertSound(reason) {
+    assert.ok(this.#refusals.size > 0, "the trouble was never met");
     for (const name of [".keylend/state.db", ".keylend/activity.db", "data/stock.db"]) {
       assert.equal(this.#sql(name, "PRAGMA integrity_check"), "ok");
     }

@@ -2,15 +2,18 @@
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { connect } from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { notes, Settings } from "../support/apps.mjs";
 import { ANA, INSERT, READ, Shop, TABLES } from "../support/databases/shop.mjs";
 import { KEYLEND } from "../support/programs.mjs";
 import { Host, until } from "../support/servers/host.mjs";
+import { Serving } from "../support/serving.mjs";
 import { Wire } from "../support/wire.mjs";
-import { Dice, sized, Tally } from "./support/run.mjs";
+import { Dice, IS_LONG, sized, Tally } from "./support/run.mjs";
 
 const KEY = "nk-7f3a9c1e5b2d8460";
 const MIB = 1 << 20;
@@ -85,4 +88,18 @@ test("an AI app that stops reading: memory stays bounded, others carry on, and e
   assert.equal((await answers).filter(Boolean).length, calls);
   assert.equal(await gate.query(READ), ANA);
   assert.ok(growth < allowed, `it grew by ${Math.round(growth / MIB)} MiB`);
+});
+
+test("a caller over HTTP that stops reading is dropped, and others carry on", { skip: !IS_LONG }, async (t) => {
+  const server = await Serving.for(t);
+  const { hostname, port, host } = new URL(server.url);
+  const socket = connect(port, hostname).pause();
+  t.after(() => socket.destroy());
+  const dropped = once(socket, "error");
+  const knocking = setInterval(() => socket.write(`GET /health HTTP/1.1\r\nHost: ${host}\r\n\r\n`.repeat(100)), 20);
+  t.after(() => clearInterval(knocking));
+  await sleep(5000);
+  assert.equal((await server.get("/health")).status, 200);
+  assert.match((await dropped)[0].code, /ECONNRESET|EPIPE/);
+  assert.equal((await server.get("/health")).status, 200);
 });

@@ -111,7 +111,7 @@ describe("time", { concurrency: 3 }, () => {
       // By the end of a few calls, the gate has read the answer.
       for (let calls = 0; calls < 20; calls += 1) await gate.query(READ);
       await sleepUntil(seconds);
-      assert.doesNotMatch(await gate.call("db_run_query", { id: "shop", query: DELETE, confirm }), /"deleted"/);
+      assert.match(await gate.call("db_run_query", { id: "shop", query: DELETE, confirm }), /^approval_expired:/);
       assert.equal(await shop.settledTo(before), "untouched");
     });
   }

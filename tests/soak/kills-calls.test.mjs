@@ -89,19 +89,28 @@ test("killed while a server's tool is being approved", async (t) => {
 for (const kind of Object.keys(SHOPS)) {
   test(`killed while writing to ${kind}`, async (t) => {
     const { shop, startGate, before, after } = await open(t, kind);
+    let rounds = 0;
     await killRepeatedly(t, sized(3, 150), async (strike, dice) => {
       const change = dice.pick(CHANGES);
-      let isApproved = false;
-      shop.desk.decide = () => ((isApproved = true), "approve");
       const [[newest], gate] = [shop.json("activity --limit 1"), await startGate()];
       await gate.call("db_get_database", { id: "shop" });
-      await strike(call(gate, "db_run_query", { id: "shop", query: change }));
+      // Only now, since a killed gate's question may still have been on its way.
+      const decision = ++rounds > 1 && dice.below(4) === 0 ? "decline" : "approve";
+      let isApproved = false;
+      shop.desk.decide = async () => {
+        await sleep(2);
+        isApproved = decision === "approve";
+        return decision;
+      };
+      const work = call(gate, "db_run_query", { id: "shop", query: change });
+      const reply = (await strike(work)) ? "" : await work.ended;
 
       const lines = shop.json("activity --limit 5").filter(({ id, tool }) => id > newest.id && tool === "db_run_query");
       const outcomes = lines.map(({ outcome }) => outcome).join();
       const left = shop.dump();
       if (left === before) {
-        assert.match(outcomes, /^(|withdrawn|unknown|failed)$/);
+        assert.match(outcomes, /^(|declined|withdrawn|unknown|failed)$/);
+        assert.ok(!reply.startsWith("{"), "it was said to be done");
       } else {
         assert.equal(left, after.get(change), "half a change, or more than one");
         assert.ok(isApproved || change === INSERT, "it ran unapproved");

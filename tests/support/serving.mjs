@@ -9,6 +9,7 @@ import https from "node:https";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text as textOf } from "node:stream/consumers";
+import { cap } from "./caps.mjs";
 import { ERAS } from "./lender.mjs";
 import { KEYLEND, sql } from "./programs.mjs";
 import { META, MODERN } from "./servers/exact.mjs";
@@ -100,11 +101,13 @@ export class Serving extends Caller {
   #clients = [];
   stderr = "";
 
-  /** In a new `Host`, made with `options`, that has the sample shop. */
+  /** In a new `Host`, made with `options`, that has the sample shop. Its memory and processor time are capped. */
   static async for(t, { flags, ...options } = {}) {
     const host = await Host.for(t, options);
     host.shop = (await host.must("source add sample")).path;
-    return Serving.start(t, host, flags);
+    const serving = await Serving.start(t, host, flags);
+    cap(serving.pid);
+    return serving;
   }
 
   /** In any scratch home, until the test `t` ends. With other `words`, any command that prints its URL first. */

@@ -210,8 +210,11 @@ pub struct Server {
 #[command(defer = true)]
 pub enum McpCommand {
     /// Create, list, edit, renew and revoke tokens. With PRORM_TOKEN, those of that account
-    #[command(after_help = help::CLIENTS)]
+    #[command(after_help = help::CLIENTS, args_conflicts_with_subcommands = true)]
     Clients {
+        /// With no command: list the revoked and the expired too
+        #[arg(long)]
+        all: bool,
         #[command(subcommand)]
         command: Option<ClientsCommand>,
     },

@@ -15,8 +15,7 @@ use crate::{Result, account, import, ticks};
 pub const HEADING: [&str; 6] = ["ID", "NAME", "STATE", "ENDS", "LAST USED", "CAPABILITIES"];
 pub const NO_DATA: &str = "It reaches no data. Data is not included later by itself: name it with --source.";
 
-pub fn run(owner: &Owner, command: Option<ClientsCommand>, output: Output) -> Result {
-    let command = command.unwrap_or(ClientsCommand::List { all: false, account: false });
+pub fn run(owner: &Owner, command: ClientsCommand, output: Output) -> Result {
     if let Some(credential) = keylend_prorm::Credential::from_environment().transpose()? {
         return account::run(&owner.desk(Some(credential)), command, true, output);
     }

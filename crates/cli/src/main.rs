@@ -30,7 +30,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use arguments::{App, Arguments, Command, McpCommand};
+use arguments::{App, Arguments, ClientsCommand, Command, McpCommand};
 use keylend_owner::Owner;
 use keylend_store::Home;
 use output::Output;
@@ -60,7 +60,9 @@ fn run(arguments: Arguments, output: Output) -> Result {
     let owner = || -> Result<Owner> { Ok(Owner::open(home.clone(), this_program()?)?) };
     match arguments.command {
         Command::Mcp { command: None, server } => stdio::run(&home, server, output),
-        Command::Mcp { command: Some(McpCommand::Clients { command }), .. } => clients::run(&owner()?, command, output),
+        Command::Mcp { command: Some(McpCommand::Clients { all, command }), .. } => {
+            clients::run(&owner()?, command.unwrap_or(ClientsCommand::List { all, account: false }), output)
+        }
         Command::Source { command } => sources::run(&owner()?, command, output),
         Command::Connect { app, terms } => apps::connect(&owner()?, app, terms, output),
         Command::Disconnect { id: Some(id), config, .. } => apps::disconnect(&owner()?, App { id, config }, output),

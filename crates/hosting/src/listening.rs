@@ -100,7 +100,13 @@ impl Listening {
         }
         let tls = tls.map(|(certificate, key)| acceptor(&certificate, &key)).transpose()?;
         let cannot = |error: std::io::Error| {
-            CannotStart(format!("Keylend can't listen on {address}: {}. Choose another with --listen.", error.kind()))
+            // The desktop app knows this one by its words, which the system's own would not be everywhere.
+            let cause = if error.kind() == std::io::ErrorKind::AddrInUse {
+                error.kind().to_string()
+            } else {
+                error.to_string()
+            };
+            CannotStart(format!("Keylend can't listen on {address}: {cause}. Choose another with --listen."))
         };
         let socket = TcpListener::bind(address).await.map_err(cannot)?;
         let (address, scheme) = (socket.local_addr().map_err(cannot)?, if tls.is_some() { "https" } else { "http" });

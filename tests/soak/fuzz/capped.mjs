@@ -1,14 +1,10 @@
 // A scratch home whose programs have a cap on memory and on processor time.
 
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { CAPS } from "../../support/caps.mjs";
 import { KEYLEND } from "../../support/programs.mjs";
 import { Wire } from "../../support/wire.mjs";
 import { Shop } from "./shop.mjs";
-
-const CAPS = [`--data=${512 << 20}`, "--cpu=60", "--core=0"];
-
-/** Caps a program that is already running. */
-export const cap = (pid) => execFileSync("prlimit", [...CAPS, `--pid=${pid}`]);
 
 export const runCapped = ({ home, env }, ...words) =>
   spawnSync("prlimit", [...CAPS, KEYLEND, ...words], { cwd: home, env, encoding: "utf8" });

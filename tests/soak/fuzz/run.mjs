@@ -10,6 +10,8 @@ const SOAK_MS = 8000;
 /** Only a hang takes this long. */
 const PATIENCE_MS = 90_000;
 
+const REFUSAL = /refused|error|invalid|unreadable|unavailable|status 4|closed|dropped|nothing/;
+
 export class Random {
   #name;
   #draws = 0;
@@ -56,6 +58,7 @@ export async function fuzz(t, rounds, make, check) {
   }
   const tally = [...counts].sort(([, a], [, b]) => b - a).map(([outcome, count]) => `${count} ${outcome}`);
   t.diagnostic(`${round} inputs from seed ${SEED}: ${tally.join(", ")}`);
+  assert.ok(![...counts.keys()].every((outcome) => REFUSAL.test(outcome)), "nothing got past the first check");
 }
 
 function unlessHung(work) {

@@ -53,6 +53,7 @@ export class Crowd {
 
       if (outcome === "busy") {
         assert.match(answer, /^database_busy:/, `${mark}: ${answer}`);
+        assert.ok(!terms || terms !== token.terms || terms.allows.includes(verb), `${mark} reached the database`);
       } else if (terms && terms === token.terms) {
         assert.equal(outcome, terms.allows.includes(verb) ? "done" : "refused", `${mark}, ${terms.what}: ${answer}`);
         terms.tried.add(`${name} ${verb}`);

@@ -82,7 +82,8 @@ export function command(scratch, words) {
 
 /** A call, as work for `strike`. */
 export function call(wire, tool, input) {
-  return { ended: wire.call(tool, input), kill: () => wire.kill("SIGKILL") };
+  const kill = async () => assert.equal(await wire.kill("SIGKILL"), null, "the gate ended by itself");
+  return { ended: wire.call(tool, input), kill };
 }
 
 export function assertSound(state) {

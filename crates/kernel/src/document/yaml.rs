@@ -74,6 +74,7 @@ impl<'a> Reader<'a> {
                 Defect::unreadable(line, "this line is indented with a tab. YAML takes only spaces")
             }
             _ => pasted_fault(self.text)
+                .filter(|defect| defect.line.abs_diff(line) <= 1)
                 .unwrap_or_else(|| Defect::unreadable(line, &format!("this is not valid YAML: {}", error.info()))),
         }
     }
