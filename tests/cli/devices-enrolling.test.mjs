@@ -76,9 +76,10 @@ test("enrolling", async (t) => {
   });
 
   await t.test("someone who is only to manage devices is not given the right to change data too", async () => {
-    await (await site.enrol("Keeper", "--manage devices")).use(...adding(90_003));
+    const keeper = await site.enrol("Keeper", "--manage devices");
+    await keeper.use(...adding(90_003));
     assert.deepEqual(server.orders(90_003), []);
-    assert.deepEqual((await host.must("sessions list")).find(({ name }) => name.startsWith("Keeper")).sources, []);
+    assert.deepEqual((await host.must("sessions list")).find(({ id }) => id === keeper.claims.sid).sources, []);
   });
 
   await t.test("the server goes by what a session holds now, and not by its grant", async () => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { CALL, Computer, ONE_ORDER, READ_ONE } from "../support/prorm/computer.mjs";
+import { CALL, Computer, ONE_ORDER, READ_ONE, until } from "../support/prorm/computer.mjs";
 import { FIRST_ORDER, FIRST_ORDER_ANSWER } from "../support/wire.mjs";
 
 const TROUBLES = {
@@ -56,6 +56,14 @@ describe("the keychain", { concurrency: 6 }, () => {
     await keyring.unlock();
     await computer.jsonAsync("mcp clients list");
     assert.deepEqual([prorm.live, await computer.keptTokens()], [[], [prorm.session]]);
+  });
+
+  test("a session is never opened by a first message, on which GNOME Keyring can crash", async (t) => {
+    const { computer, prorm, keyring } = await Computer.withKeyring(t);
+    const firstMessages = await keyring.watchCallers(t);
+    assert.equal((await computer.addAccount(prorm.session)).status, 0);
+    await until("a caller", () => firstMessages().length > 0);
+    assert.deepEqual([...new Set(firstMessages())], ["Get"]);
   });
 
   test("with no session bus, no account is added", async (t) => {

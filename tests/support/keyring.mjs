@@ -1,4 +1,5 @@
-// A real gnome-keyring, with its files in a scratch home.
+// A real gnome-keyring, with its files in a scratch home. Now and then it doesn't know a caller by its first message,
+// and then ignores a request to lock, and crashes on a question about an item. `secret-tool` never starts with either.
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -12,6 +13,7 @@ import { until } from "../window/support/until.mjs";
 
 const SERVICE = "/org/freedesktop/secrets";
 const LOGIN = `${SERVICE}/collection/login`;
+const OURS = ["service", "Keylend"];
 const PASSWORD = "a password for tests";
 const UNLOCK = 1;
 
@@ -52,13 +54,12 @@ export class Keyring {
       this.#daemon = spawn("gnome-keyring-daemon", args, { env: this.#env(), stdio: ["pipe", "ignore", "ignore"] });
       this.#daemon.stdin.end(PASSWORD);
     }
-    await until("the keyring to open", async () =>
-      (await this.#property(`${SERVICE}/aliases/default`, "Collection", "Locked")).includes("false"),
-    );
+    const collections = ["string:org.freedesktop.Secret.Service", "string:Collections"];
+    await this.#untilLoginIsNamedBy("org.freedesktop.DBus.Properties.Get", ...collections);
   }
 
-  async lock() {
-    await this.#send(SERVICE, "org.freedesktop.Secret.Service.Lock", `array:objpath:${LOGIN}`);
+  lock() {
+    return this.#untilLoginIsNamedBy("org.freedesktop.Secret.Service.Lock", `array:objpath:${LOGIN}`);
   }
 
   /** It stays on the bus but answers nothing, as when its unlock prompt is left open. */
@@ -71,14 +72,27 @@ export class Keyring {
     return end(this.#daemon);
   }
 
-  /** Every stored secret, sorted. */
+  /** Every secret that Keylend has stored, sorted. */
   async secrets() {
-    const items = quoted(await this.#property(LOGIN, "Collection", "Items"));
-    const read = async (item) => {
-      const attributes = quoted(await this.#property(item, "Item", "Attributes"));
-      return this.#run("secret-tool", "lookup", "--", ...attributes);
-    };
-    return (await Promise.all(items.map(read))).sort();
+    const { stderr } = await this.#run("secret-tool", "search", "--all", ...OURS);
+    const keys = [...stderr.matchAll(/^attribute\.username = (.*)$/gm)].map(([, key]) => key);
+    const read = async (key) => (await this.#run("secret-tool", "lookup", "--", ...OURS, "username", key)).stdout;
+    return (await Promise.all(keys.map(read))).sort();
+  }
+
+  /** Resolves, once it is listening, with a function that gives each new caller's first message since. */
+  async watchCallers(t) {
+    const monitor = spawn("dbus-monitor", ["type=method_call,destination=org.freedesktop.secrets"], {
+      env: this.#env(),
+    });
+    t.after(() => end(monitor));
+    const firsts = new Map();
+    const lines = createInterface(monitor.stdout).on("line", (line) => {
+      const [, sender, member] = line.match(/^method call .* sender=(\S+) .* member=(\w+)$/) ?? [];
+      if (sender && !firsts.has(sender)) firsts.set(sender, member);
+    });
+    await once(lines, "line");
+    return () => [...firsts.values()];
   }
 
   async close() {
@@ -110,21 +124,16 @@ export class Keyring {
     return { PATH: process.env.PATH, HOME: this.#home, XDG_RUNTIME_DIR: join(this.#home, "run"), ...this.env };
   }
 
-  async #run(program, ...args) {
-    return (await promisify(execFile)(program, args, { env: this.#env() })).stdout;
+  #run(program, ...args) {
+    return promisify(execFile)(program, args, { env: this.#env() });
   }
 
-  #send(...message) {
-    return this.#run("dbus-send", "--session", "--print-reply", "--dest=org.freedesktop.secrets", ...message);
-  }
-
-  #property(path, kind, name) {
-    const owner = `string:org.freedesktop.Secret.${kind}`;
-    return this.#send(path, "org.freedesktop.DBus.Properties.Get", owner, `string:${name}`);
+  #untilLoginIsNamedBy(method, ...values) {
+    const message = ["--session", "--print-reply", "--dest=org.freedesktop.secrets", SERVICE, method, ...values];
+    return until(method, async () => (await this.#run("dbus-send", ...message)).stdout.includes(LOGIN));
   }
 }
 
-const quoted = (reply) => [...reply.matchAll(/"(.*)"/g)].map(([, text]) => text);
 const isRunning = (child) => child?.pid !== undefined && child.exitCode === null && child.signalCode === null;
 
 async function end(child) {

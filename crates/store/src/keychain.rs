@@ -4,12 +4,15 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use keyring::{Entry, Error};
+use keyring::Error;
 use secrecy::{ExposeSecret, SecretString};
 
+use self::system::System;
 use crate::Home;
 
 mod pieces;
+#[cfg_attr(target_os = "linux", path = "keychain/secret_service.rs")]
+mod system;
 
 const SERVICE: &str = "Keylend";
 /// A locked keychain blocks on its own prompt, for as long as nobody answers.
@@ -58,39 +61,6 @@ pub fn forgotten_bus(home: &Home) -> Option<(&'static str, String)> {
     let address = fs::read_to_string(home.path().join(BUS_FILE)).ok().filter(|address| !address.contains('\0'))?;
     let socket = address.split(',').next().and_then(|first| first.strip_prefix("unix:path="));
     socket.is_none_or(|socket| fs::exists(socket).unwrap_or_default()).then_some((BUS_VARIABLE, address))
-}
-
-/// `Entry::new` keeps one connection for the life of the process, which is dead once the keychain has restarted.
-#[cfg(target_os = "linux")]
-fn entry(key: &str) -> keyring::Result<Entry> {
-    use keyring_core::api::CredentialStoreApi;
-
-    let store = zbus_secret_service_keyring_store::Store::new().map_err(|_| Error::NoDefaultStore)?;
-    Ok(Entry { inner: store.build(SERVICE, key, None)? })
-}
-
-#[cfg(not(target_os = "linux"))]
-fn entry(key: &str) -> keyring::Result<Entry> {
-    Entry::new(SERVICE, key)
-}
-
-struct System;
-
-impl pieces::Shelf for System {
-    /// Windows holds 2,560 bytes of UTF-16 in an entry, which is less than some sign-ins need.
-    const LONGEST: usize = if cfg!(windows) { 1200 } else { usize::MAX };
-
-    fn get(&self, key: &str) -> keyring::Result<String> {
-        entry(key)?.get_password()
-    }
-
-    fn set(&self, key: &str, text: &str) -> keyring::Result<()> {
-        entry(key)?.set_password(text)
-    }
-
-    fn remove(&self, key: &str) -> keyring::Result<()> {
-        entry(key)?.delete_credential()
-    }
 }
 
 fn with_keychain<T: Send + 'static>(
