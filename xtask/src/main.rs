@@ -31,7 +31,7 @@ Usage: cargo xtask COMMAND
   interop        Install AI apps, MCP clients and the conformance suite under target/, and run them against Keylend.
   demo [ARG]...  Play the whole journey in the real window and save screenshots to docs/screenshots.
   bench [ARG]... Time the release build.
-  bench compare relay|db|postgres|http [--seconds S]
+  bench compare relay|db|postgres|http [--seconds S] [--sockets]
                  Time it beside other programs, which are installed under target/.
 
 Each installs what it needs on Debian and Ubuntu, and names it elsewhere.";
