@@ -63,6 +63,8 @@ test("an export holds what is filtered, and its cells stay text", async (t) => {
   const server = await lender.serve(["mcp", "--client", client.id]);
   await server.call("+cmd", { note: 'a,"b"' });
   await server.end();
+  const mistyped = await lender.runAsync(`activity --client ${client.id}x`);
+  assert.deepEqual([mistyped.status, mistyped.stderr.includes(`${client.id}x`)], [1, true]);
   const options = `activity --client ${client.id} --outcome refused --export`;
   assert.deepEqual(lender.json(`${options} out.csv`), { exported: 1 });
   const [heading, row] = readFileSync(join(lender.home, "out.csv"), "utf8").split("\n");

@@ -65,6 +65,13 @@ pub fn run(owner: &Owner, options: ActivityOptions, output: Output) -> Result {
         Ending::Refused => OutcomeGroup::Refused,
         Ending::Failed => OutcomeGroup::Failed,
     });
+    // A mistyped id must not read as an AI app that did nothing. History also has tokens that the state doesn't.
+    if let Some(id) = &client {
+        let its_lines = HistoryFilter { asker: Some(Asker::Token(id.clone())), ..HistoryFilter::default() };
+        if owner.history(&its_lines, None, 1)?.is_empty() {
+            owner.access(id)?;
+        }
+    }
     let is_filtered = client.is_some() || source.is_some() || outcome.is_some() || search.is_some();
     let filter = HistoryFilter { asker: client.map(Asker::Token), source, outcome, search: search.unwrap_or_default() };
     // History is worth showing even when the state is damaged.
