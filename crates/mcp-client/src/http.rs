@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
+use keylend_policy::text::root_cause;
 use keylend_wire::BoxFuture;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue, WWW_AUTHENTICATE};
 use reqwest::{Body, Client, Method, Response, Url, redirect};
@@ -221,7 +222,7 @@ fn is_stream(response: &Response) -> bool {
 
 fn lost(error: reqwest::Error) -> ClientError {
     if error.is_connect() || error.is_builder() {
-        ClientError::Unreachable(web::root_cause(&error))
+        ClientError::Unreachable(root_cause(&error))
     } else {
         ClientError::Dropped
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use jiff::Timestamp;
-use keylend_policy::text::shorten;
+use keylend_policy::text::{root_cause, shorten};
 use reqwest::Url;
 use rmcp::transport::auth::{
     AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession, CredentialStore,
@@ -180,7 +180,7 @@ impl From<AuthError> for ClientError {
             AuthError::RegistrationFailed(_) => Self::SignIn(
                 "it doesn't let new apps register. If it gives out keys, add it with one as a header".into(),
             ),
-            error => Self::SignIn(shorten(&web::root_cause(&error), 300)),
+            error => Self::SignIn(shorten(&root_cause(&error), 300)),
         }
     }
 }

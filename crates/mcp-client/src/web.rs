@@ -1,6 +1,5 @@
 //! The rules for any request that may carry a credential.
 
-use std::error::Error;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -38,9 +37,4 @@ pub fn client_for(url: &Url) -> ClientBuilder {
         .pool_idle_timeout(KEPT_IDLE);
     // Plain HTTP is for this computer alone: a proxy would see the token, and no certificate need be loaded.
     if url.scheme() == "https" { builder } else { builder.no_proxy().tls_certs_only([]) }
-}
-
-/// The outer errors name the address, which may hold a secret.
-pub fn root_cause(error: &(dyn Error + 'static)) -> String {
-    std::iter::successors(Some(error), |&error| error.source()).last().map(ToString::to_string).unwrap_or_default()
 }

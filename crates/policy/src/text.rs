@@ -1,8 +1,14 @@
 //! Putting words, some of them other people's, in front of the owner.
 
+use std::error::Error;
 use std::fmt::Write;
 
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
+
+/// The innermost cause says what happened. The outer ones may name an address, which can hold a secret.
+pub fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().map(ToString::to_string).unwrap_or_default()
+}
 
 /// True for a character that draws nothing, or changes how its neighbours are drawn.
 pub fn is_invisible(character: char) -> bool {

@@ -53,6 +53,13 @@ pub fn delete(key: &str) -> Result<(), KeychainError> {
         .or_else(|error| if error == KeychainError::NoEntry { Ok(()) } else { Err(error) })
 }
 
+/// For async callers, since each call above may block for a few seconds.
+pub async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, KeychainError> + Send + 'static,
+) -> Result<T, KeychainError> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| KeychainError::Failed(error.to_string()))?
+}
+
 /// AI apps strip the variable that says where the keychain is. This is the value that it had when last written to.
 pub fn forgotten_bus(home: &Home) -> Option<(&'static str, String)> {
     if !cfg!(target_os = "linux") || env::var_os(BUS_VARIABLE).is_some() {

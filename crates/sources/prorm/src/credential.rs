@@ -3,7 +3,7 @@
 use keylend_policy::TokenSecret;
 use keylend_policy::text::is_invisible;
 use keylend_store::Home;
-use keylend_store::keychain::{self, KeychainError};
+use keylend_store::keychain::{self, KeychainError, off_thread};
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -76,7 +76,7 @@ impl Credential {
 
     pub async fn load(key: &str) -> Result<Self, Fault> {
         let key = key.to_owned();
-        let text = off_thread(move || keychain::read(&key)).await?;
+        let text = off_thread(move || keychain::read(&key)).await.map_err(Fault::Keychain)?;
         let credential = serde_json::from_str(text.expose_secret()).ok().and_then(|Stored { token, api, mcp }| {
             Self::pasted(&token, Addresses::new(Some(&api), Some(&mcp)).ok()?).ok()
         });
@@ -87,20 +87,13 @@ impl Credential {
         let stored =
             Stored { token: self.expose().into(), api: self.addresses.api_origin(), mcp: self.addresses.mcp_origin() };
         let (home, key, text) = (home.clone(), key.to_owned(), serde_json::to_string(&stored).unwrap_or_default());
-        off_thread(move || keychain::write(&home, &key, text.into())).await
+        off_thread(move || keychain::write(&home, &key, text.into())).await.map_err(Fault::Keychain)
     }
 
     pub async fn erase(key: &str) -> Result<(), Fault> {
         let key = key.to_owned();
-        off_thread(move || keychain::delete(&key)).await
+        off_thread(move || keychain::delete(&key)).await.map_err(Fault::Keychain)
     }
-}
-
-async fn off_thread<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, KeychainError> + Send + 'static,
-) -> Result<T, Fault> {
-    let outcome = tokio::task::spawn_blocking(work).await;
-    outcome.unwrap_or_else(|error| Err(KeychainError::Failed(error.to_string()))).map_err(Fault::Keychain)
 }
 
 fn unwrapped(text: &str) -> &str {

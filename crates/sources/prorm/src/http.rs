@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use keylend_mcp_client::web::{self, root_cause};
+use keylend_mcp_client::web;
 use keylend_policy::mask_secrets;
-use keylend_policy::text::shorten;
+use keylend_policy::text::{root_cause, shorten};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, RETRY_AFTER, WWW_AUTHENTICATE};
 use reqwest::{Client, Method, Url};
 use serde_json::Value;

@@ -6,7 +6,7 @@ use keylend_mcp_client::oauth::Grant;
 use keylend_mcp_client::{Address, Bearer, Program, Secrets, Target, web};
 use keylend_policy::text::{reveal, shorten};
 use keylend_policy::{Launch, Setting};
-use keylend_store::keychain::{self, KeychainError};
+use keylend_store::keychain::{self, KeychainError, off_thread};
 use keylend_store::{Home, ServerRecord};
 use reqwest::header::{HeaderName, HeaderValue};
 use secrecy::ExposeSecret;
@@ -96,10 +96,4 @@ fn unusable(what: &str, name: &str) -> ServerError {
     ServerError::Invalid(format!(
         "The {what} “{name}” can't be used: its name or its value holds a character that is not allowed."
     ))
-}
-
-async fn off_thread<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, KeychainError> + Send + 'static,
-) -> Result<T, KeychainError> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| KeychainError::Failed(error.to_string()))?
 }

@@ -70,8 +70,3 @@ pub(super) fn leaves_it_sound<T>(outcome: &Result<T, Failure>) -> bool {
         Err(failure) => matches!(failure, Failure::Quoting { .. }) && !Fault::Unreachable.caused(failure),
     }
 }
-
-/// The innermost cause, which is the one that says what happened.
-pub(super) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().map(ToString::to_string).unwrap_or_default()
-}

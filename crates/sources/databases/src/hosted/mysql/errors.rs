@@ -1,10 +1,10 @@
 //! What MySQL's errors mean.
 
 use keylend_gate::Failure;
+use keylend_policy::text::root_cause;
 use mysql_async::{DriverError, Error, IoError};
 
 use crate::fault::Fault;
-use crate::hosted::connection::root_cause;
 
 pub(super) fn failure(error: Error) -> Failure {
     let told = match &error {

@@ -1,10 +1,10 @@
 //! What PostgreSQL's errors mean.
 
 use keylend_gate::Failure;
+use keylend_policy::text::root_cause;
 use tokio_postgres::error::Severity;
 
 use crate::fault::Fault;
-use crate::hosted::connection::root_cause;
 
 const OLDEST_VERSION: u32 = 12;
 /// How versions from 14 on, and those before, say that no rule admits an unencrypted connection.
