@@ -166,7 +166,7 @@ test("as a device's time passes", async (t) => {
     assert.equal(await me(device), "401 grant_expired");
     assert.equal(await ending(device.post("/klock/approvals", { seen: null })), "401 grant_expired");
     await device.checkIn();
-    await device.use(...adding(90_002));
+    assert.match(await device.use(...adding(90_002)), /"inserted":1/);
     assert.deepEqual(server.orders(90_001, 90_002), [90_002]);
   });
 

@@ -10,6 +10,7 @@ mod home;
 mod hosted;
 mod imports;
 pub mod keychain;
+pub mod leftovers;
 mod loans;
 pub mod logging;
 mod names;

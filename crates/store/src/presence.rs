@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::{Fault, Home, StoreError, new_id};
+use crate::{Fault, Home, StoreError, leftovers, new_id};
 
 /// A file is unlocked for a moment after it is made, so only an older one is known to be abandoned.
 const SWEPT_AFTER: Duration = Duration::from_secs(60);
@@ -39,11 +39,8 @@ impl Presence {
     }
 
     pub(crate) fn sweep(home: &Home) {
-        for entry in fs::read_dir(home.running()).into_iter().flatten().flatten() {
-            let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|made| made.elapsed().ok());
-            if age.is_some_and(|age| age > SWEPT_AFTER) && !is_locked(&entry.path()) {
-                let _ = fs::remove_file(entry.path());
-            }
+        for path in leftovers::older_than(&home.running(), SWEPT_AFTER).iter().filter(|path| !is_locked(path)) {
+            let _ = fs::remove_file(path);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use keylend_store::Home;
+use keylend_store::{Home, leftovers};
 use rusqlite::{Connection, ErrorCode};
 
 use crate::folder::{Contents, Folder, Stamp};
@@ -65,12 +65,10 @@ impl Shelf {
 
     /// Erases the indexes that belong to none of these sources, as an addition that was killed leaves.
     pub fn sweep(home: &Home, source_ids: &[&str]) {
-        for entry in fs::read_dir(home.document_indexes()).into_iter().flatten().flatten() {
-            let is_owned =
-                source_ids.iter().any(|id| entry.file_name().to_string_lossy().starts_with(&format!("{id}.{FORMAT}.")));
-            let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|written| written.elapsed().ok());
-            if !is_owned && age.is_some_and(|age| age > LONGEST_ADDITION) {
-                let _ = fs::remove_file(entry.path());
+        for path in leftovers::older_than(&home.document_indexes(), LONGEST_ADDITION) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if !source_ids.iter().any(|id| name.starts_with(&format!("{id}.{FORMAT}."))) {
+                let _ = fs::remove_file(&path);
             }
         }
     }

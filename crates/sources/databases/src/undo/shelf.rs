@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use keylend_store::{Home, Receipt};
+use keylend_store::{Home, Receipt, leftovers};
 use serde::Serialize;
 use tempfile::NamedTempFile;
 use ts_rs::TS;
@@ -78,11 +78,8 @@ pub fn sweep(home: &Home, now: Timestamp) {
             let _ = fs::remove_file(path);
         }
     }
-    for (_, path) in files_in(home.previews()) {
-        let age = fs::metadata(&path).and_then(|file| file.modified()).ok().and_then(|written| written.elapsed().ok());
-        if age.is_some_and(|age| age > PREVIEW_KEPT) {
-            let _ = fs::remove_file(path);
-        }
+    for path in leftovers::older_than(&home.previews(), PREVIEW_KEPT) {
+        let _ = fs::remove_file(path);
     }
 }
 
