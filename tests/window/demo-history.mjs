@@ -11,6 +11,8 @@ export async function usingHistory({ stage, main, shoot }) {
   for (const from of ["customers", "products", "orders"]) await claude.query("shop", { select: { from, limit: 20 } });
   await claude.query("shop", { insert: { into: "customers", rows: [{ name: "Ana Ruiz", city: "Porto" }] } });
 
+  // The page is laid out afresh once it learns of the first call, which would move the button from under a click.
+  await main.shows("Last used");
   await main.click("Show its History", "Claude Desktop looked things up");
   await shoot(main, "history-refused", "read 20 ");
   await main.click("Allow this for an hour");

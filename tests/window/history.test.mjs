@@ -51,6 +51,8 @@ test("History is filtered, searched and exported", async (t) => {
   const helper = await stage.startClaude(JSON.parse(await main.text("pre")).mcpServers.keylend);
   await helper.query("shop", { select: { from: "orders", limit: 7 } });
   await main.click("Done");
+  // The page is laid out afresh once it learns of the first call, which would move the button from under a click.
+  await main.shows("Last used");
 
   /** Waits for some lines to have gone, and returns the rest. */
   const lacks = (words) => main.shows(without(words), "main");
