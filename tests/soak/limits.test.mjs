@@ -11,11 +11,12 @@ import { workbook } from "../support/spreadsheets/office.mjs";
 import { FIRST_ORDER, FIRST_ORDER_ANSWER } from "../support/wire.mjs";
 import { capped } from "./fuzz/capped.mjs";
 import { Device, send } from "./fuzz/device.mjs";
-import { hasSucceeded, IS_SOAK } from "./fuzz/run.mjs";
+import { hasSucceeded } from "./fuzz/run.mjs";
+import { IS_LONG } from "./support/run.mjs";
 import { callVerbatim } from "./fuzz/shop.mjs";
 import { unzip, zip } from "./fuzz/zip.mjs";
 
-const SLOW = { skip: !IS_SOAK && "only with KEYLEND_SOAK=1" };
+const SLOW = { skip: !IS_LONG && "only with KEYLEND_SOAK=1" };
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 
 function assertRefused(ran, cause) {
@@ -70,7 +71,7 @@ test("queries", async (t) => {
     assert.match(await wire.call("db_create_database", { name: "last" }), /^limit_reached.*\b100\b/);
   });
   assert.equal(await wire.query(FIRST_ORDER), FIRST_ORDER_ANSWER);
-  t.diagnostic(`${cases.length + (IS_SOAK ? 2 : 0)} limits passed by one`);
+  t.diagnostic(`${cases.length + (IS_LONG ? 2 : 0)} limits passed by one`);
 });
 
 test("entities", async (t) => {

@@ -3,9 +3,8 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { inspect } from "node:util";
+import { IS_LONG, SEED } from "../support/run.mjs";
 
-export const IS_SOAK = process.env.KEYLEND_SOAK === "1";
-const SEED = process.env.KEYLEND_SEED ?? "1";
 const SOAK_MS = 8000;
 /** Only a hang takes this long. */
 const PATIENCE_MS = 90_000;
@@ -45,9 +44,9 @@ export class Random {
  */
 export async function fuzz(t, rounds, make, check) {
   const counts = new Map();
-  const end = Date.now() + (IS_SOAK ? SOAK_MS : 0);
+  const end = Date.now() + (IS_LONG ? SOAK_MS : 0);
   let round = 0;
-  for (; round < rounds || (IS_SOAK && Date.now() < end); round++) {
+  for (; round < rounds || (IS_LONG && Date.now() < end); round++) {
     const input = make(new Random(`${SEED}/${t.name}/${round}`), round);
     try {
       const outcome = await unlessHung(check(input, round));

@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 
-const SEED = process.env.KEYLEND_SEED ?? "1";
+export const SEED = process.env.KEYLEND_SEED ?? "1";
 export const IS_LONG = process.env.KEYLEND_SOAK === "1";
 export const sized = (quick, long) => (IS_LONG ? long : quick);
 
