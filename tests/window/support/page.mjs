@@ -1,6 +1,7 @@
 // One of the app's windows, used as a person would: by the words on the screen.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { arm, disarm } from "./clicking.mjs";
 import { until } from "./until.mjs";
 
 export const MAIN = "Keylend";
@@ -68,17 +69,11 @@ export class Page {
   }
 
   async click(...names) {
-    for (const name of names) {
-      const control = await this.control(name);
-      // A page's footer ignores the second half of a double click.
-      if (await this.evaluate((control) => control.closest("main footer") !== null, control))
-        await sleep(DOUBLE_CLICK_MS);
-      await this.driver.act(control, "click");
-    }
+    for (const name of names) await until(`a click on "${name}" to land`, () => this.#tryClick(name));
   }
 
   async type(name, text) {
-    await this.driver.act(await this.control(name), "value", { text });
+    await this.#act(`"${name}" to take keys`, () => this.control(name), "value", { text });
   }
 
   /** Over whatever is in the box. */
@@ -108,8 +103,7 @@ export class Page {
 
   /** Picks from the drop-down list with this name. */
   async choose(name, text) {
-    const option = await until(`"${text}" under "${name}"`, () => this.evaluate(findOption, name, text));
-    await this.driver.act(option, "click");
+    await this.#act(`"${text}" under "${name}"`, () => this.evaluate(findOption, name, text), "click");
   }
 
   async press(...keys) {
@@ -129,6 +123,28 @@ export class Page {
   async screenshot() {
     await this.#select();
     return Buffer.from(await this.driver.send("GET", "/screenshot"), "base64");
+  }
+
+  async #tryClick(name) {
+    const control = await this.control(name);
+    // A page's footer ignores the second half of a double click.
+    if (await this.evaluate((control) => control.closest("main footer") !== null, control))
+      await sleep(DOUBLE_CLICK_MS);
+    await this.evaluate(arm, control);
+    const refusal = await this.driver.act(control, "click").catch((error) => error);
+    if (await this.evaluate(disarm)) return true;
+    // Or the next try would count as a double click.
+    await sleep(DOUBLE_CLICK_MS);
+    throw refusal ?? new Error("It missed.");
+  }
+
+  /** WebDriver refuses an element that was drawn afresh after it was found, so each try finds it again. */
+  async #act(what, find, action, body) {
+    await until(what, async () => {
+      const element = await find();
+      if (element) await this.driver.act(element, action, body);
+      return element;
+    });
   }
 
   async #select() {
