@@ -58,6 +58,16 @@ describe("the keychain", { concurrency: 6 }, () => {
     assert.deepEqual([prorm.live, await computer.keptTokens()], [[], [prorm.session]]);
   });
 
+  test("an item that was copied still works, and every copy goes with the account", async (t) => {
+    const { computer, prorm, keyring } = await Computer.signedIn(t);
+    for (const label of ["Copy", "Second copy"]) await keyring.duplicate(label);
+    assert.deepEqual(await computer.keptTokens(), Array(3).fill(prorm.session));
+    const { id } = await computer.connect();
+    assert.equal(await (await computer.serve(`mcp --client ${id}`)).call(...READ_ONE), ONE_ORDER);
+    await computer.jsonAsync("source remove prorm");
+    assert.deepEqual(await keyring.secrets(), []);
+  });
+
   test("a session is never opened by a first message, on which GNOME Keyring can crash", async (t) => {
     const { computer, prorm, keyring } = await Computer.withKeyring(t);
     const firstMessages = await keyring.watchCallers(t);

@@ -74,10 +74,19 @@ export class Keyring {
 
   /** Every secret that Keylend has stored, sorted. */
   async secrets() {
-    const { stderr } = await this.#run("secret-tool", "search", "--all", ...OURS);
-    const keys = [...stderr.matchAll(/^attribute\.username = (.*)$/gm)].map(([, key]) => key);
     const read = async (key) => (await this.#run("secret-tool", "lookup", "--", ...OURS, "username", key)).stdout;
-    return (await Promise.all(keys.map(read))).sort();
+    return (await Promise.all((await this.#keys()).map(read))).sort();
+  }
+
+  /** Stores each of Keylend's secrets once more, as a keychain manager can. */
+  async duplicate(label) {
+    for (const key of new Set(await this.#keys())) {
+      const item = [...OURS, "username", key];
+      const { stdout: secret } = await this.#run("secret-tool", "lookup", "--", ...item);
+      const storing = this.#run("secret-tool", "store", `--label=${label}`, "--", ...item, "copy", label);
+      storing.child.stdin.end(secret);
+      await storing;
+    }
   }
 
   /** Resolves, once it is listening, with a function that gives each new caller's first message since. */
@@ -99,6 +108,11 @@ export class Keyring {
     await this.stop();
     await end(this.#bus);
     rmSync(this.#home, { recursive: true, force: true });
+  }
+
+  async #keys() {
+    const { stderr } = await this.#run("secret-tool", "search", "--all", ...OURS);
+    return [...stderr.matchAll(/^attribute\.username = (.*)$/gm)].map(([, key]) => key);
   }
 
   /** As a login screen does: a zero byte, then the packet's length, the operation and the password's length. */

@@ -18,14 +18,15 @@ impl Shelf for System {
     const LONGEST: usize = usize::MAX;
 
     fn get(&self, key: &str) -> Result<String> {
-        let bytes = find(&connect()?, key)?.ok_or(Error::NoEntry)?.get_secret().map_err(explain)?;
+        let service = connect()?;
+        let bytes = find(&service, key)?.next().ok_or(Error::NoEntry)??.get_secret().map_err(explain)?;
         String::from_utf8(bytes).map_err(|error| Error::BadEncoding(error.into_bytes()))
     }
 
     fn set(&self, key: &str, text: &str) -> Result<()> {
         let service = connect()?;
-        if let Some(item) = find(&service, key)? {
-            return item.set_secret(text.as_bytes(), CONTENT_TYPE).map_err(explain);
+        if change_each(&service, key, |item| item.set_secret(text.as_bytes(), CONTENT_TYPE))? {
+            return Ok(());
         }
         let collection = service.get_default_collection().map_err(explain)?;
         if collection.is_locked().map_err(explain)? {
@@ -36,7 +37,7 @@ impl Shelf for System {
     }
 
     fn remove(&self, key: &str) -> Result<()> {
-        find(&connect()?, key)?.ok_or(Error::NoEntry)?.delete().map_err(explain)
+        change_each(&connect()?, key, |item| item.delete())?.then_some(()).ok_or(Error::NoEntry)
     }
 }
 
@@ -56,14 +57,20 @@ fn connect() -> Result<SecretService<'static>> {
     SecretService::connect_with_existing(EncryptionType::Dh, bus).map_err(|_| Error::NoDefaultStore)
 }
 
-/// Has the keychain ask for its password if the item is locked.
-fn find<'a>(service: &'a SecretService<'a>, key: &str) -> Result<Option<Item<'a>>> {
-    let mut found = service.search_items(attributes(key)).map_err(explain)?;
-    let Some(item) = found.unlocked.pop().or_else(|| found.locked.pop()) else { return Ok(None) };
-    if item.is_locked().map_err(explain)? {
-        item.unlock().map_err(explain)?;
-    }
-    Ok(Some(item))
+/// There are several where a person has copied an item. Reaching a locked one has the keychain ask for its password.
+fn find<'a>(service: &'a SecretService<'a>, key: &str) -> Result<impl Iterator<Item = Result<Item<'a>>>> {
+    let found = service.search_items(attributes(key)).map_err(explain)?;
+    let locked = found.locked.into_iter().map(|item| item.unlock().map(|()| item).map_err(explain));
+    Ok(found.unlocked.into_iter().map(Ok).chain(locked))
+}
+
+/// Every copy, so that none keeps an old secret. Says whether there was any.
+fn change_each(
+    service: &SecretService<'_>,
+    key: &str,
+    change: impl Fn(&Item<'_>) -> std::result::Result<(), ServiceError>,
+) -> Result<bool> {
+    find(service, key)?.try_fold(false, |_, item| change(&item?).map(|()| true).map_err(explain))
 }
 
 fn attributes(key: &str) -> HashMap<&str, &str> {
