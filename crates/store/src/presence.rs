@@ -39,9 +39,7 @@ impl Presence {
     }
 
     pub(crate) fn sweep(home: &Home) {
-        for path in leftovers::older_than(&home.running(), SWEPT_AFTER).iter().filter(|path| !is_locked(path)) {
-            let _ = fs::remove_file(path);
-        }
+        leftovers::sweep(&home.running(), SWEPT_AFTER, is_locked);
     }
 }
 

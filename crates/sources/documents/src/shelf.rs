@@ -65,12 +65,10 @@ impl Shelf {
 
     /// Erases the indexes that belong to none of these sources, as an addition that was killed leaves.
     pub fn sweep(home: &Home, source_ids: &[&str]) {
-        for path in leftovers::older_than(&home.document_indexes(), LONGEST_ADDITION) {
+        leftovers::sweep(&home.document_indexes(), LONGEST_ADDITION, |path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if !source_ids.iter().any(|id| name.starts_with(&format!("{id}.{FORMAT}."))) {
-                let _ = fs::remove_file(&path);
-            }
-        }
+            source_ids.iter().any(|id| name.starts_with(&format!("{id}.{FORMAT}.")))
+        });
     }
 
     pub fn manual() -> Self {

@@ -78,9 +78,7 @@ pub fn sweep(home: &Home, now: Timestamp) {
             let _ = fs::remove_file(path);
         }
     }
-    for path in leftovers::older_than(&home.previews(), PREVIEW_KEPT) {
-        let _ = fs::remove_file(path);
-    }
+    leftovers::sweep(&home.previews(), PREVIEW_KEPT, |_| false);
 }
 
 /// An undo can't stop a trigger from stamping a row with the time. This leads from the hash of such a row to that of
