@@ -121,6 +121,8 @@ test("adding says what was added, and an entity belongs to one source", async (t
   refused(registry.run("source add entities absent.yaml"), /absent\.yaml/);
   refused(registry.run("source reload absent"), /absent/);
   assert.match(succeeded(registry.run("source add entities --sample")), /^Added “expenses”.*expense_create/s);
+  assert.match(succeeded(registry.run("source add entities --sample")), /^Already added “expenses”/);
+  assert.match(succeeded(registry.run(["source", "add", "entities", TANK, PERMIT])), /^Updated “permit”/);
   assert.deepEqual(
     registry.json("source list").map(({ name }) => name),
     ["permit", "expenses"],

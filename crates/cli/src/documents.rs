@@ -12,7 +12,13 @@ use crate::spreadsheets::with_progress;
 
 const MOST_PROBLEMS_TOLD: usize = 20;
 
-pub fn add(owner: &Owner, folder: &Path, name: Option<&str>, output: Output) -> Result {
+pub fn add(
+    owner: &Owner,
+    folder: &Path,
+    name: Option<&str>,
+    done: impl Fn(&str) -> &'static str,
+    output: Output,
+) -> Result {
     #[derive(Serialize)]
     struct Added<'a> {
         #[serde(flatten)]
@@ -27,7 +33,7 @@ pub fn add(owner: &Owner, folder: &Path, name: Option<&str>, output: Output) -> 
         |page: &&DocumentPage| format!("\n{}: {}", reveal(&page.slug), page.problem.as_deref().unwrap_or_default());
     let (count, told) =
         (counted(pages.len() as u64, "page"), String::from_iter(problems.iter().take(MOST_PROBLEMS_TOLD).map(told)));
-    let words = format!("Added “{}”: {count} in {}{told}", source.name, source.place);
+    let words = format!("{} “{}”: {count} in {}{told}", done(&source.name), source.name, source.place);
     output.show(&Added { source: &source, pages: pages.len(), problems }, &words)
 }
 

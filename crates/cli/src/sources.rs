@@ -10,34 +10,7 @@ use crate::{Result, account, documents, entities, hosted, import, servers, sprea
 
 pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
     match command {
-        SourceCommand::Add { kind } => {
-            let source = match kind {
-                SourceKind::Sample => owner.add_sample()?,
-                SourceKind::Sqlite { file, name } => owner.add_sqlite(&file, name.as_deref())?,
-                SourceKind::Postgres(options) => hosted::add(owner, Engine::Postgres, options)?,
-                SourceKind::Mysql(options) => hosted::add(owner, Engine::Mysql, options)?,
-                SourceKind::Spreadsheet { path, name } => {
-                    return spreadsheets::add(owner, &path, name.as_deref(), output);
-                }
-                SourceKind::Entities { sample: true, .. } => {
-                    return entities::show(owner, "Added", &owner.add_sample_entities()?, output);
-                }
-                SourceKind::Entities { files, name, filled, .. } => {
-                    return entities::show(
-                        owner,
-                        "Added",
-                        &owner.add_entities(&files, name.as_deref(), filled.given())?,
-                        output,
-                    );
-                }
-                SourceKind::Documents { folder, name } => {
-                    return documents::add(owner, &folder, name.as_deref(), output);
-                }
-                SourceKind::Prorm { api_url, mcp_url } => return account::add(owner, api_url, mcp_url, output),
-                SourceKind::Server(options) => return servers::add(owner, options, output),
-            };
-            output.show(&source, &format!("Added “{}”: {}", source.name, place(&source)))
-        }
+        SourceCommand::Add { kind } => add(owner, kind, output),
         SourceCommand::List => {
             let (sources, servers, account) = (owner.sources()?, owner.servers()?, owner.account()?);
             let rows = sources.iter().map(|source| [source.name.clone(), place(source)]);
@@ -74,6 +47,36 @@ pub fn run(owner: &Owner, command: SourceCommand, output: Output) -> Result {
             output.show(&json!({"removed": name, "movedTo": moved_to}), &format!("Removed “{name}”. {fate}{reminders}"))
         }
     }
+}
+
+fn add(owner: &Owner, kind: SourceKind, output: Output) -> Result {
+    let earlier = owner.source_names()?;
+    let again = match kind {
+        SourceKind::Postgres(_) | SourceKind::Mysql(_) | SourceKind::Entities { sample: false, .. } => "Updated",
+        _ => "Already added",
+    };
+    let done = |name: &str| if earlier.iter().any(|earlier| earlier == name) { again } else { "Added" };
+    let source = match kind {
+        SourceKind::Sample => owner.add_sample()?,
+        SourceKind::Sqlite { file, name } => owner.add_sqlite(&file, name.as_deref())?,
+        SourceKind::Postgres(options) => hosted::add(owner, Engine::Postgres, options)?,
+        SourceKind::Mysql(options) => hosted::add(owner, Engine::Mysql, options)?,
+        SourceKind::Spreadsheet { path, name } => {
+            return spreadsheets::add(owner, &path, name.as_deref(), done, output);
+        }
+        SourceKind::Entities { sample, files, name, filled } => {
+            let source = if sample {
+                owner.add_sample_entities()?
+            } else {
+                owner.add_entities(&files, name.as_deref(), filled.given())?
+            };
+            return entities::show(owner, done(&source.name), &source, output);
+        }
+        SourceKind::Documents { folder, name } => return documents::add(owner, &folder, name.as_deref(), done, output),
+        SourceKind::Prorm { api_url, mcp_url } => return account::add(owner, api_url, mcp_url, output),
+        SourceKind::Server(options) => return servers::add(owner, options, output),
+    };
+    output.show(&source, &format!("{} “{}”: {}", done(&source.name), source.name, place(&source)))
 }
 
 fn place(source: &SourceView) -> String {

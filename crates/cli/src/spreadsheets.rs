@@ -74,7 +74,13 @@ fn header_row(given: &str) -> std::result::Result<HeaderRow, &'static str> {
     }
 }
 
-pub fn add(owner: &Owner, path: &Path, name: Option<&str>, output: Output) -> Result {
+pub fn add(
+    owner: &Owner,
+    path: &Path,
+    name: Option<&str>,
+    done: impl Fn(&str) -> &'static str,
+    output: Output,
+) -> Result {
     #[derive(Serialize)]
     struct Added<S> {
         #[serde(flatten)]
@@ -83,7 +89,7 @@ pub fn add(owner: &Owner, path: &Path, name: Option<&str>, output: Output) -> Re
     }
     let source = with_progress(|watch| owner.add_spreadsheet(path, name, watch))?;
     let tables = with_progress(|watch| owner.sheets(&source.name, watch))?;
-    let words = format!("Added “{}”: {}\n\n{}", source.name, source.place, in_words(&tables));
+    let words = format!("{} “{}”: {}\n\n{}", done(&source.name), source.name, source.place, in_words(&tables));
     output.show(&Added { source, tables }, &words)
 }
 
