@@ -56,9 +56,7 @@ impl Sharing {
     pub async fn set(&self, app: &AppHandle, on: bool) -> Result<bool, Problem> {
         let (mut stage, remembered) = (self.0.lock().await, app.state::<Remembered>());
         let was_on = matches!(*stage, Stage::On { .. });
-        if !on {
-            *stage = Stage::Off;
-        } else if !was_on {
+        if on && !was_on {
             let usual = remembered.with(|told| told.shared_at.clone()).unwrap_or_else(|| USUAL_ADDRESS.into());
             *stage = match start(app, &usual).await {
                 Ok(started) => started,
@@ -71,6 +69,10 @@ impl Sharing {
                 told.shared_at = origin.strip_prefix("http://").map(Into::into);
             }
         });
+        // Last, so that a server which was seen to stop can't come back after a crash.
+        if !on {
+            *stage = Stage::Off;
+        }
         Ok(was_on)
     }
 

@@ -9,7 +9,11 @@ class Login {
   isOffered: boolean = $state(false);
 
   read(): Promise<void> {
-    return this.action.run(async () => (this.isOn = await owner.startsAtLogin()));
+    return this.action.run(async () => {
+      // The switch must not look usable while a click on it would be dropped.
+      this.isOn = null;
+      this.isOn = await owner.startsAtLogin();
+    });
   }
 
   set(on: boolean): Promise<void> {
