@@ -70,7 +70,10 @@ fn change_each(
     key: &str,
     change: impl Fn(&Item<'_>) -> std::result::Result<(), ServiceError>,
 ) -> Result<bool> {
-    find(service, key)?.try_fold(false, |_, item| change(&item?).map(|()| true).map_err(explain))
+    // All are unlocked first, so that a dismissed prompt changes none.
+    let items: Vec<_> = find(service, key)?.collect::<Result<_>>()?;
+    items.iter().try_for_each(change).map_err(explain)?;
+    Ok(!items.is_empty())
 }
 
 fn attributes(key: &str) -> HashMap<&str, &str> {
