@@ -21,6 +21,7 @@ test("a file chosen in the dialog is lent with custom, locked access, and stays 
   await main.click("Choose a SQLite file…");
   await answerFileDialog(desktop, path);
   await main.shows("Your file notes.db");
+  await main.control("Tables of Notes");
   await main.click("Shop");
   await until("the sample", () => stage.json("source list").length === 2);
   await main.click("Lock to one database");
@@ -120,8 +121,7 @@ test("another AI app's token is shown once, works as pasted, and is stored nowhe
   await main.shows("This is shown only once");
   const entry = JSON.parse(await main.text("pre")).mcpServers.keylend;
   const token = entry.env.KEYLEND_TOKEN;
-  await main.click("Copy settings");
-  await main.shows("Copied");
+  await main.copy("Copy settings");
   await main.click("Done");
   await main.shows("Not connected yet", "main header");
   assert.ok(!(await main.evaluate(() => document.documentElement.outerHTML)).includes(token));

@@ -39,10 +39,12 @@ test("a database's page", async (t) => {
     await main.shows("first backs up what it holds now", "dialog");
     await main.click("Restore");
     await main.shows("Made before a restore");
+    await main.shows("Notes is back as it was");
     assert.deepEqual(remaining(), ALL_NOTES);
 
     await main.click("Restore the backup", "Restore");
     await main.shows(/(Made before a restore[^]*){2}/);
+    await main.shows("Notes is back as it was");
     assert.deepEqual(remaining(), [1, 2]);
     await main.click("Delete the backup", "Delete backup");
     await main.shows(/^(?![^]*(Made before a restore[^]*){2})/);
@@ -71,14 +73,18 @@ test("a database's page", async (t) => {
   await t.test("only disconnects the owner's file, which the bin can connect again", async () => {
     await main.click("Remove database");
     await main.shows("Your file stays where it is", "dialog");
-    await main.click("Remove", "Bin (1)");
+    await main.click("Remove");
+    await main.shows("was removed");
+    await main.click("Bin (1)");
     await main.shows(`Only disconnected from ${path}`);
     assert.equal((await claude.query("diary", READ)).isError, true);
     await main.click("Restore Diary");
     await main.shows("Diary was restored");
     assert.equal((await claude.query("diary", READ)).isError, false);
 
-    await main.click("Remove database", "Remove", "Bin (1)", "Forget Diary");
+    await main.click("Remove database", "Remove");
+    await main.shows("was removed");
+    await main.click("Bin (1)", "Forget Diary");
     await main.shows(/erases its \d backups for good/, "dialog");
     await main.click("Forget");
     await main.shows("The bin is empty");

@@ -77,7 +77,9 @@ async function keeping({ stage, main, shoot }) {
     place.firstChild.data = place.firstChild.data.replace(home, "~");
   }, stage.home);
   await shoot(main, "database", "Made by you");
-  await main.click("Remove database", "Remove", "Bin");
+  await main.click("Remove database", "Remove");
+  await main.shows("was removed");
+  await main.click("Bin");
   await shoot(main, "bin", "1 backup");
 }
 

@@ -100,7 +100,6 @@ export async function managing({ stage, main, shoot }) {
 
 export async function damaged({ stage, shoot }) {
   await stage.quit();
-  // A copy that starts while this one is still ending hands over to it, and WebDriver then waits for ever.
   await stage.main.gone();
   for (const name of ["state.db-wal", "state.db-shm"]) rmSync(join(stage.state, name), { force: true });
   writeFileSync(join(stage.state, "state.db"), "Not a database. ".repeat(100));

@@ -8,6 +8,7 @@ import { Device, encode, newKey, readTicket } from "../support/device.mjs";
 import { Keyring } from "../support/keyring.mjs";
 import { Serving, verdict } from "../support/serving.mjs";
 import { Stage } from "./support/stage.mjs";
+import { until } from "./support/until.mjs";
 
 test("looking after a server", async (t) => {
   const [stage, server] = await Promise.all([Stage.for(t), Serving.for(t, { hasWindow: false })]);
@@ -155,7 +156,7 @@ test("looking after a server", async (t) => {
     stage.json("lockdown");
     await main.click("Lift lockdown");
     await main.shows(/^(?![^]*locked down)/);
-    assert.match(stage.run("activity").stdout, /ended a lockdown/);
+    await until("History to say so", () => stage.run("activity").stdout.includes("ended a lockdown"));
   });
 
   await t.test("somebody who manages nothing is offered nothing to manage", async () => {

@@ -21,7 +21,7 @@ test("documents", async (t) => {
     await main.click("Data", "Read Keylend's manual");
     assert.doesNotMatch(await main.shows("using.md"), /Remove from Keylend/);
     await main.click("Search");
-    await main.type("Words to find", "undo a change");
+    await main.paste("Words to find", "undo a change");
     await main.shows("best first");
     await main.click("Using Keylend");
     await main.shows("# Using Keylend", "article");

@@ -204,8 +204,8 @@ test("a server that wants a sign-in opens the browser only when asked, and can b
   const { main } = await stage.launch();
   let last;
   const signIn = async (button) => {
-    await main.click(button, "Copy link");
-    await main.shows("Copied");
+    await main.click(button);
+    await main.copy("Copy link");
     last = await until("the browser", () => [readFileSync(sent, "utf8")].find((page) => page !== last));
     await fetch(last.trim());
   };

@@ -108,7 +108,9 @@ test("a workbook", async (t) => {
 
   await t.test("is never written to, even when it is removed", async () => {
     assert.match((await claude.query("Stock", { delete: { from: "Wages" } })).text, /workbook/);
-    await main.click("Done", "Remove from Keylend", "Remove", "Bin (1)", "Forget Stock");
+    await main.click("Done", "Remove from Keylend", "Remove");
+    await main.shows("was removed");
+    await main.click("Bin (1)", "Forget Stock");
     await main.shows("Your file stays where it is", "dialog");
     assert.deepEqual(readFileSync(path), bytes);
   });

@@ -3,6 +3,7 @@
 
 /** Until `disarm`, the pointer reaches nothing but `control`. */
 export function arm(control) {
+  window.guardedClick?.armed.abort();
   const armed = new AbortController();
   const parts = [control, ...(control.labels ?? [])];
   const click = (window.guardedClick = { armed, hasLanded: false });

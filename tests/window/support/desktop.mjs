@@ -35,6 +35,9 @@ export class Desktop {
         "-nolisten",
         "tcp",
         "-noreset",
+        // Or a key that a busy machine is slow to let go of would repeat, which disarms the approving button.
+        "-ardelay",
+        "5000",
         "-screen",
         "0",
         `${size}x24`,

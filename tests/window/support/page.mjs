@@ -32,6 +32,13 @@ function findOption(name, text) {
   return [...document.querySelector(`select[aria-label="${name}"]`).options].find((option) => option.text === text);
 }
 
+/** Runs in the page. */
+function watchForCopied() {
+  window.hasCopied = false;
+  const look = () => (window.hasCopied ||= document.body.textContent.includes("Copied"));
+  new MutationObserver(look).observe(document.body, { subtree: true, childList: true, characterData: true });
+}
+
 export class Page {
   #handle;
 
@@ -70,6 +77,13 @@ export class Page {
 
   async click(...names) {
     for (const name of names) await until(`a click on "${name}" to land`, () => this.#tryClick(name));
+  }
+
+  /** Clicks a button that copies. It says so too briefly to be looked for from outside the page. */
+  async copy(name) {
+    await this.evaluate(watchForCopied);
+    await this.click(name);
+    await until(`"${name}" to say that it has copied`, () => this.evaluate(() => window.hasCopied));
   }
 
   async type(name, text) {

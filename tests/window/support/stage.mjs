@@ -30,6 +30,8 @@ export class Stage extends Scratch {
 
   /** Opens the app under WebDriver. */
   async launch() {
+    // A copy that starts while another is still ending hands over to it, and WebDriver then waits for ever.
+    await this.main?.gone();
     this.#driver = await WebDriver.start(this.desktop, DESKTOP_PROGRAM, []);
     this.main = new Page(this.desktop, this.#driver, MAIN);
     this.approval = new ApprovalPage(this.desktop, this.#driver, APPROVAL);
