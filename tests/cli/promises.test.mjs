@@ -12,6 +12,7 @@ import {
   READ_TOOLS,
   WRITE_TOOLS,
 } from "../support/wire.mjs";
+import { until } from "../window/support/until.mjs";
 
 const DAY = 86_400_000;
 const age = (scratch, days) =>
@@ -136,7 +137,9 @@ test("no network and no listening port", async (t) => {
   const server = await Scratch.for(t).serve("mcp --full");
   await server.query(FIRST_ORDER);
   await server.query(DELETE_CANCELLED);
-  const links = readdirSync(`/proc/${server.pid}/fd`).map((fd) => readlinkSync(`/proc/${server.pid}/fd/${fd}`));
+  const open = `/proc/${server.pid}/fd`;
+  // A file can be closed between the listing and the look.
+  const links = await until("its open files", () => readdirSync(open).map((fd) => readlinkSync(join(open, fd))));
   const sockets = links.flatMap((link) => link.match(/^socket:\[(\d+)\]$/)?.[1] ?? []);
   const local = readFileSync(`/proc/${server.pid}/net/unix`, "utf8")
     .split("\n")
@@ -160,6 +163,8 @@ for (const [what, spoil, cause] of [
     await server.query(insert);
     const path = join(scratch.state, "state.db");
     while (!scratch.json("mcp clients list")[0].lastSeenAt);
+    // That write goes on into the file itself, and holds the lock until it is there.
+    sql(path, "BEGIN IMMEDIATE; COMMIT");
     spoil(path);
     const [state, shop] = [readFileSync(path), readFileSync(scratch.shop)];
 

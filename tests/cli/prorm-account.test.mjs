@@ -98,7 +98,7 @@ describe("adding an account", { concurrency: 4 }, () => {
 describe("connecting an AI app", { concurrency: 4 }, () => {
   test("it gets a token of its own, which alone makes its calls and is in no file", async (t) => {
     const { computer, prorm } = await Computer.signedIn(t);
-    computer.json("source add sample");
+    await computer.jsonAsync("source add sample");
     const { id, row } = await computer.connect("--preset read --days 7");
     const [{ body, authorization }] = prorm.received(MINT);
     assert.deepEqual([authorization, row.caps, body.expiresInDays], [bearer(prorm.session), READ, 7]);
@@ -142,7 +142,7 @@ describe("connecting an AI app", { concurrency: 4 }, () => {
 
   test("access that doesn't name the account mints nothing and sees none of it", async (t) => {
     const { computer, prorm } = await Computer.signedIn(t);
-    computer.json("source add sample");
+    await computer.jsonAsync("source add sample");
     const server = await computer.serve(`mcp --client ${(await computer.connect("--source shop")).id}`);
     assert.deepEqual([await accountTools(server), prorm.clients], [[], []]);
   });
@@ -219,7 +219,7 @@ describe("with no token given, the modes use the stored account", { concurrency:
   ]) {
     test(words, async (t) => {
       const { computer, prorm } = await Computer.signedIn(t);
-      computer.json("source add sample");
+      await computer.jsonAsync("source add sample");
       const server = await computer.serve(words);
       assert.equal(await server.call(...READ_ONE), ONE_ORDER);
       assert.equal(await server.query(FIRST_ORDER), FIRST_ORDER_ANSWER);

@@ -11,13 +11,13 @@ const TROUBLES = {
   silent: (keyring) => keyring.freeze(),
 };
 
-describe("the keychain", { concurrency: 6 }, () => {
+describe("the keychain", { concurrency: 3 }, () => {
   for (const [trouble, cause] of Object.entries(TROUBLES)) {
     test(`${trouble}: no account is added, and no copy is kept`, async (t) => {
       const { computer, prorm, keyring } = await Computer.withKeyring(t);
       await cause(keyring);
       const { status, stderr } = await computer.addAccount(prorm.session);
-      assert.deepEqual([status, computer.json("source list")], [1, []]);
+      assert.deepEqual([status, await computer.jsonAsync("source list")], [1, []]);
       assert.match(stderr, /keychain/i);
       computer.assertNoSecrets(stderr);
     });
@@ -32,7 +32,7 @@ describe("the keychain", { concurrency: 6 }, () => {
 
     test(`${trouble}: a call says so, local data still works, and the account works again afterwards`, async (t) => {
       const { computer, prorm, keyring } = await Computer.signedIn(t);
-      computer.json("source add sample");
+      await computer.jsonAsync("source add sample");
       const { id } = await computer.connect();
       await cause(keyring);
       const server = await computer.serve(`mcp --client ${id}`);

@@ -16,7 +16,7 @@ const NON_DESTRUCTIVE_TOOLS = names(
 describe("a delegated token", { concurrency: 4 }, () => {
   test("runs as it is, and is sent to its two routes alone", async (t) => {
     const { computer, prorm } = await Computer.for(t);
-    computer.json("source add sample");
+    await computer.jsonAsync("source add sample");
     const { server, token, client } = await computer.serveDelegated({
       caps: ["resource:read", "data:read", "billing:read"],
     });

@@ -192,7 +192,8 @@ test("with two relays", async (t) => {
   await t.test("a body over 1 MiB is refused", async () => {
     const { token } = await server.agent();
     const headers = { "content-length": 2 ** 20 + 1 };
-    assert.equal((await one.as(token).post("/mcp", " ".repeat(2 ** 20 + 1), { headers })).status, 413);
+    // It is refused by its declared length, and sending the rest could meet a closed connection.
+    assert.equal((await one.as(token).post("/mcp", "", { headers })).status, 413);
   });
 
   await t.test("with the server down, a call is refused as one that was never sent", async () => {

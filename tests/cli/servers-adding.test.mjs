@@ -50,7 +50,7 @@ describe("adding a server", { concurrency: 4 }, () => {
       [{}, { isHosted: true }, { isHosted: true }].map(host.standIn, host),
     );
     page.site.intercept = ({ url }, response) => response.writeHead(url.pathname === "/sse" ? 405 : 200).end("<html>");
-    gone.close();
+    gone.site.goOffline();
     writeFileSync(join(host.home, "plain.txt"), "");
     for (const [words, status, why, input] of [
       [[], 2, /required/],

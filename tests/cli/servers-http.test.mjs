@@ -22,7 +22,7 @@ describe("a server on HTTP", { concurrency: 4 }, () => {
       assert.deepEqual(await app.uris(), ["note://one"]);
       assert.deepEqual([server.called, server.got("resources/subscribe").length], [["add", "erase"], 4]);
       await app.end();
-      assert.equal(server.sessions.size, 0);
+      await until("the session to end", () => server.sessions.size === 0);
     });
   }
 

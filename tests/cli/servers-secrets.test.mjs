@@ -99,7 +99,7 @@ describe("secrets live in the keychain", { concurrency: 2 }, () => {
     const server = await host.standIn({ isHosted: true });
     await host.must("source add server --snippet --name notes", { input: `${server.url}?api_key=${NEW_KEY}` });
     assert.equal(server.site.requests[0].url.searchParams.get("api_key"), NEW_KEY);
-    server.close();
+    server.site.goOffline();
     assert.match(await (await host.app()).call("notes_read"), /^server_unavailable:.*can't be reached/);
     assert.equal((await host.must("source list"))[0].place, `${server.url}?api_key=•••`);
     await host.assertKept(NEW_KEY);

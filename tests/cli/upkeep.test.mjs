@@ -62,7 +62,7 @@ test("an AI app's backup reports progress, outlives its server, and is the owner
   }
 });
 
-test("a backup whose server is killed shows as failed, and its part file goes", async (t) => {
+async function killDuringBackup(t, triesLeft = 4) {
   const scratch = Scratch.for(t);
   addBallast(scratch.shop, 300_000_000);
   const server = await operator(scratch);
@@ -70,6 +70,13 @@ test("a backup whose server is killed shows as failed, and its part file goes", 
   await server.next();
   while (!existsSync(join(scratch.state, "database-backups")) || backupFiles(scratch).length === 0);
   await server.kill("SIGKILL");
+  // On a busy machine the copy can finish first.
+  const wasTooLate = !backupFiles(scratch).join().endsWith(".part");
+  return wasTooLate && triesLeft > 0 ? killDuringBackup(t, triesLeft - 1) : scratch;
+}
+
+test("a backup whose server is killed shows as failed, and its part file goes", async (t) => {
+  const scratch = await killDuringBackup(t);
   assert.match(backupFiles(scratch).join(), /\.part$/);
 
   const [operation] = JSON.parse(await (await operator(scratch)).call("db_list_operations")).operations;

@@ -1,8 +1,10 @@
 // The clock jumps, and the computer sleeps.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 import { ANA, DELETE, INSERT, READ, Shop, until, UPDATE } from "../support/databases/shop.mjs";
+import { sql } from "../support/programs.mjs";
 import { DAY, fakeClock, HOUR, MINUTE, YEAR } from "./support/clock.mjs";
 import { Dice, IS_LONG, sized, Tally } from "./support/run.mjs";
 
@@ -17,7 +19,16 @@ async function open(t, clock) {
   const { id } = shop.token("--preset write --days 1");
   const gate = await shop.serve(`mcp --client ${id}`);
   async function sleepUntil(seconds, meanwhile) {
-    process.kill(gate.pid, "SIGSTOP");
+    // In a real sleep the owner's command stops too. Here it goes on, so the gate must be holding no lock.
+    await until("a stop between writes", () => {
+      process.kill(gate.pid, "SIGSTOP");
+      try {
+        return ["state.db", "activity.db"].map((name) => sql(join(shop.state, name), "BEGIN IMMEDIATE; COMMIT"));
+      } catch (locked) {
+        process.kill(gate.pid, "SIGCONT");
+        throw locked;
+      }
+    });
     setClock(seconds);
     await meanwhile?.();
     process.kill(gate.pid, "SIGCONT");

@@ -6,7 +6,7 @@ import { randomBytes } from "node:crypto";
 import { Account } from "./account.mjs";
 import { answerAsApi } from "./api.mjs";
 import { DOCS_TOOLS, PROMPTS } from "./docs.mjs";
-import { Origin } from "./origin.mjs";
+import { Origin } from "../origin.mjs";
 import { Refusal, Violation } from "./refusal.mjs";
 import { Tokens } from "./tokens.mjs";
 import { answerAsWorker } from "./worker.mjs";

@@ -1,37 +1,39 @@
 // An HTTP server on loopback that keeps every request.
 
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { Origin } from "../origin.mjs";
 
 export class Site {
   /** Each with `method`, `url`, `headers` and `body`. */
   requests = [];
   /** Sees each request first. If it returns anything, it has dealt with it. */
   intercept = () => {};
-  #server;
+  #serve;
+  #port;
 
   constructor(serve = (_, response) => answer(response, 404)) {
-    this.#server = createServer(async (incoming, response) => {
+    this.#serve = serve;
+  }
+
+  async open() {
+    this.#port = await Origin.open(async (incoming, response) => {
       const { method, headers } = incoming;
       const body = await text(incoming).catch(() => null);
       if (body === null) return;
       const request = { method, url: new URL(incoming.url, this.origin), headers, body };
       this.requests.push(request);
-      if (!(await this.intercept(request, response))) serve(request, response);
+      if (!(await this.intercept(request, response))) this.#serve(request, response);
     });
-    // Only the client closes an idle connection, so that a slow machine can't lose a request in one.
-    this.#server.keepAliveTimeout = 0;
+    this.origin = this.#port.url;
   }
 
-  async open() {
-    await once(this.#server.listen(0, "127.0.0.1"), "listening");
-    this.origin = `http://127.0.0.1:${this.#server.address().port}`;
+  /** Unlike `close`, this lets no other test take its port. */
+  goOffline() {
+    this.#port.goOffline();
   }
 
   close() {
-    this.#server.close();
-    this.#server.closeAllConnections();
+    this.#port?.close();
   }
 }
 

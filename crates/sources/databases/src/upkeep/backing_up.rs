@@ -27,10 +27,14 @@ pub(super) async fn run(
     // Not the call's own token: once the call has been answered, the backup no longer ends with it.
     let (mut operation, stop) = (copying.operation.clone(), CancellationToken::new());
     let unless_answered = stop.clone().drop_guard();
+    let mut reporter = Reporter::new(call.requester());
+    reporter.tell(0);
+    if call.cancel().is_cancelled() {
+        stop.cancel();
+    }
     let (worker_state, stopped) = (state.clone(), stop.clone());
     let mut copy = tokio::task::spawn_blocking(move || copying.finish(&worker_state, &stopped));
 
-    let mut reporter = Reporter::new(call.requester());
     let deed = loop {
         reporter.tell(backups::percent(state.home(), &operation).unwrap_or_default());
         tokio::select! {

@@ -101,8 +101,15 @@ fn a_backup_is_of_one_moment_while_another_program_writes() {
 
 #[tokio::test]
 async fn a_slow_backup_goes_on_after_its_call() {
-    let (rig, cancel) = (Rig::with_patience(BALLAST, Duration::ZERO), CancellationToken::new());
-    let mut answer = watch_backup(&rig, &Arc::default(), cancel.clone()).await.unwrap();
+    let (cancel, mut tries) = (CancellationToken::new(), 0..4);
+    let (rig, mut answer) = loop {
+        let rig = Rig::with_patience(BALLAST, Duration::ZERO);
+        let answer = watch_backup(&rig, &Arc::default(), cancel.clone()).await.unwrap();
+        // On a busy machine the copy can finish before the call looks at it.
+        if answer["operation"]["status"] != "succeeded" || tries.next().is_none() {
+            break (rig, answer);
+        }
+    };
     assert_eq!(answer["operation"]["status"], "running");
     cancel.cancel();
     while answer["operation"]["status"] == "running" {
