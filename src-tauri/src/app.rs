@@ -33,6 +33,9 @@ pub fn run(Launch { background, home }: Launch) -> ExitCode {
         context.config_mut().identifier.push_str(&instance_suffix(home.path()));
     }
 
+    #[cfg(target_os = "linux")]
+    crate::pickers::settle_file_types();
+
     let builder = Builder::default()
         .plugin(tauri_plugin_single_instance::init(|app, arguments, _| greet_second_copy(app, arguments)))
         .plugin(tauri_plugin_dialog::init())

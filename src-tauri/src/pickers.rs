@@ -7,6 +7,13 @@ use tauri::WebviewWindow;
 use tauri::async_runtime::spawn_blocking;
 use tauri_plugin_dialog::{DialogExt, FilePath};
 
+/// To be called before GTK starts. GLib settles on its folders of file types only when a dialog first describes one,
+/// and then unloads the tables that it had read, which crashes any thread that is listing files with them.
+#[cfg(target_os = "linux")]
+pub fn settle_file_types() {
+    gio::content_type_get_mime_dirs();
+}
+
 /// `kind` names the filter.
 pub async fn files(
     window: &WebviewWindow,
