@@ -8,6 +8,8 @@ import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { until } from "./until.mjs";
 
+const KEY_LOST_MS = 10_000;
+
 // With no service folders, the bus can start nothing that happens to be installed here.
 const busConfig = (socket) => `<busconfig>
   <type>session</type>
@@ -72,12 +74,15 @@ export class Desktop {
   }
 
   /** The ids of the windows on screen that have exactly this title. */
-  async windows(title) {
-    const ids = await this.xdotool("search", "--onlyvisible", "--name", `^${title}$`).catch((error) => {
-      if (error.code === 1 && !error.stderr) return "";
-      throw error;
+  windows(title) {
+    // The search fails if any window goes while it is under way.
+    return until("a list of windows", async () => {
+      const ids = await this.xdotool("search", "--onlyvisible", "--name", `^${title}$`).catch((error) => {
+        if (error.code === 1 && !error.stderr) return "";
+        throw error;
+      });
+      return ids.split("\n").filter(Boolean);
     });
-    return ids.split("\n").filter(Boolean);
   }
 
   window(title) {
@@ -100,7 +105,14 @@ export class Desktop {
   /** Through the window manager, as the title bar's button does. */
   async close(title) {
     await this.focus(title);
-    await this.xdotool("key", "alt+F4");
+    let pressedAt = -Infinity;
+    await until(`the window "${title}" to close`, async () => {
+      if ((await this.windows(title)).length === 0) return true;
+      if (performance.now() - pressedAt < KEY_LOST_MS) return false;
+      // The window manager now and then misses the keys.
+      await this.xdotool("key", "alt+F4");
+      pressedAt = performance.now();
+    });
   }
 
   async pidOf(title) {
