@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { sql } from "../support/programs.mjs";
@@ -55,7 +55,9 @@ test("a newer or damaged state file is explained and left untouched, and the app
   assert.deepEqual(readFileSync(state), newer);
 
   const damaged = "This is not a database. ".repeat(100);
-  writeFileSync(state, damaged);
+  // All at once, since the app takes a file that is empty for a moment to be a new one.
+  writeFileSync(join(stage.home, "damaged"), damaged);
+  renameSync(join(stage.home, "damaged"), state);
   await main.click("Try again");
   await main.shows(/damaged/, "[role=alert]");
   assert.equal(readFileSync(state, "utf8"), damaged);
