@@ -78,7 +78,7 @@ test("a person connects Claude, refuses a delete, approves one, reads the histor
   // 5. History, and taking the key back.
   await main.click("History");
   const history = await main.shows(`deleted ${doomed} from Shop`);
-  assert.match(history, /today|yesterday/i);
+  assert.match(history, /today/i);
   assert.match(history, new RegExp(`delete ${doomed} from Shop`));
   assert.match(history, /Claude Desktop read 3 /);
 

@@ -57,8 +57,6 @@ export class Hosted extends StandIn {
   }
 
   #checkMirroring({ method, params }, headers) {
-    // A server that is slow to answer its first question is rightly tried in the older way too.
-    if (method === "initialize") return {};
     const name = headers["mcp-name"]?.replace(/^=\?base64\?(.*)\?=$/, (_, it) => Buffer.from(it, "base64").toString());
     const mirrored = [headers["mcp-protocol-version"], headers["mcp-method"], name, headers[SESSION]];
     const expected = [MODERN, method, params?.name ?? params?.uri, undefined];
