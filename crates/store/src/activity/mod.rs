@@ -37,6 +37,15 @@ const MIGRATIONS: &[&str] = &[
     INSERT INTO marks VALUES (0, 0);
 ",
     "ALTER TABLE entries ADD COLUMN answered_by TEXT;",
+    "
+    DROP TABLE search;
+    CREATE VIRTUAL TABLE search USING fts5(
+        words, content = '', contentless_delete = 1, detail = none, tokenize = 'unicode61 remove_diacritics 2',
+        prefix = '3 4 5 6 7 8'
+    );
+    DELETE FROM rewritten;
+    UPDATE marks SET indexed = 0;
+",
 ];
 /// OR FAIL spares SQLite a journal for each statement. The transaction is rolled back whole in any case.
 const INSERT: &str = "INSERT OR FAIL INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";

@@ -18,6 +18,8 @@ const MOST_NAMED: usize = 20;
 const MOST_WORDS: usize = 16;
 /// Too many words start with anything shorter.
 const SHORTEST_START: usize = 3;
+/// The index holds each word's starts up to this length, as if they were words.
+const LONGEST_INDEXED_START: usize = 8;
 /// A line's sentence says these, but they are not stored with it.
 const OUTCOME_WORDS: [(&str, OutcomeGroup); 3] =
     [("refused", OutcomeGroup::Refused), ("approval", OutcomeGroup::Approved), ("approved", OutcomeGroup::Approved)];
@@ -56,12 +58,12 @@ fn spaced(text: &str) -> String {
     text.chars().filter(|c| *c != '\u{E000}').flat_map(apart).flatten().collect()
 }
 
-/// For any word that starts so. FTS5 gathers every line of a prefix before it gives the first, but reads whole words'
-/// lines only as far as they are wanted, so those are named wherever they are few.
+/// For any word that starts so. Of a start that is not indexed, FTS5 gathers every line before it gives the first. It reads
+/// whole words' lines only as far as they are wanted, so those are named wherever they are few.
 fn starting_with(connection: &Connection, start: &str) -> rusqlite::Result<String> {
     let mut next = connection.prepare_cached("SELECT term FROM terms WHERE term >= ? ORDER BY term LIMIT 1")?;
     let (mut words, mut from) = (vec![format!("\"{start}\"")], format!("{start}\u{1}"));
-    while start.is_ascii() && words.len() <= MOST_NAMED {
+    while start.is_ascii() && start.len() > LONGEST_INDEXED_START && words.len() <= MOST_NAMED {
         let word: Option<String> = next.query_row([&from], |row| row.get(0)).optional()?;
         let Some(word) = word.filter(|word| word.starts_with(start)) else {
             return Ok(format!("({})", words.join(" OR ")));

@@ -1,7 +1,8 @@
 use std::fs;
 
 use keylend_policy::TokenSecret;
-use keylend_store::{Entry, Outcome, Recorder};
+use keylend_store::{Entry, Outcome, Recorder, Sought};
+use rusqlite::Connection;
 
 use crate::{Scratch, entry};
 
@@ -33,6 +34,44 @@ fn pages_run_from_the_newest_and_can_keep_to_one_token() {
         let (ids, first) = page(None, token);
         assert_eq!([first, page(ids.last().copied(), token).1], expected);
     }
+}
+
+fn found(scratch: &Scratch, words: &str) -> Vec<String> {
+    let lines = scratch.activity().find(&Sought { words: words.into(), ..Sought::default() }, None, 100).unwrap();
+    lines.into_iter().map(|(_, entry)| entry.deed.object).collect()
+}
+
+#[test]
+fn a_start_of_any_length_finds_its_words_however_many_they_are() {
+    let scratch = Scratch::new();
+    let orders = (10..40).map(|number| format!("Bestellübersicht{number}"));
+    let texts: Vec<_> = orders.chain(["Bestellungen".into(), "Vorbestellung".into()]).collect();
+    scratch.activity().append(&Vec::from_iter(texts.iter().map(|text| entry(text, Outcome::Done)))).unwrap();
+    for word in ["bestellübersicht25", "bestellubersicht25", "bestellungen"] {
+        for length in 3..=word.chars().count() {
+            let start = String::from_iter(word.chars().take(length));
+            let plain = |text: &str| text.to_lowercase().replace('ü', "u");
+            let expected = texts.iter().rev().filter(|text| plain(text).starts_with(&plain(&start))).cloned();
+            assert_eq!(found(&scratch, &start), Vec::from_iter(expected), "{start}");
+        }
+    }
+}
+
+#[test]
+fn lines_that_format_3_had_indexed_are_still_found() {
+    let scratch = Scratch::new();
+    scratch.activity().append(&[entry("apples", Outcome::Done), entry("pears", Outcome::Done)]).unwrap();
+    let format_3 = "
+        DROP TABLE search;
+        CREATE VIRTUAL TABLE search USING fts5(
+            words, content = '', contentless_delete = 1, detail = none, tokenize = 'unicode61 remove_diacritics 2'
+        );
+        INSERT INTO search (rowid, words) SELECT id, object FROM entries;
+        INSERT INTO rewritten VALUES (1);
+        UPDATE marks SET indexed = 2;
+        PRAGMA user_version = 3";
+    Connection::open(scratch.home.activity_file()).unwrap().execute_batch(format_3).unwrap();
+    assert_eq!([found(&scratch, "app"), found(&scratch, "pears")], [["apples"], ["pears"]]);
 }
 
 #[test]
