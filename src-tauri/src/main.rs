@@ -21,6 +21,8 @@ mod panics;
 mod pickers;
 mod remembered;
 mod reminders;
+#[cfg(target_os = "linux")]
+mod rendering;
 mod revocations;
 mod sharing;
 mod tray;
@@ -34,6 +36,8 @@ use arguments::{Invocation, USAGE};
 
 fn main() -> ExitCode {
     automation::disable_in_release();
+    #[cfg(target_os = "linux")]
+    rendering::choose();
 
     match Invocation::parse(std::env::args_os().skip(1)) {
         Ok(Invocation::Run(launch)) => app::run(launch),

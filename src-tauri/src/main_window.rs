@@ -4,7 +4,8 @@ use std::sync::{Mutex, PoisonError};
 
 use tauri::async_runtime::{self, JoinHandle};
 use tauri::ipc::Channel;
-use tauri::{AppHandle, Manager, WindowEvent};
+use tauri::webview::{PageLoadEvent, PageLoadPayload};
+use tauri::{AppHandle, Manager, WebviewWindow, WindowEvent};
 
 use crate::changes::Changes;
 use crate::drops::Drops;
@@ -14,6 +15,7 @@ const LABEL: &str = "main";
 
 pub fn show(app: &AppHandle) -> tauri::Result<()> {
     if let Some(window) = app.get_webview_window(LABEL) {
+        window.show()?;
         window.unminimize()?;
         return window.set_focus();
     }
@@ -21,6 +23,8 @@ pub fn show(app: &AppHandle) -> tauri::Result<()> {
         .title("Keylend")
         .inner_size(820.0, 560.0)
         .min_inner_size(680.0, 460.0)
+        .visible(false)
+        .on_page_load(show_when_loaded)
         .build()?;
     let app = app.clone();
     window.on_window_event(move |event| match event {
@@ -34,6 +38,19 @@ pub fn show(app: &AppHandle) -> tauri::Result<()> {
         _ => {}
     });
     Ok(())
+}
+
+/// Any sooner, it would be blank, and WebKitGTK can spend half a second waiting for something to draw in it.
+#[expect(clippy::needless_pass_by_value, reason = "the signature is Tauri's")]
+fn show_when_loaded(window: WebviewWindow, load: PageLoadPayload<'_>) {
+    if load.event() != PageLoadEvent::Finished {
+        return;
+    }
+    if let Err(error) = window.show() {
+        tracing::error!(%error, "the main window could not be shown");
+    }
+    // A request that came meanwhile stays on top, so it has to keep the keyboard.
+    approval_window::bring_forward(window.app_handle());
 }
 
 pub fn is_open(app: &AppHandle) -> bool {

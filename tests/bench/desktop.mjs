@@ -8,9 +8,11 @@ import { DESKTOP_PROGRAM } from "../support/programs.mjs";
 import { stop } from "../window/support/desktop.mjs";
 import { MAIN } from "../window/support/page.mjs";
 import { Stage } from "../window/support/stage.mjs";
-import { watchScreen } from "../window/support/screen.mjs";
+import { FRAME, PAGE, watchScreen } from "../window/support/screen.mjs";
 
-const ROUNDS = 5;
+const ROUNDS = 21;
+/** WebKit's processes outlive the app for a moment. */
+const ENDING_MS = 300;
 const IDLE_MS = 60_000;
 const SETTLING_MS = 20_000;
 /** The approval window stays loaded for a minute after the main one closes. */
@@ -47,15 +49,29 @@ async function idle(app, settlingMs) {
   return { "CPU ms in 60 s": after.cpuMs - before.cpuMs, "PSS MB": Math.round(after.megabytes) };
 }
 
-/** Until Keylend's own green is on screen, which an empty window has none of. */
-async function firstPaint(desktop, screen) {
-  await screen.until(false);
+/** From starting the program until the window's frame is on screen, and until its whole first page is. */
+async function openOnce(desktop, screen) {
+  await screen.until(PAGE, false);
+  await sleep(ENDING_MS);
   const started = performance.now();
   const app = desktop.spawn(DESKTOP_PROGRAM);
-  await screen.until(true);
-  const ms = performance.now() - started;
+  await screen.until(FRAME, true);
+  const frame = performance.now() - started;
+  await screen.until(PAGE, true);
+  const page = performance.now() - started;
   await stop(app);
-  return Math.round(ms);
+  return { frame, page };
+}
+
+async function timeOpening(desktop, screen) {
+  const rounds = [];
+  while (rounds.length < ROUNDS) rounds.push(await openOnce(desktop, screen));
+  const summary = (part) => {
+    const times = rounds.map((round) => Math.round(round[part]));
+    const sorted = times.toSorted((a, b) => a - b);
+    return { first: times[0], least: sorted[0], median: sorted[Math.floor(ROUNDS / 2)], most: sorted.at(-1) };
+  };
+  return { frame: summary("frame"), page: summary("page") };
 }
 
 /** Returns two tables. */
@@ -63,13 +79,17 @@ export async function measureDesktop() {
   const stage = new Stage();
   const { desktop } = stage;
   try {
-    await desktop.start("1280x800", ["-fbdir", stage.home]);
+    const screen = await watchScreen(stage);
+    const fresh = await timeOpening(desktop, screen);
     stage.json("source add sample");
     stage.json("connect claude-desktop");
-    const screen = watchScreen(stage.home);
-    const times = [];
-    while (times.length < ROUNDS) times.push(await firstPaint(desktop, screen));
-    const paint = { first: times[0], median: times.toSorted((a, b) => a - b)[Math.floor(ROUNDS / 2)] };
+    const connected = await timeOpening(desktop, screen);
+    const opening = {
+      "nothing connected: first paint, ms": fresh.frame,
+      "nothing connected: whole page, ms": fresh.page,
+      "Claude connected: first paint, ms": connected.frame,
+      "Claude connected: whole page, ms": connected.page,
+    };
 
     const app = desktop.spawn(DESKTOP_PROGRAM, ["--background"]);
     const rows = { "started in the tray": await idle(app, SETTLING_MS) };
@@ -78,7 +98,7 @@ export async function measureDesktop() {
     rows["window open"] = await idle(app, SETTLING_MS);
     await desktop.close(MAIN);
     rows["back in the tray"] = await idle(app, UNLOADING_MS);
-    return [{ "first paint, ms": paint }, rows];
+    return [opening, rows];
   } finally {
     await stage.close();
   }

@@ -1,4 +1,4 @@
-// Times opening, filtering, searching and exporting a long History, each as a whole run of `keylend activity`.
+// Times opening, filtering, searching and exporting a long History, as whole runs of `keylend activity` and in the window.
 // Alone: node tests/bench/history.mjs [LINES]
 
 import assert from "node:assert/strict";
@@ -6,11 +6,12 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { fillHistory } from "../support/history.mjs";
 import { sql } from "../support/programs.mjs";
-import { Scratch } from "../support/scratch.mjs";
+import { Stage } from "../window/support/stage.mjs";
+import { timeHistoryWindow } from "./history-window.mjs";
 import { interleaved, seededRandom, timed } from "./median.mjs";
 
 export async function timeHistory(count = 1_000_000) {
-  const [scratch, random] = [new Scratch(), seededRandom()];
+  const [scratch, random] = [new Stage(), seededRandom()];
   try {
     scratch.json("source add sample");
     const file = join(scratch.state, "activity.db");
@@ -28,12 +29,13 @@ export async function timeHistory(count = 1_000_000) {
         "a word in every line": finds(() => "--search orders", 50),
         "three such words": finds(() => "--search read,orders,shop", 50),
         "the start of a word that differs in every line": finds(() => "--search ref", 50),
+        "the start of a word in older lines alone": finds(() => "--search ref1", 50),
       },
       15,
     );
     once["export as CSV, ms"] = await timed(() => scratch.json("activity --export all.csv"));
     once["file, MiB"] = Math.round(statSync(file).size / 2 ** 20);
-    return [once, repeated];
+    return [once, repeated, await timeHistoryWindow(scratch)];
   } finally {
     await scratch.close();
   }

@@ -30,6 +30,11 @@ export async function interleaved(works, rounds) {
       times[name].push(performance.now() - started);
     }
   }
+  return percentiles(times);
+}
+
+/** Of each named list of times. */
+export function percentiles(times) {
   const at = (sorted, share) => Number(sorted[Math.floor(sorted.length * share)].toPrecision(3));
   const row = (sorted) => ({ p50: at(sorted, 0.5), p95: at(sorted, 0.95) });
   return Object.fromEntries(Object.entries(times).map(([name, all]) => [name, row(all.sort((a, b) => a - b))]));

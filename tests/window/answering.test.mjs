@@ -33,10 +33,34 @@ test("the approval window", async (t) => {
     await refused(call);
   });
 
-  await t.test("refuses on Escape", async () => {
-    const call = remove(1);
+  await t.test("refuses on Escape, each time, when it is held for as long as a person would", async () => {
+    for (const id of [1, 2]) {
+      const call = remove(id);
+      await approval.control("Don't allow");
+      await desktop.xdotool("keydown", "Escape", "sleep", 0.3, "keyup", "Escape");
+      await refused(call);
+    }
+  });
+
+  await t.test("takes the main window's zoom, and brings Details into view though it can grow no taller", async () => {
+    const widthOf = (page) => page.evaluate(() => innerWidth);
+    const zoomMain = async (width, ...keys) => {
+      await main.press(...keys);
+      await until("the main window's zoom", async () => (await widthOf(main)) === width);
+    };
+    const fullWidth = await widthOf(main);
+    await zoomMain(fullWidth / 2, ...Array(5).fill("ctrl+equal"));
+    const call = claude.query("notes", { delete: { from: "notes", where: { id: { gt: 0 } } } });
+    await until("the same zoom", async () => (await approval.text()) && (await widthOf(approval)) === 210);
+
+    await approval.evaluate(() => document.querySelector("summary").click());
+    const showsDetails = () =>
+      document.querySelector("dt").getBoundingClientRect().bottom <
+      document.querySelector(".scroller").getBoundingClientRect().bottom;
+    await until("Details to be in view", () => approval.evaluate(showsDetails));
     await approval.press("Escape");
     await refused(call);
+    await zoomMain(fullWidth, "ctrl+0");
   });
 
   await t.test("refuses all that are waiting when it is closed", async () => {

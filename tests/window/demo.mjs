@@ -57,7 +57,9 @@ function save(png, name, dark) {
 }
 
 async function play(acts, dark) {
-  const stage = new Stage({ GDK_SCALE: "2", GTK_THEME: dark ? "Adwaita:dark" : "Adwaita" });
+  // WebDriver takes no screenshot of a page that is drawn without GL.
+  const withGl = { WEBKIT_DISABLE_DMABUF_RENDERER: "0" };
+  const stage = new Stage({ GDK_SCALE: "2", GTK_THEME: dark ? "Adwaita:dark" : "Adwaita", ...withGl });
   try {
     mkdirSync(join(stage.home, ".config/fontconfig"));
     writeFileSync(join(stage.home, ".config/fontconfig/fonts.conf"), FONTS);

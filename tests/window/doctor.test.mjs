@@ -27,6 +27,13 @@ test("Something's wrong?", async (t) => {
     assert.deepEqual(entry(), written);
   });
 
+  await t.test("checks again when everything is paused or resumed from the sidebar", async () => {
+    await main.click("Pause all");
+    await main.shows("1 thing needs your attention");
+    await main.click("Resume all");
+    await main.shows("One more step in Cursor");
+  });
+
   await t.test("offers a practice request", async () => {
     await main.click("Practise");
     await approval.shows("This is only practice");

@@ -2,8 +2,11 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { notes, Settings } from "../support/apps.mjs";
+import { Keyring } from "../support/keyring.mjs";
 import { stop } from "./support/desktop.mjs";
 import { ALL_NOTES, notesOnStage } from "./support/notes.mjs";
+import { Stage } from "./support/stage.mjs";
 import { openClaudeDesktop } from "./support/steps.mjs";
 import { until } from "./support/until.mjs";
 
@@ -35,4 +38,21 @@ test("Disconnect everything says what it will do, what it did and what is left, 
   assert.deepEqual(remaining(), ALL_NOTES);
   await main.click("History");
   await main.shows("every connection to Keylend");
+});
+
+test("Disconnect everything puts a moved server back, and takes its key out of the keychain", async (t) => {
+  const stage = await Stage.for(t);
+  const keyring = await Keyring.for(t, stage.desktop.env.DBUS_SESSION_BUS_ADDRESS);
+  const settings = new Settings(stage, "claude-desktop");
+  const servers = { keyed: { ...notes("keyed"), env: { NOTES_KEY: "nk-7f3a9c1e5b2d8460" } } };
+  settings.servers = servers;
+  stage.json("import claude-desktop", { env: keyring.env });
+  assert.deepEqual(Object.keys(settings.servers), ["keylend"]);
+  assert.notDeepEqual(await keyring.secrets(), []);
+
+  const { main } = await stage.launch();
+  await main.click("Keylend settings", "Disconnect everything…", "Disconnect");
+  await main.shows("Everything is disconnected", "h1");
+  assert.deepEqual(settings.servers, servers);
+  assert.deepEqual(await keyring.secrets(), []);
 });

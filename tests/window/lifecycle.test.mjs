@@ -46,6 +46,18 @@ test("one copy of the app lives on in the tray", async (t) => {
     assert.deepEqual(remaining(), ALL_NOTES.slice(1));
   });
 
+  await t.test("a request keeps the keyboard when the main window opens behind it", async () => {
+    const call = remove(2);
+    await desktop.focus(APPROVAL);
+    assert.equal(await desktop.spawn(DESKTOP_PROGRAM).exited, 0);
+    await desktop.window(MAIN);
+    const focused = () => desktop.xdotool("getwindowfocus", "getwindowname");
+    await until("the request to have the keyboard", async () => (await focused()) === APPROVAL);
+    await desktop.close(APPROVAL);
+    assert.match((await call).text, /^declined:/);
+    await desktop.close(MAIN);
+  });
+
   await t.test("a second copy brings its window back, and leaves", async () => {
     assert.equal(await desktop.spawn(DESKTOP_PROGRAM).exited, 0);
     assert.equal(await desktop.pidOf(MAIN), app.pid);

@@ -21,7 +21,7 @@ pub fn choices() -> Choices {
 #[tauri::command]
 pub fn watch_changes(app: AppHandle, watcher: State<'_, Watcher>, on_change: Channel<()>) {
     watcher.start(&app, on_change);
-    // Only now, so that it doesn't slow the main window's first paint.
+    // The page asks once it has been drawn, so this doesn't slow that.
     approval_window::load_soon(&app);
 }
 

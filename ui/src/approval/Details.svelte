@@ -7,6 +7,11 @@
 
   // A call can have thousands of arguments, and drawing them must not hold the window back.
   let open = $state(false);
+
+  /** The window may be as tall as it can be already. */
+  function bringIntoView(list: HTMLElement): void {
+    list.closest("details")?.scrollIntoView({ block: "nearest" });
+  }
 </script>
 
 <details bind:open>
@@ -17,7 +22,7 @@
         This is what {prompt.asker} sent. Keylend itself fills in who is acting, their role and the time.
       </p>
     {/if}
-    <dl class="card selectable">
+    <dl class="card selectable" {@attach bringIntoView}>
       {#each [{ path: "Tool", value: prompt.tool }, ...prompt.arguments] as { path, value }, index (index)}
         <div>
           <dt class="muted"><OutsideText text={path} /></dt>

@@ -3,6 +3,7 @@
   import type { Snippet } from "svelte";
   import type { Problem } from "../bindings/Problem";
   import Logo from "../shared/Logo.svelte";
+  import { applyZoom } from "../shared/zoom";
   import { present } from "./commands";
 
   interface Props {
@@ -21,7 +22,22 @@
   let content: HTMLElement;
   let bottom: HTMLElement;
 
+  /** A held Escape must not run through the whole queue unread. */
+  let isEscapeDown = false;
+
+  function noteEscape({ key, repeat }: KeyboardEvent): void {
+    if (key === "Escape" && !repeat) isEscapeDown = true;
+  }
+
+  /** Were the window to go while the key is down, WebKitGTK would take its next press for a repeat. */
+  function refuseOnEscape({ key }: KeyboardEvent): void {
+    if (key !== "Escape" || !isEscapeDown) return;
+    isEscapeDown = false;
+    refuse();
+  }
+
   $effect(() => {
+    applyZoom();
     const parts = [top, content, bottom];
     const fit = (): void => void present(Math.ceil(parts.reduce((sum, part) => sum + part.offsetHeight, 1)), wide);
     // A hidden page draws no frames, so the observer would stay silent until the window was already showing.
@@ -32,8 +48,7 @@
   });
 </script>
 
-<!-- A held Escape must not run through the whole queue unread. -->
-<svelte:window onkeydown={(event) => event.key === "Escape" && !event.repeat && refuse()} />
+<svelte:window onkeydown={noteEscape} onkeyup={refuseOnEscape} />
 
 <div class="panel" role="alertdialog" aria-modal="true" aria-labelledby="title" aria-describedby="notes">
   <div bind:this={top}>{@render banner?.()}</div>

@@ -181,6 +181,9 @@
     .glyph {
       display: none;
     }
+    .label {
+      white-space: normal;
+    }
   }
   @media (forced-colors: active) {
     .item[aria-current] {

@@ -13,6 +13,7 @@ import type { Problem } from "../bindings/Problem";
 import type { ServerView } from "../bindings/ServerView";
 import type { SourceView } from "../bindings/SourceView";
 import { asProblem } from "../shared/action.svelte";
+import { painted } from "../shared/painted";
 import { listed } from "../shared/words";
 import { owner } from "./commands";
 import type { Draft } from "./connect/draft.svelte";
@@ -105,6 +106,8 @@ class Model {
     if (this.failure) return;
     this.goHome();
     this.choices = choices;
+    // Watching also loads the approval window, which would compete with drawing this one.
+    await painted();
     await owner.watchChanges(() => {
       this.revision += 1;
       void this.refresh().then(() => this.#followNotification());

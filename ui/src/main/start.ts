@@ -1,4 +1,6 @@
-import { launch } from "../shared/launch";
-import MainWindow from "./MainWindow.svelte";
+import "../styles/base.css";
+import "../styles/frame.css";
+import { painted } from "../shared/painted";
 
-launch(MainWindow);
+// The window's frame is on screen while the rest is read.
+void painted().then(() => import("./open"));

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { onMount } from "svelte";
+  import { onDestroy, untrack } from "svelte";
   import { Action } from "../../shared/action.svelte";
   import { counted } from "../../shared/words";
   import { owner } from "../commands";
@@ -25,22 +25,30 @@
   let isShown = true;
   let againButton: HTMLElement | undefined = $state();
 
-  onMount(() => {
-    void checkup.run();
-    return () => {
-      isShown = false;
-      checkup.stop();
-    };
+  /** These can change while the page is shown: from the sidebar, the tray or a reminder. */
+  const standings = $derived(
+    [model.overview.paused, ...model.overview.accesses.map(({ standing }) => standing)].join(),
+  );
+
+  $effect(() => {
+    void standings;
+    void untrack(() => checkup.run());
+  });
+
+  onDestroy(() => {
+    isShown = false;
+    checkup.stop();
   });
 
   async function apply({ run, mends }: Remedy): Promise<void> {
+    const earlier = standings;
     await run();
     if (!mends) return;
     await model.refresh();
     if (!isShown) return;
     // The button that has the focus is about to go.
     againButton?.focus();
-    void checkup.run();
+    if (standings === earlier) void checkup.run();
   }
 </script>
 

@@ -1,0 +1,4 @@
+import { launch } from "../shared/launch";
+import MainWindow from "./MainWindow.svelte";
+
+launch(MainWindow);
