@@ -31,6 +31,7 @@
     Object.entries({ Tool: item.tool, Request: item.arguments, Reply: item.detail }).filter(([, value]) => value),
   );
   let lineHeight = $state(40);
+  let open = $state(false);
 </script>
 
 {#snippet line()}
@@ -46,14 +47,14 @@
 
 <div class="entry">
   {#if facts.length > 0}
-    <details>
+    <details bind:open>
       <summary class="line" bind:offsetHeight={lineHeight}>{@render line()}<Icon name="chevron" size={14} /></summary>
-      <dl class="selectable">
-        {#each facts as [name, value] (name)}
-          <dt class="small muted">{name}</dt>
-          <dd class="code">{value}</dd>
-        {/each}
-      </dl>
+      {#if open}<dl class="selectable">
+          {#each facts as [name, value] (name)}
+            <dt class="small muted">{name}</dt>
+            <dd class="code">{value}</dd>
+          {/each}
+        </dl>{/if}
     </details>
   {:else}
     <div class="line plain">{@render line()}</div>
