@@ -11,7 +11,7 @@ import { Stage } from "../window/support/stage.mjs";
 import { freePort } from "../window/support/webdriver.mjs";
 
 const ROUNDS = 20;
-/** The app is meant to be idle, with its hidden page loaded. */
+/** The app is meant to be idle. */
 const START_UP_MS = 4000;
 const BETWEEN_ROUNDS_MS = 300;
 
@@ -34,12 +34,16 @@ export function measureApprovalWindow() {
     // Told by the X server, because polling with a process each time would take longer than what is measured.
     const watcher = desktop.spawn("stdbuf", ["-oL", "xev", "-root", "-event", "substructure"], { stdout: "pipe" });
     const events = createInterface(watcher.stdout);
-    events.on("line", (line) => line.startsWith("MapNotify") && events.emit("mapped", performance.now()));
+    let previous = "";
+    events.on("line", (line) => {
+      // WebKit tries GL in a window of its own, which overrides the window manager.
+      if (previous.startsWith("MapNotify") && line.endsWith("override NO")) events.emit("mapped", performance.now());
+      previous = line;
+    });
     await sleep(START_UP_MS);
 
     const times = [];
     while (times.length < ROUNDS) {
-      // No other window opens on this display.
       const mapped = once(events, "mapped", { signal: AbortSignal.timeout(30_000) });
       const sent = performance.now();
       const call = remove(1);
