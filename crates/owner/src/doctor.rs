@@ -185,7 +185,8 @@ impl Owner {
                 trouble("It has been given no data.", Fix::Edit { id })
             }
             Standing::Live => {
-                let extras = access.extras.iter().map(|extra| format!(" As an exception, for up to an hour: {}.", extra.allows));
+                let extras =
+                    access.extras.iter().map(|extra| format!(" As an exception, for up to an hour: {}.", extra.allows));
                 Ok(format!("Its access is in force. {}{}", access.summary, String::from_iter(extras)))
             }
         };
