@@ -35,12 +35,14 @@ pub fn test(workspace: &Workspace) -> Result {
     shell::run(&mut node.npm("run check"))?;
     shell::run(&mut workspace.cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
 
+    // With the tests, whose features would otherwise have most of the workspace compiled twice.
+    shell::run(&mut workspace.cargo("build --workspace --all-targets --locked"))?;
     let bindings = Bindings::read(&workspace.root.join("ui/src/bindings"))?;
     // The Rust tests start their database servers with Node.js.
     shell::run(node.put_on_path(&mut workspace.cargo("test --workspace --locked")))?;
     bindings.require_unchanged()?;
 
-    drive_binaries(workspace, Profile::Debug, &mut node.npm("test"))?;
+    shell::run(node.npm("test").env("KEYLEND_BIN_DIR", workspace.bin_dir(Profile::Debug)))?;
     println!("\nEvery check and test passed.");
     Ok(())
 }
