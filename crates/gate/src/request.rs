@@ -41,6 +41,7 @@ type Claim = oneshot::Sender<(Journal, Consent)>;
 
 /// An approval in the hands of the call that will use it. The prompt stays up until then.
 pub(crate) struct Consent {
+    approval: Approval,
     conversation: Conversation,
     /// The token of whoever gave it from another computer.
     giver: Option<String>,
@@ -49,7 +50,9 @@ pub(crate) struct Consent {
 impl Consent {
     /// The last moment at which a person can take their approval back.
     pub fn use_up(mut self, witness: &Witness) -> Result<(), Failure> {
-        if self.giver.is_some_and(|id| !witness.view(&id).is_ok_and(|view| view.token.ended(witness.now()).is_none())) {
+        let now = witness.now();
+        let is_live = |id: String| witness.view(&id).is_ok_and(|view| view.token.ended(now).is_none());
+        if !self.approval.is_fresh(now) || !self.giver.is_none_or(is_live) {
             return Err(Failure::Lapsed);
         }
         let mut since = std::iter::from_fn(|| self.conversation.answers.try_recv().ok());
@@ -149,9 +152,16 @@ pub(crate) struct Keeper {
     pub witness: Witness,
 }
 
+#[derive(Clone, Copy)]
 struct Approval {
     at: Timestamp,
     instant: Instant,
+}
+
+impl Approval {
+    fn is_fresh(self, now: Timestamp) -> bool {
+        approval_is_fresh(self.at, now) && self.instant.elapsed() <= LONGEST_APPROVAL
+    }
 }
 
 impl Keeper {
@@ -181,9 +191,10 @@ impl Keeper {
         journal: &mut Journal,
     ) -> Result<(Claim, Consent), Failure> {
         let digest = prompt.digest.clone();
+        // Read first: a computer can fall asleep between the prompt going up and the gate hearing that it has.
+        let (asked, asked_at) = (Instant::now(), self.witness.now());
         let Conversation { mut answers, caller } =
             approver.show(prompt).await.map_err(|why| Failure::NoWindow(why.0))?;
-        let (asked, asked_at) = (Instant::now(), self.witness.now());
         // The monotonic clock stands still while a computer sleeps.
         let is_open = |now| asked.elapsed().max(elapsed(asked_at, now)) < LONGEST_PROMPT;
         let mut recheck = interval(RECHECK);
@@ -216,16 +227,16 @@ impl Keeper {
             }
 
             let now = self.witness.now();
-            let in_time = match &approval {
-                Some(given) => approval_is_fresh(given.at, now) && given.instant.elapsed() <= LONGEST_APPROVAL,
-                None => is_open(now),
-            };
-            if !in_time {
+            if !approval.map_or_else(|| is_open(now), |given| given.is_fresh(now)) {
                 return Err(Failure::Lapsed);
             }
             claims.retain(|claim| !claim.is_closed());
-            if approval.is_some() && !claims.is_empty() && answers.is_empty() {
-                return Ok((claims.remove(0), Consent { conversation: Conversation { answers, caller }, giver }));
+            if let Some(approval) = approval
+                && !claims.is_empty()
+                && answers.is_empty()
+            {
+                let conversation = Conversation { answers, caller };
+                return Ok((claims.remove(0), Consent { approval, conversation, giver }));
             }
             let present = if claims.is_empty() { Caller::Away } else { Caller::Waiting };
             if std::mem::replace(&mut told, present) != present {

@@ -30,6 +30,15 @@ async fn an_approval_lapses_while_the_computer_sleeps() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_approval_lapses_in_a_sleep_that_begins_while_the_decision_is_being_saved() {
+    let rig = Rig::new();
+    let (call, shown) = rig.asked().await;
+    rig.books.lock().on_parse = Some(Box::new(rig.clock_shift(4 * 60)));
+    shown.approve();
+    rig.assert_refused(call, LAPSED).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn neither_a_held_clock_nor_a_second_click_prolongs_an_approval() {
     let rig = Rig::new();
     let (ticket, shown) = rig.handed_over().await;
@@ -61,6 +70,17 @@ async fn a_prompt_that_ran_out_while_the_computer_slept_cannot_be_approved() {
     let rig = Rig::new();
     let (call, shown) = rig.asked().await;
     rig.shift_clock(15 * 60);
+    shown.approve();
+    rig.assert_refused(call, LAPSED).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_sleep_that_begins_just_as_a_prompt_goes_up_counts_against_it() {
+    let rig = Rig::new();
+    let receipts = rig.window.hold_receipts().await;
+    let (call, shown) = rig.asked().await;
+    rig.shift_clock(15 * 60);
+    drop(receipts);
     shown.approve();
     rig.assert_refused(call, LAPSED).await;
 }

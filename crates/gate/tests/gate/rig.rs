@@ -118,7 +118,13 @@ impl Rig {
 
     /// Moves the wall clock alone, as a computer's sleep or its owner does.
     pub fn shift_clock(&self, seconds: i64) {
-        *self.skew.lock() += SignedDuration::from_secs(seconds);
+        self.clock_shift(seconds)();
+    }
+
+    /// The same, for later.
+    pub fn clock_shift(&self, seconds: i64) -> impl Fn() + Send + use<> {
+        let skew = self.skew.clone();
+        move || *skew.lock() += SignedDuration::from_secs(seconds)
     }
 
     pub fn listed(&self) -> Vec<String> {

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use keylend_gate::{Answer, Approver, BoxFuture, Caller, Conversation, Decision, NoWindow, Prompt};
 use parking_lot::Mutex;
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedRwLockWriteGuard, RwLock, mpsc};
 
-/// The prompts that the test has yet to look at, or nothing when there is no window.
 #[derive(Clone)]
-pub struct Window(Arc<Mutex<Option<VecDeque<Shown>>>>);
+pub struct Window {
+    /// The prompts that the test has yet to look at, or nothing when there is no window.
+    prompts: Arc<Mutex<Option<VecDeque<Shown>>>>,
+    receipts: Arc<RwLock<()>>,
+}
 
 /// Dropping it is the window going away.
 pub struct Shown {
@@ -20,15 +23,20 @@ pub struct Shown {
 
 impl Window {
     pub fn open() -> Self {
-        Self(Arc::new(Mutex::new(Some(VecDeque::new()))))
+        Self { prompts: Arc::new(Mutex::new(Some(VecDeque::new()))), receipts: Arc::default() }
     }
 
     pub fn quit(&self) {
-        self.0.lock().take();
+        self.prompts.lock().take();
+    }
+
+    /// Prompts go up, but the gate hears that they have only once this is dropped.
+    pub async fn hold_receipts(&self) -> OwnedRwLockWriteGuard<()> {
+        self.receipts.clone().write_owned().await
     }
 
     pub fn next(&self) -> Option<Shown> {
-        self.0.lock().as_mut()?.pop_front()
+        self.prompts.lock().as_mut()?.pop_front()
     }
 }
 
@@ -36,9 +44,9 @@ impl Approver for Window {
     fn show(&self, prompt: Prompt) -> BoxFuture<'_, Result<Conversation, NoWindow>> {
         Box::pin(async move {
             let ((answer, answers), (caller, told)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
-            let mut window = self.0.lock();
-            let queue = window.as_mut().ok_or(NoWindow("there is no display".into()))?;
-            queue.push_back(Shown { prompt, answers: answer, caller: told });
+            let shown = Shown { prompt, answers: answer, caller: told };
+            self.prompts.lock().as_mut().ok_or(NoWindow("there is no display".into()))?.push_back(shown);
+            drop(self.receipts.read().await);
             Ok(Conversation { answers, caller })
         })
     }
