@@ -9,6 +9,7 @@ import { lendNotes } from "../window/support/notes.mjs";
 import { APPROVAL, MAIN } from "../window/support/page.mjs";
 import { Stage } from "../window/support/stage.mjs";
 import { freePort } from "../window/support/webdriver.mjs";
+import { median } from "./median.mjs";
 
 const ROUNDS = 20;
 /** The app is meant to be idle. */
@@ -53,8 +54,7 @@ export function measureApprovalWindow() {
       await desktop.gone(APPROVAL);
       await sleep(BETWEEN_ROUNDS_MS);
     }
-    const sorted = times.toSorted((a, b) => a - b);
-    return { firstMs: times[0], medianMs: sorted[ROUNDS / 2], worstMs: sorted.at(-1), rounds: ROUNDS };
+    return { firstMs: times[0], medianMs: median(times), worstMs: Math.max(...times), rounds: ROUNDS };
   });
 }
 

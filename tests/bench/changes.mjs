@@ -7,7 +7,7 @@ import { startMariadb, startPostgres } from "../support/engines/index.mjs";
 import { sql } from "../support/programs.mjs";
 import { Desk } from "../support/prorm/desk.mjs";
 import { Scratch } from "../support/scratch.mjs";
-import { peakMiB, timed } from "./median.mjs";
+import { median, peakMiB, timed } from "./median.mjs";
 
 const DELETED = 100_000;
 const SIZES = [200_000, 1_000_000];
@@ -59,7 +59,7 @@ async function measure(scratch, desk) {
     const times = [];
     for (let run = 0; run < RUNS; run++)
       times.push(await timed(async () => assert.match(await apply(changes), /^declined/)));
-    return times.sort((a, b) => a - b)[1];
+    return median(times);
   };
   const change = (changes) => timed(async () => assert.match(await apply(changes), /^\{/));
   const undo = () => {

@@ -9,6 +9,7 @@ import { stop } from "../window/support/desktop.mjs";
 import { MAIN } from "../window/support/page.mjs";
 import { Stage } from "../window/support/stage.mjs";
 import { FRAME, PAGE, watchScreen } from "../window/support/screen.mjs";
+import { median } from "./median.mjs";
 
 const ROUNDS = 21;
 /** WebKit's processes outlive the app for a moment. */
@@ -68,8 +69,7 @@ async function timeOpening(desktop, screen) {
   while (rounds.length < ROUNDS) rounds.push(await openOnce(desktop, screen));
   const summary = (part) => {
     const times = rounds.map((round) => Math.round(round[part]));
-    const sorted = times.toSorted((a, b) => a - b);
-    return { first: times[0], least: sorted[0], median: sorted[Math.floor(ROUNDS / 2)], most: sorted.at(-1) };
+    return { first: times[0], least: Math.min(...times), median: median(times), most: Math.max(...times) };
   };
   return { frame: summary("frame"), page: summary("page") };
 }

@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
 
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
 /** Runs `work` for about a second, and at least five times. A number that it returns stands for its time. */
 export async function medianMs(work) {
   const [times, deadline] = [[], performance.now() + 1000];
@@ -8,7 +10,7 @@ export async function medianMs(work) {
     const reported = await work();
     times.push(typeof reported === "number" ? reported : performance.now() - started);
   }
-  return Number(times.sort((a, b) => a - b)[times.length >> 1].toPrecision(2));
+  return Number(median(times).toPrecision(2));
 }
 
 export async function timed(work) {

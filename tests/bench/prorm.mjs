@@ -9,6 +9,7 @@ import { KEYLEND } from "../support/programs.mjs";
 import { ONE_ORDER, READ_ONE } from "../support/prorm/computer.mjs";
 import { Scratch } from "../support/scratch.mjs";
 import { Wire } from "../support/wire.mjs";
+import { median } from "./median.mjs";
 
 const PEER_VERSION = "0.18.3";
 const IN_FLIGHT = 32;
@@ -16,7 +17,6 @@ const STARTS = 9;
 const ROUNDS = 3;
 const ROUND_MS = 2000;
 
-const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 const rounded = (value) => Number(value.toPrecision(3));
 
 function installPeer() {

@@ -6,6 +6,7 @@ import { sql } from "../support/programs.mjs";
 import { ALL_NOTES, notesOnStage } from "./support/notes.mjs";
 import { APPROVAL } from "./support/page.mjs";
 import { until } from "./support/until.mjs";
+import { widthOf } from "./support/zoom.mjs";
 
 const isArmed = () => document.querySelector(".destroy").getAttribute("aria-disabled") === "false";
 
@@ -43,7 +44,6 @@ test("the approval window", async (t) => {
   });
 
   await t.test("takes the main window's zoom, and brings Details into view though it can grow no taller", async () => {
-    const widthOf = (page) => page.evaluate(() => innerWidth);
     const zoomMain = async (width, ...keys) => {
       await main.press(...keys);
       await until("the main window's zoom", async () => (await widthOf(main)) === width);

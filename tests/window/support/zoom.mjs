@@ -42,7 +42,7 @@ async function zoom(page, value, fullWidth) {
   await until(`a zoom of ${value}`, async () => Math.abs((await widthOf(page)) * value - fullWidth) <= 2);
 }
 
-const widthOf = (page) => page.evaluate(() => innerWidth);
+export const widthOf = (page) => page.evaluate(() => innerWidth);
 
 /** What can't be seen or reached on the page when it is twice the size. */
 export async function cutOffWhenZoomed(page) {

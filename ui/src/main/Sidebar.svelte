@@ -181,7 +181,8 @@
     .glyph {
       display: none;
     }
-    .label {
+    .label,
+    .names span {
       white-space: normal;
     }
   }

@@ -61,9 +61,13 @@ fn spaced(text: &str) -> String {
 /// For any word that starts so. Of a start that is not indexed, FTS5 gathers every line before it gives the first. It reads
 /// whole words' lines only as far as they are wanted, so those are named wherever they are few.
 fn starting_with(connection: &Connection, start: &str) -> rusqlite::Result<String> {
+    let by_start = format!("\"{start}\"*");
+    if !start.is_ascii() || start.len() <= LONGEST_INDEXED_START {
+        return Ok(by_start);
+    }
     let mut next = connection.prepare_cached("SELECT term FROM terms WHERE term >= ? ORDER BY term LIMIT 1")?;
     let (mut words, mut from) = (vec![format!("\"{start}\"")], format!("{start}\u{1}"));
-    while start.is_ascii() && start.len() > LONGEST_INDEXED_START && words.len() <= MOST_NAMED {
+    while words.len() <= MOST_NAMED {
         let word: Option<String> = next.query_row([&from], |row| row.get(0)).optional()?;
         let Some(word) = word.filter(|word| word.starts_with(start)) else {
             return Ok(format!("({})", words.join(" OR ")));
@@ -71,7 +75,7 @@ fn starting_with(connection: &Connection, start: &str) -> rusqlite::Result<Strin
         from = format!("{word}\u{1}");
         words.push(format!("\"{word}\""));
     }
-    Ok(format!("\"{start}\"*"))
+    Ok(by_start)
 }
 
 impl Activity {

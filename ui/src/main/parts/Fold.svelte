@@ -20,10 +20,6 @@
     padding: 0 12px;
     outline-offset: -2px;
   }
-  /* WebKit would look up the fonts of what is folded away. */
-  details:not([open]) > :global(:not(summary)) {
-    display: none;
-  }
   details > :global(:not(summary)) {
     border-top: 1px solid var(--line);
   }
