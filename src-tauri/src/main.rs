@@ -13,6 +13,8 @@ mod checkup;
 mod commands;
 mod definitions;
 mod drops;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod ending;
 mod jobs;
 mod login;
 mod main_window;
@@ -38,6 +40,8 @@ fn main() -> ExitCode {
     automation::disable_in_release();
     #[cfg(target_os = "linux")]
     rendering::choose();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    ending::skip_destructors();
 
     match Invocation::parse(std::env::args_os().skip(1)) {
         Ok(Invocation::Run(launch)) => app::run(launch),

@@ -1,12 +1,15 @@
 // The app closed, in the tray and opened twice. These run without WebDriver, with the real pointer and keyboard.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { DESKTOP_PROGRAM } from "../support/programs.mjs";
 import { ALL_NOTES, lendNotes } from "./support/notes.mjs";
 import { APPROVAL, MAIN } from "./support/page.mjs";
 import { Stage } from "./support/stage.mjs";
 import { approveWithPointer } from "./support/steps.mjs";
+import { Tray } from "./support/tray.mjs";
 import { until } from "./support/until.mjs";
 
 test("with the app closed, a request opens it on the display that it last used", async (t) => {
@@ -71,4 +74,17 @@ test("one copy of the app lives on in the tray", async (t) => {
     });
     assert.equal(await app.exited, 0);
   });
+});
+
+test("quitting leaves libX11 whole, since a thread is still reading the keyboard", async (t) => {
+  const { desktop, home } = await Stage.for(t);
+  const env = { LD_DEBUG: "files", LD_DEBUG_OUTPUT: join(home, "loader") };
+  const app = desktop.spawn(DESKTOP_PROGRAM, ["--background"], { env });
+  const tray = new Tray(desktop);
+  await tray.lists("Open Keylend", "Pause all AI access", "Quit Keylend");
+  // The app can be gone before it has replied.
+  await tray.click("Quit Keylend").catch((error) => assert.match(error.message, /NoReply/));
+  assert.equal(await app.exited, 0);
+  const steps = readFileSync(`${env.LD_DEBUG_OUTPUT}.${app.pid}`, "utf8").match(/calling \w+(?=: \S*libX11\.so)/g);
+  assert.deepEqual(steps, ["calling init"]);
 });
