@@ -56,9 +56,9 @@
         aria-current={shownId === access.id ? "page" : undefined}
         onclick={() => model.go({ page: "access", id: access.id })}
       >
-        <Tile icon={iconOf(access)} size={28} />
+        <span class="tile"><Tile icon={iconOf(access)} size={28} /></span>
         <span class="names">
-          <span>{access.name}</span>
+          <span class="label" title={access.name}>{access.name}</span>
           <span class="status muted">{statusOf(access, overview.paused).label}</span>
         </span>
       </button>
@@ -141,6 +141,7 @@
   }
   .access {
     min-height: 48px;
+    padding-block: 6px;
   }
   .item[aria-current] {
     background: var(--selected);
@@ -162,7 +163,7 @@
     line-height: 18px;
   }
   .label,
-  .names span {
+  .status {
     overflow: hidden;
     text-overflow: ellipsis;
     white-space: nowrap;
@@ -178,11 +179,12 @@
     padding: 12px;
   }
   @media (max-width: 600px) {
-    .glyph {
+    .glyph,
+    .tile {
       display: none;
     }
     .label,
-    .names span {
+    .status {
       white-space: normal;
     }
   }
