@@ -34,12 +34,18 @@ export class Caller {
    * Resolves with `status`, `headers`, `text` and `json`. A `body` that is a string is sent as it is, and `options` are
    * those of `http.request`: unlike `fetch`, it can send any header. `onHead` is called as soon as the answer begins.
    */
-  async send(method, path, body, { headers, onHead, ...options } = {}) {
+  async send(method, path, body, { headers, onHead, beforeBody, ...options } = {}) {
     const usual = { "content-type": "application/json", authorization: this.token && `Bearer ${this.token}` };
     headers = Object.fromEntries(Object.entries({ ...usual, ...headers }).filter(([, value]) => value !== undefined));
     const { request } = this.url.startsWith("https:") ? https : http;
     const sent = request(this.url + path, { method, headers, agent: false, ...options });
-    sent.on("error", () => {}).end(typeof body === "object" ? JSON.stringify(body) : body);
+    sent.on("error", () => {});
+    if (beforeBody) {
+      // The server says "continue" once it has judged the head and wants the body.
+      sent.setHeader("expect", "100-continue").flushHeaders();
+      await once(sent, "continue").then(beforeBody);
+    }
+    sent.end(typeof body === "object" ? JSON.stringify(body) : body);
     const [response] = await once(sent, "response");
     onHead?.();
     const text = await textOf(response);

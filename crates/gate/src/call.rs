@@ -7,7 +7,8 @@ use keylend_store::{Receipt, View};
 use keylend_wire::{Members, Requester, quoted};
 use tokio_util::sync::CancellationToken;
 
-use crate::EffectDigest;
+use crate::standing::Standing;
+use crate::{EffectDigest, Failure};
 
 const LONGEST_INDENTED: usize = 16 << 10;
 
@@ -49,13 +50,16 @@ pub struct Permitted<R> {
     pub(crate) must_ask: bool,
     pub(crate) arrived: Instant,
     pub(crate) requester: Option<Arc<dyn Requester>>,
+    /// Of a change that is being run.
+    pub(crate) standing: Option<Arc<Standing>>,
 }
 
 impl<R> Clone for Permitted<R> {
     fn clone(&self) -> Self {
-        let Self { request, view, cancel, must_ask, arrived, requester } = self;
+        let Self { request, view, cancel, must_ask, arrived, requester, standing } = self;
         let (request, view, cancel) = (request.clone(), view.clone(), cancel.clone());
-        Self { request, view, cancel, must_ask: *must_ask, arrived: *arrived, requester: requester.clone() }
+        let (requester, standing) = (requester.clone(), standing.clone());
+        Self { request, view, cancel, must_ask: *must_ask, arrived: *arrived, requester, standing }
     }
 }
 
@@ -69,7 +73,7 @@ impl<R> Permitted<R> {
         &self.view
     }
 
-    /// The source has already answered [`Failure::ApprovalRequired`](crate::Failure::ApprovalRequired) to this call.
+    /// The source has already answered [`Failure::ApprovalRequired`] to this call.
     pub fn must_ask(&self) -> bool {
         self.must_ask
     }
@@ -81,6 +85,14 @@ impl<R> Permitted<R> {
 
     pub fn cancel(&self) -> &CancellationToken {
         &self.cancel
+    }
+
+    /// Fails if the call has been cancelled, or is a change whose access or approval has ended since it was cleared.
+    pub fn still_stands(&self) -> Result<(), Failure> {
+        if self.cancel.is_cancelled() {
+            return Err(Failure::Cancelled);
+        }
+        self.standing.as_ref().map_or(Ok(()), |standing| standing.check())
     }
 
     pub fn requester(&self) -> Option<Arc<dyn Requester>> {

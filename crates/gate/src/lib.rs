@@ -14,6 +14,7 @@ mod prompt;
 mod request;
 mod routes;
 mod source;
+mod standing;
 mod tool;
 mod waiting;
 mod whoami;

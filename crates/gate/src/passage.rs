@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use crate::escort::Escort;
 use crate::journal::Journal;
 use crate::request::{Consent, Request, Subject, Waited};
+use crate::standing::Standing;
 use crate::{
     Arguments, Call, Cleared, EffectDigest, Failure, Forecast, Gate, Permitted, Reply, Source, Ticketing, Tool,
 };
@@ -212,13 +213,17 @@ impl<'a, S: Source> Passage<'a, S> {
     ) -> Ran {
         let (approved_effect, consent) = approval.unzip();
         let only_reads = call.intent.effect == Effect::Reads && consent.is_none();
-        if !only_reads && let Err(failure) = self.commit_to(&call.intent, consent, &mut journal).await {
-            return Ran::Over(fail(journal, failure).await);
+        let mut standing = None;
+        if !only_reads {
+            match self.commit_to(&call.intent, consent, &mut journal).await {
+                Ok(committed) => standing = Some(committed),
+                Err(failure) => return Ran::Over(fail(journal, failure).await),
+            }
         }
         if self.cancel.is_cancelled() {
             return Ran::Over(fail(journal, Failure::Cancelled).await);
         }
-        let call = self.permitted(call, approved_effect.is_some());
+        let call = Permitted { standing, ..self.permitted(call, approved_effect.is_some()) };
         match self
             .source
             .run(Cleared {
@@ -238,12 +243,21 @@ impl<'a, S: Source> Passage<'a, S> {
         }
     }
 
-    async fn commit_to(&self, intent: &Intent, consent: Option<Consent>, journal: &mut Journal) -> Result<(), Failure> {
+    async fn commit_to(
+        &self,
+        intent: &Intent,
+        consent: Option<Consent>,
+        journal: &mut Journal,
+    ) -> Result<Arc<Standing>, Failure> {
         // On disk first, so that a crash from here on shows as "outcome unknown".
         journal.save(Outcome::Running).await?;
+        let (witness, subject) = (self.gate.witness.clone(), self.subject.clone());
+        let approval = consent.as_ref().map(|consent| consent.approval.clone());
+        let standing = Standing { witness, subject, intent: intent.clone(), approval };
         // A busy disk can take seconds over that, which is time enough for the owner to think again.
-        self.gate.witness.still_allows(&self.subject, intent)?;
-        consent.map_or(Ok(()), |consent| consent.use_up(&self.gate.witness))
+        standing.check()?;
+        consent.map_or(Ok(()), Consent::use_up)?;
+        Ok(Arc::new(standing))
     }
 
     fn permitted(&self, call: &Narrowed<S::Request>, is_approved: bool) -> Permitted<S::Request> {
@@ -258,6 +272,7 @@ impl<'a, S: Source> Passage<'a, S> {
             must_ask: self.must_ask,
             arrived: self.arrived,
             requester: self.requester.clone().map(escorted),
+            standing: None,
         }
     }
 }

@@ -41,20 +41,13 @@ type Claim = oneshot::Sender<(Journal, Consent)>;
 
 /// An approval in the hands of the call that will use it. The prompt stays up until then.
 pub(crate) struct Consent {
-    approval: Approval,
+    pub approval: Approval,
     conversation: Conversation,
-    /// The token of whoever gave it from another computer.
-    giver: Option<String>,
 }
 
 impl Consent {
     /// The last moment at which a person can take their approval back.
-    pub fn use_up(mut self, witness: &Witness) -> Result<(), Failure> {
-        let now = witness.now();
-        let is_live = |id: String| witness.view(&id).is_ok_and(|view| view.token.ended(now).is_none());
-        if !self.approval.is_fresh(now) || !self.giver.is_none_or(is_live) {
-            return Err(Failure::Lapsed);
-        }
+    pub fn use_up(mut self) -> Result<(), Failure> {
         let mut since = std::iter::from_fn(|| self.conversation.answers.try_recv().ok());
         if since.any(|answer| answer.decision == Decision::Decline) { Err(Failure::Declined) } else { Ok(()) }
     }
@@ -152,15 +145,23 @@ pub(crate) struct Keeper {
     pub witness: Witness,
 }
 
-#[derive(Clone, Copy)]
-struct Approval {
+#[derive(Clone)]
+pub(crate) struct Approval {
     at: Timestamp,
     instant: Instant,
+    /// The token of whoever gave it from another computer.
+    giver: Option<String>,
 }
 
 impl Approval {
-    fn is_fresh(self, now: Timestamp) -> bool {
+    fn is_fresh(&self, now: Timestamp) -> bool {
         approval_is_fresh(self.at, now) && self.instant.elapsed() <= LONGEST_APPROVAL
+    }
+
+    pub fn stands(&self, witness: &Witness) -> bool {
+        let now = witness.now();
+        let is_live = |id: &str| witness.view(id).is_ok_and(|view| view.token.ended(now).is_none());
+        self.is_fresh(now) && self.giver.as_deref().is_none_or(is_live)
     }
 }
 
@@ -201,7 +202,7 @@ impl Keeper {
         recheck.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut claims: Vec<Claim> = Vec::new();
         let mut approval: Option<Approval> = None;
-        let (mut told, mut giver) = (Caller::Waiting, None);
+        let mut told = Caller::Waiting;
         loop {
             tokio::select! {
                 // An answer comes first, so that taking an approval back beats a call that arrives with it.
@@ -216,9 +217,10 @@ impl Keeper {
                     }
                     Some(_) if approval.is_none() && !is_open(self.witness.now()) => return Err(Failure::Lapsed),
                     Some(Answer { decision: Decision::Approve, by, .. }) => {
-                        approval.get_or_insert(Approval { at: self.witness.now(), instant: Instant::now() });
+                        let first = Approval { at: self.witness.now(), instant: Instant::now(), giver: None };
+                        let given = approval.get_or_insert(first);
                         journal.entry.approved = true;
-                        (journal.entry.answered_by, giver) = by.map(|by| (by.name, by.token_id)).unzip();
+                        (journal.entry.answered_by, given.giver) = by.map(|by| (by.name, by.token_id)).unzip();
                     }
                     None => return Err(Failure::NoWindow("Keylend was closed during the wait".into())),
                 },
@@ -227,16 +229,16 @@ impl Keeper {
             }
 
             let now = self.witness.now();
-            if !approval.map_or_else(|| is_open(now), |given| given.is_fresh(now)) {
+            if !approval.as_ref().map_or_else(|| is_open(now), |given| given.is_fresh(now)) {
                 return Err(Failure::Lapsed);
             }
             claims.retain(|claim| !claim.is_closed());
-            if let Some(approval) = approval
-                && !claims.is_empty()
+            if !claims.is_empty()
                 && answers.is_empty()
+                && let Some(approval) = approval
             {
                 let conversation = Conversation { answers, caller };
-                return Ok((claims.remove(0), Consent { approval, conversation, giver }));
+                return Ok((claims.remove(0), Consent { approval, conversation }));
             }
             let present = if claims.is_empty() { Caller::Away } else { Caller::Waiting };
             if std::mem::replace(&mut told, present) != present {

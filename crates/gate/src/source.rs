@@ -42,6 +42,7 @@ pub trait Source: Send + Sync + 'static {
     fn preview(&self, call: Permitted<Self::Request>) -> impl Future<Output = Result<Forecast, Failure>> + Send;
 
     /// Must fail with [`Failure::EffectChanged`], having done nothing, unless the effect is the one that was cleared.
+    /// If it has waited for anything, it asks [`Permitted::still_stands`] last of all before it sends or commits a change.
     fn run(&self, call: Cleared<Self::Request>) -> impl Future<Output = Result<Done, Failure>> + Send;
 
     /// For a source whose tools promise a form for their refusals. Otherwise a failure is given as its text.

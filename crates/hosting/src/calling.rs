@@ -72,8 +72,10 @@ fn powers(token: &Token, kind: &str) -> Members<'static> {
 
 pub(crate) async fn call(hall: Served, request: Request) -> Answer {
     let (head, body) = request.into_parts();
-    let caller = hall.delegate(&head)?;
+    hall.delegate(&head)?;
     let body = bodies::read(&head.headers, body, bodies::CALL).await?;
+    // The body may have been slow to come.
+    let caller = hall.delegate(&head)?;
     let order: Order<'_> = bodies::parse(&body)?;
     let tool = find(&caller, &order.tool).await;
     let mut arguments = order.arguments.map(|arguments| arguments.get().to_owned());

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use axum::extract::Request;
 use axum::http::request::Parts;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use keylend_klock::signing::{self, Message};
 use keylend_klock::{Denial, Grant, Trust};
 use keylend_policy::Token;
@@ -16,10 +16,14 @@ use crate::callers::{Caller, Visit};
 use crate::listening::Peer;
 use crate::server::Hall;
 
+/// From a request's head to the spending of its nonce. After much longer, an earlier use could have been forgotten.
+const LONGEST_ARRIVAL: SignedDuration = SignedDuration::from_mins(2);
+
 /// A request's head was signed by the device that its grant names.
 pub(crate) struct Proof {
     pub grant: Arc<Grant>,
     nonce: String,
+    made_at: Timestamp,
 }
 
 impl Proof {
@@ -27,7 +31,7 @@ impl Proof {
     pub fn of(trust: &Trust, message: &Message<'_>, audience: &str) -> Result<Self, Denial> {
         let now = Timestamp::now();
         let grant = trust.grant(signing::grant_in(message.headers).ok_or(Denial::GrantInvalid)?, audience, now)?;
-        Ok(Self { nonce: message.verify(&grant.cnf.jwk.x, now)?, grant })
+        Ok(Self { nonce: message.verify(&grant.cnf.jwk.x, now)?, grant, made_at: now })
     }
 
     pub fn is_overdue(&self) -> bool {
@@ -85,6 +89,10 @@ impl Hall {
     pub async fn use_proof(&self, proof: &Proof, peer: Peer) -> Result<Caller, Refused> {
         let arrived = Instant::now();
         self.notary.claim(&proof.grant.cnf.jwk.x, &proof.nonce).await?;
+        // The body's own time limit stands still while a computer sleeps.
+        if Timestamp::now().duration_since(proof.made_at) > LONGEST_ARRIVAL {
+            return Err(Denial::ClockSkew.into());
+        }
         let caller = self.admit_since(&proof.grant.sid, peer, arrived).map_err(Refused::of_a_device)?;
         if proof.is_overdue() { self.admit(Token::GUEST, peer) } else { Ok(caller) }
     }

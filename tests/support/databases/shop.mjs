@@ -1,10 +1,8 @@
 // A scratch home with a small shop on any engine, an approval desk, and the database's own view of its rows.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { until } from "../../window/support/until.mjs";
 import { ENGINES } from "../engines/index.mjs";
@@ -13,6 +11,7 @@ import { postgres } from "../engines/postgres.mjs";
 import { Desk } from "../prorm/desk.mjs";
 import { Scratch } from "../scratch.mjs";
 import { Agent } from "./agent.mjs";
+import { holding, sqliteShell } from "./locks.mjs";
 import { Proxy } from "./proxy.mjs";
 
 export { until };
@@ -123,21 +122,12 @@ export class Shop extends Scratch {
   }
 
   /** Another program runs `sql`, and keeps its locks until the function that this returns is called. */
-  async holding(sql) {
+  holding(sql) {
     const { server, database } = this;
-    const { program, args, env } = server
-      ? { postgres, mariadb }[server.engine].client(server, server.admin, database.name)
-      : { program: "sqlite3", args: ["-bail", "-cmd", ".timeout 5000", database.path] };
-    const child = spawn(program, server?.engine === "mariadb" ? ["--no-defaults", "-n", ...args.slice(1)] : args, {
-      env,
-    });
-    const closed = once(child, "close");
-    this.#t.after(() => child.kill());
-    child.stdin.write(`${sql}; SELECT 'held';\n`);
-    for await (const line of createInterface(child.stdout)) {
-      if (line === "held") return () => (child.stdin.end(), child.stdout.resume(), closed);
-    }
-    throw new Error(`Could not run ${sql}`);
+    if (!server) return holding(this.#t, sqliteShell(database.path), sql);
+    const { args, ...client } = { postgres, mariadb }[server.engine].client(server, server.admin, database.name);
+    const unbuffered = server.engine === "mariadb" ? ["--no-defaults", "-n", ...args.slice(1)] : args;
+    return holding(this.#t, { ...client, args: unbuffered }, sql);
   }
 }
 

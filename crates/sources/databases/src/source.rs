@@ -112,7 +112,7 @@ impl Databases {
                 undo::settle(&self.backends, database, call.cancel()).await;
                 let (home, receipt) = (self.state.home().clone(), cleared.receipt().ok_or_else(misrouted)?);
                 let run = move |transaction: &mut dyn Transaction| {
-                    change(cleared.call(), &home)?.run(transaction, cleared.approved_effect(), receipt)
+                    change(cleared.call(), &home)?.run(transaction, &cleared, receipt)
                 };
                 self.backends.transact(database, Budget::full(call.cancel()), run).await
             }
@@ -201,6 +201,7 @@ fn alter(state: &State, cleared: &Cleared<Request>) -> Result<Done, Failure> {
     let call = cleared.call();
     match call.request() {
         Request::Create(layout) => {
+            call.still_stands()?;
             let created = library::create(state, layout, &call.view().token.id)?;
             Ok(Done { reply: Reply::text(&lens::heading(&created).to_string()), deed: layout.deed() })
         }
@@ -210,6 +211,7 @@ fn alter(state: &State, cleared: &Cleared<Request>) -> Result<Done, Failure> {
             if cleared.approved_effect() != Some(preview.effect) {
                 return Err(Failure::EffectChanged);
             }
+            call.still_stands()?;
             let (what, fate) = match library::remove(state, database, cleared.receipt())? {
                 Some(_) => ("file", "moved to Keylend's bin folder"),
                 None => (if database.hosted().is_some() { "server" } else { "file" }, "left where it is"),

@@ -185,9 +185,7 @@ fn change(cleared: &Cleared<Request>, call: &Call) -> Result<Done, Failure> {
             }
             (Course::Free(_) | Course::Ask(..), _) => return Err(Failure::EffectChanged),
         };
-        if permitted.cancel().is_cancelled() {
-            return Err(Failure::Cancelled);
-        }
+        permitted.still_stands()?;
         let commit = books.save(step.commit)?;
         Ok(Done { reply: Reply::structured(&commit), deed: mount.deed(&commit.decision) })
     })

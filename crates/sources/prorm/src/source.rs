@@ -126,6 +126,11 @@ impl Source for Prorm {
 
     async fn run(&self, cleared: Cleared<Request>) -> Result<Done, Failure> {
         let (request, cancel) = (cleared.call().request(), cleared.call().cancel());
+        if request.intent.effect != Effect::Reads {
+            // The keychain can keep it waiting.
+            request.line.account().await?;
+            cleared.call().still_stands()?;
+        }
         let reply = match request.kind {
             Kind::Relayed => Box::pin(relay::run(request, cancel)).await?,
             _ if cleared.approved_effect().is_some() => return Box::pin(run_approved(&cleared)).await,
@@ -168,15 +173,14 @@ async fn send_unasked(request: &Request, errand: Errand) -> Result<Reply, Failur
 /// The service's own confirmation is answered here, and only here.
 async fn run_approved(cleared: &Cleared<Request>) -> Result<Done, Failure> {
     let request = cleared.call().request();
-    let still_wanted = || if cleared.call().cancel().is_cancelled() { Err(Failure::Cancelled) } else { Ok(()) };
     let now = preview(request).await?;
     if Some(now.effect) != cleared.approved_effect() {
         return Err(Failure::EffectChanged);
     }
-    still_wanted()?;
+    cleared.call().still_stands()?;
     let sent = match send(request, Errand::Change, &request.arguments).await {
         Err(Fault::Confirm(token)) => {
-            still_wanted()?;
+            cleared.call().still_stands()?;
             send(request, Errand::Change, &confirmed(&request.arguments, &token.0)).await
         }
         sent => sent,

@@ -2,43 +2,42 @@
 
 use std::sync::Arc;
 
-use keylend_gate::{Failure, Reply};
+use keylend_gate::{Failure, Permitted, Reply};
 use keylend_mcp_client::{ClientError, Errand};
 use keylend_policy::Refusal;
 use keylend_policy::text::counted;
-use keylend_wire::{Members, Requester};
-use tokio_util::sync::CancellationToken;
+use keylend_wire::Members;
 
 use crate::ServerError;
 use crate::catalog::{Entry, Server};
+use crate::source::Request;
 use crate::upstream::{Connection, NotReady, Ready};
 
 pub(crate) struct Relay<'a> {
     pub server: &'a Server,
     /// What the server must still offer, just as it was pinned.
     pub pinned: Option<&'a Entry>,
-    pub requester: Option<Arc<dyn Requester>>,
-    pub cancel: &'a CancellationToken,
+    pub call: &'a Permitted<Request>,
     pub is_change: bool,
 }
 
 impl Relay<'_> {
     /// With `afresh`, the server is asked for its definitions again first.
     pub async fn ready(&self, afresh: bool) -> Result<Ready, Failure> {
-        let elicitation = self.requester.as_ref().and_then(|requester| requester.elicitation());
-        let ready = self.cancel.run_until_cancelled(self.server.upstream.ready(elicitation, afresh)).await;
+        let requester = self.call.requester();
+        let elicitation = requester.as_ref().and_then(|requester| requester.elicitation());
+        let ready = self.call.cancel().run_until_cancelled(self.server.upstream.ready(elicitation, afresh)).await;
         let ready = ready.ok_or(Failure::Cancelled)?.map_err(|not_ready| self.unavailable(not_ready))?;
-        let is_as_pinned = self.pinned.is_none_or(|entry| ready.offered.get(&entry.key) == Some(&entry.digest));
-        if is_as_pinned && !self.cancel.is_cancelled() {
-            Ok(ready)
-        } else {
-            Err(if is_as_pinned { Failure::Cancelled } else { Refusal::NoSuchTool.into() })
+        if self.pinned.is_some_and(|entry| ready.offered.get(&entry.key) != Some(&entry.digest)) {
+            return Err(Refusal::NoSuchTool.into());
         }
+        self.call.still_stands()?;
+        Ok(ready)
     }
 
     pub async fn send(&self, method: &str, params: Members<'_>, afresh: bool) -> Result<Reply, Failure> {
         let definition = self.pinned.map(|entry| &*entry.tool.definition);
-        let errand = Errand { requester: self.requester.clone(), is_change: self.is_change, definition };
+        let errand = Errand { requester: self.call.requester(), is_change: self.is_change, definition };
         let (params, errand) = (&params, &errand);
         let request = |to: Arc<Connection>| async move { to.client.request(method, params.clone(), errand).await };
         let mut result = self.attempt(afresh, request).await?;
@@ -54,13 +53,14 @@ impl Relay<'_> {
         let mut may_repeat = true;
         loop {
             let request = request(self.ready(afresh).await?.connection);
-            let outcome = self.cancel.run_until_cancelled(request).await.ok_or_else(|| match self.is_change {
-                true => Failure::OutcomeUnknown(format!(
-                    "The call was cancelled while the server {} had it.",
-                    self.server.title
-                )),
-                false => Failure::Cancelled,
-            })?;
+            let outcome =
+                self.call.cancel().run_until_cancelled(request).await.ok_or_else(|| match self.is_change {
+                    true => Failure::OutcomeUnknown(format!(
+                        "The call was cancelled while the server {} had it.",
+                        self.server.title
+                    )),
+                    false => Failure::Cancelled,
+                })?;
             // Only a request that the server never took is sent again.
             if !(matches!(outcome, Err(ClientError::Ended)) && std::mem::take(&mut may_repeat)) {
                 return self.outcome(outcome);

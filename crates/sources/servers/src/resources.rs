@@ -105,7 +105,7 @@ impl Inquiry {
 }
 
 fn relay<'a>(server: &'a Server, pinned: Option<&'a Entry>, call: &'a Permitted<Request>) -> Relay<'a> {
-    Relay { server, pinned, requester: call.requester(), cancel: call.cancel(), is_change: false }
+    Relay { server, pinned, call, is_change: false }
 }
 
 fn with_resources(catalog: &Catalog) -> impl Iterator<Item = &Arc<Server>> {

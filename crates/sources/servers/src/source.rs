@@ -141,8 +141,8 @@ impl Source for Servers {
         if (is_approved || entry.kind == ToolKind::Changes) && cleared.approved_effect() != Some(effect(entry)) {
             return Err(Failure::EffectChanged);
         }
-        let relay = relay(entry, call);
-        let extras = relay.requester.as_ref().map(|requester| requester.extras()).unwrap_or_default();
+        let (relay, requester) = (relay(entry, call), call.requester());
+        let extras = requester.as_ref().map(|requester| requester.extras()).unwrap_or_default();
         let params = extras.with("name", quoted(&entry.key.1)).with("arguments", arguments);
         let method = if entry.key.0 == Pinned::Tool { "tools/call" } else { "prompts/get" };
         Ok(Done { reply: relay.send(method, params, is_approved).await?, deed: entry.deed.clone() })
@@ -151,7 +151,7 @@ impl Source for Servers {
 
 fn relay<'a>(entry: &'a Entry, call: &'a Permitted<Request>) -> Relay<'a> {
     let is_change = entry.kind != ToolKind::Looks;
-    Relay { server: &entry.server, pinned: Some(entry), requester: call.requester(), cancel: call.cancel(), is_change }
+    Relay { server: &entry.server, pinned: Some(entry), call, is_change }
 }
 
 /// An approval is for this definition, on the server as it is reached now.

@@ -15,7 +15,7 @@ mod walk;
 mod words;
 
 use effect::Effect;
-use keylend_gate::{Done, EffectDigest, Failure, Forecast, Preview};
+use keylend_gate::{Cleared, Done, EffectDigest, Failure, Forecast, Preview};
 use keylend_policy::Shown;
 use keylend_store::{Home, Receipt, SourceRecord};
 use perform::{Pass, perform};
@@ -72,16 +72,16 @@ impl Change<'_> {
         }))
     }
 
-    pub fn run(
+    pub fn run<R>(
         &self,
         transaction: &mut dyn Transaction,
-        approved: Option<EffectDigest>,
+        cleared: &Cleared<R>,
         receipt: Receipt,
     ) -> Result<Done, Failure> {
         let schema = transaction.schema();
         let lens = Lens::new(&schema, self.shown);
         let plan = Plan::new(self.queries, &schema, &lens)?;
-        let effect = match approved {
+        let effect = match cleared.approved_effect() {
             Some(approved) => self.perform_as(approved, &plan, transaction)?,
             None if plan.only_adds() => {
                 perform(&plan, Pass::Real, transaction, self.home).map_err(|failure| self.veiled(failure))?
@@ -89,6 +89,7 @@ impl Change<'_> {
             None => return Err(Failure::EffectChanged),
         };
         let done = self.done(&plan, &effect);
+        cleared.call().still_stands()?;
         match effect.trail.obstacle {
             Some(_) => transaction.commit()?,
             None => {
