@@ -41,6 +41,7 @@ describe("a lock is waited for, and then named", { concurrency: true }, () => {
   for (const [engine, lock, query] of [
     ["sqlite", "BEGIN EXCLUSIVE", READ],
     ["sqlite", row, UPDATE],
+    ["sqlite", "BEGIN; SELECT count(*) FROM customers", UPDATE],
     ["postgres", "BEGIN; LOCK TABLE customers", READ],
     ["postgres", row, UPDATE],
     ["mariadb", "LOCK TABLES customers WRITE", READ],

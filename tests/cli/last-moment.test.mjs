@@ -75,6 +75,14 @@ for (const engine of ALL) {
   });
 }
 
+test("a pause stops an approved change whose commit is waiting for another program to finish reading", async (t) => {
+  const shop = await Shop.for(t);
+  const [agent, before] = [await shop.agent(), shop.dump()];
+  const lock = () => shop.holding("BEGIN; SELECT count(*) FROM customers");
+  assert.match(await pausedBehind(lock, shop, () => agent.query(DELETE)), /^(session_frozen|database_busy):/);
+  assert.equal(await shop.settledTo(before), "untouched");
+});
+
 test("a pause stops an approved step that is waiting for the records' lock", async (t) => {
   const registry = await Registry.for(t);
   const clerk = await registry.clerk();

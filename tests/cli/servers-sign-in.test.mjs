@@ -55,6 +55,15 @@ describe("signing in", { concurrency: 2 }, () => {
     assert.ok(!server.site.requests.some(({ headers }) => headers.authorization?.includes(old)));
   });
 
+  test("a pause during a renewal stops the change that was waiting for it", async (t) => {
+    const { host, server, issuer, app } = await signedIn(t);
+    assert.equal(await app.call("notes_read"), "did read");
+    issuer.accessTokens.clear();
+    issuer.intercept = ({ url }) => void (url.pathname === "/token" && host.json("pause"));
+    assert.match(await app.call("notes_add"), /^session_frozen:/);
+    assert.deepEqual([server.called, issuer.renewals.length], [["read"], 1]);
+  });
+
   test("several processes at once spend a refresh token only once", async (t) => {
     const { host, server, issuer, app } = await signedIn(t);
     const apps = [app, await host.app(), await host.app()];

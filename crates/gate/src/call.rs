@@ -88,6 +88,7 @@ impl<R> Permitted<R> {
     }
 
     /// Fails if the call has been cancelled, or is a change whose access or approval has ended since it was cleared.
+    /// It reads the state, so it would deadlock inside a read or a write of that.
     pub fn still_stands(&self) -> Result<(), Failure> {
         if self.cancel.is_cancelled() {
             return Err(Failure::Cancelled);

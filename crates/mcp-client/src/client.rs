@@ -51,7 +51,11 @@ pub struct Errand<'a> {
     pub is_change: bool,
     /// The definition of the tool that is called.
     pub definition: Option<&'a str>,
+    pub last_word: Option<LastWord<'a>>,
 }
+
+/// Whether a request is still to be sent, once it has had to wait for a sign-in to be renewed.
+pub type LastWord<'a> = &'a (dyn Fn() -> bool + Sync);
 
 /// Dropping it ends the session, and stops the server's process.
 pub struct Client {
@@ -88,8 +92,9 @@ impl Client {
     /// Returns a result that belongs to no era. Dropping the future cancels the request.
     pub async fn request(&self, method: &str, params: Members<'_>, errand: &Errand<'_>) -> Answer {
         let weight = if errand.is_change { Weight::Change } else { Weight::Read };
-        let mut params = params;
+        let (mut params, under_way) = (params, Errand { last_word: None, ..errand.clone() });
         for round in 0..MOST_ROUNDS {
+            let errand = if round == 0 { errand } else { &under_way };
             let mut result = match self.link.exchange(self.hello.era, method, params.clone(), weight, errand).await {
                 Err(error @ ClientError::Rpc(_)) => return Err(error),
                 // It may have acted before it asked, so the change must not look untouched and be begun again.
@@ -212,7 +217,7 @@ impl Link {
         tokio::select! {
             biased;
             answer = &mut answered => answer.unwrap_or(Err(ClientError::Dropped)),
-            why = Box::pin(endpoint.ask(id, line, headers)) => {
+            why = Box::pin(endpoint.ask(id, line, headers, errand.last_word)) => {
                 awaited.is_told = false;
                 let answer = answered.try_recv().unwrap_or(Err(why));
                 if answer == Err(ClientError::Ended) {

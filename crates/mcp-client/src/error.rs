@@ -25,6 +25,8 @@ pub enum ClientError {
     /// The link had ended before the request went out, so another link may carry it.
     #[error("Its session had ended.")]
     Ended,
+    #[error("The request was withdrawn before it was sent.")]
+    Withdrawn,
     #[error("What it sent is not MCP.")]
     Garbled,
     #[error("What it sent is over the limit of {0} MiB.")]

@@ -15,6 +15,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{sleep, timeout};
 use tokio_util::bytes::Bytes;
 
+use crate::client::LastWord;
 use crate::inbox::Inbox;
 use crate::{ClientError, LARGEST_MESSAGE, web};
 
@@ -85,8 +86,14 @@ impl Endpoint {
     }
 
     /// Passes all that comes back to the inbox. Returns what went wrong, in case the answer was not among it.
-    pub async fn ask(&self, id: u64, line: String, headers: Vec<(String, String)>) -> ClientError {
-        let mut sent = self.send(Method::POST, Some(line), &headers).await;
+    pub async fn ask(
+        &self,
+        id: u64,
+        line: String,
+        headers: Vec<(String, String)>,
+        last_word: Option<LastWord<'_>>,
+    ) -> ClientError {
+        let mut sent = self.send_if(last_word, Method::POST, Some(line), &headers).await;
         let mut bookmark = Bookmark { event: None, pause: RECONNECT_AFTER };
         loop {
             let read = match sent {
@@ -170,9 +177,19 @@ impl Endpoint {
         if status.is_success() { ClientError::Garbled } else { ClientError::Status(status.as_u16()) }
     }
 
-    /// A request that was turned down for its token did nothing, so it alone is sent again.
     async fn send(
         &self,
+        method: Method,
+        body: Option<String>,
+        headers: &[(String, String)],
+    ) -> Result<Response, ClientError> {
+        self.send_if(None, method, body, headers).await
+    }
+
+    /// A request that was turned down for its token did nothing, so it alone is sent again.
+    async fn send_if(
+        &self,
+        last_word: Option<LastWord<'_>>,
         method: Method,
         body: Option<String>,
         headers: &[(String, String)],
@@ -196,6 +213,9 @@ impl Endpoint {
             };
             let token = bearer.clone().token(rejected.clone()).await?;
             self.inbox.secrets.lock().keep(&token);
+            if last_word.is_some_and(|is_wanted| !is_wanted()) {
+                return Err(ClientError::Withdrawn);
+            }
             let response = copy.bearer_auth(&token).send().await.map_err(lost)?;
             if response.status() != 401 || rejected.replace(token).is_some() {
                 break response;

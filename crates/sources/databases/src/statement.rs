@@ -58,6 +58,9 @@ pub(crate) struct Staged {
     pub witness: i64,
 }
 
+/// Asked after every wait that comes before a commit, which it can still stop.
+pub(crate) type LastWord<'a> = &'a dyn Fn() -> Result<(), Failure>;
+
 /// Open for writing. Dropping it leaves the database as it was.
 pub(crate) trait Transaction {
     fn schema(&self) -> Arc<Schema>;
@@ -87,7 +90,7 @@ pub(crate) trait Transaction {
         Ok(None)
     }
 
-    fn commit(&mut self) -> Result<(), Failure>;
+    fn commit(&mut self, last_word: LastWord<'_>) -> Result<(), Failure>;
 }
 
 impl dyn Transaction + '_ {

@@ -37,7 +37,13 @@ impl Relay<'_> {
 
     pub async fn send(&self, method: &str, params: Members<'_>, afresh: bool) -> Result<Reply, Failure> {
         let definition = self.pinned.map(|entry| &*entry.tool.definition);
-        let errand = Errand { requester: self.call.requester(), is_change: self.is_change, definition };
+        let still_stands = || self.call.still_stands().is_ok();
+        let errand = Errand {
+            requester: self.call.requester(),
+            is_change: self.is_change,
+            definition,
+            last_word: Some(&still_stands),
+        };
         let (params, errand) = (&params, &errand);
         let request = |to: Arc<Connection>| async move { to.client.request(method, params.clone(), errand).await };
         let mut result = self.attempt(afresh, request).await?;
@@ -69,6 +75,9 @@ impl Relay<'_> {
     }
 
     fn outcome<T>(&self, outcome: Result<T, ClientError>) -> Result<T, Failure> {
+        if matches!(outcome, Err(ClientError::Withdrawn)) {
+            return Err(self.call.still_stands().err().unwrap_or(Failure::Cancelled));
+        }
         self.server.upstream.note(&outcome);
         outcome.map_err(|error| match error {
             ClientError::Rpc(error) => Failure::Relayed(error),

@@ -89,9 +89,9 @@ impl Change<'_> {
             None => return Err(Failure::EffectChanged),
         };
         let done = self.done(&plan, &effect);
-        cleared.call().still_stands()?;
+        let last_word = &|| cleared.call().still_stands();
         match effect.trail.obstacle {
-            Some(_) => transaction.commit()?,
+            Some(_) => transaction.commit(last_word)?,
             None => {
                 let may_have_twins = effect.trail.sections.iter().any(|section| {
                     let is_keyless = schema.at(section.place).is_ok_and(|table| table.storage.key.is_empty());
@@ -99,7 +99,7 @@ impl Change<'_> {
                 });
                 let reverse =
                     undo::Reverse { draft: effect.trail.draft, is_observed: plan.is_observed(), may_have_twins };
-                reverse.commit_with(transaction, self.home, &self.database.id, receipt)?;
+                reverse.commit_with(transaction, self.home, &self.database.id, receipt, last_word)?;
             }
         }
         Ok(done)

@@ -11,7 +11,7 @@ use super::connection::leaves_it_sound;
 use super::server::Lease;
 use crate::budget::Budget;
 use crate::schema::Schema;
-use crate::statement::{Ran, Sink, Statement, Transaction};
+use crate::statement::{LastWord, Ran, Sink, Statement, Transaction};
 
 const LONGEST_ENDING: Duration = Duration::from_secs(30);
 
@@ -53,8 +53,9 @@ impl Transaction for Writer {
         Ok(())
     }
 
-    fn commit(&mut self) -> Result<(), Failure> {
+    fn commit(&mut self, last_word: LastWord<'_>) -> Result<(), Failure> {
         self.budget.check()?;
+        last_word()?;
         let committed = self.end("COMMIT");
         self.is_committed = committed.is_ok();
         if leaves_it_sound(&committed) {

@@ -16,7 +16,7 @@ use crate::cell::{Cell, Row, at};
 use crate::schema::Schema;
 use crate::source::misrouted;
 use crate::sqlite::Writer;
-use crate::statement::{Observed, Ran, Sink, Staged, Statement, Transaction};
+use crate::statement::{LastWord, Observed, Ran, Sink, Staged, Statement, Transaction};
 
 pub(crate) struct Saving {
     sheets: Sheets,
@@ -161,11 +161,12 @@ impl Transaction for Saving {
         Ok(Some(Staged { patch, witness: self.draft.insert(draft).witness }))
     }
 
-    fn commit(&mut self) -> Result<(), Failure> {
+    fn commit(&mut self, last_word: LastWord<'_>) -> Result<(), Failure> {
         if self.draft.is_none() {
             self.stage()?;
         }
         self.budget.check()?;
+        last_word()?;
         self.draft.as_mut().map_or(Ok(()), |draft| draft.publish(&self.sheets))?;
         (self.writer, self.is_published) = (None, true);
         Ok(())

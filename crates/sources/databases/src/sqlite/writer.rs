@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use keylend_gate::Failure;
 use rusqlite::config::DbConfig;
@@ -10,10 +11,11 @@ use super::{Session, failure, raw};
 use crate::budget::Budget;
 use crate::fault::Fault;
 use crate::schema::Schema;
-use crate::statement::{Observed, Ran, Sink, Statement, Transaction};
+use crate::statement::{LastWord, Observed, Ran, Sink, Statement, Transaction};
 
 /// In KiB. Nothing reaches the file before a commit unless a change is larger than this, and then the journal has it.
 const CHANGES_KEPT_IN_MEMORY: &str = "PRAGMA cache_spill = -65536";
+const BETWEEN_TRIES: Duration = Duration::from_millis(5);
 
 pub(crate) struct Writer {
     session: Session,
@@ -69,8 +71,19 @@ impl Transaction for Writer {
         Ok(())
     }
 
-    fn commit(&mut self) -> Result<(), Failure> {
-        self.budget.check()?;
-        self.session.end("COMMIT")
+    fn commit(&mut self, last_word: LastWord<'_>) -> Result<(), Failure> {
+        // A commit waits for other programs' readers, and SQLite's own waiting can't be stopped.
+        self.session.connection.busy_timeout(Duration::ZERO).map_err(failure)?;
+        let deadline = Instant::now() + self.budget.lock_wait;
+        loop {
+            self.budget.check()?;
+            last_word()?;
+            match self.session.end("COMMIT") {
+                Err(failure) if Fault::Busy.caused(&failure) && Instant::now() < deadline => {
+                    std::thread::sleep(BETWEEN_TRIES);
+                }
+                outcome => return outcome,
+            }
+        }
     }
 }

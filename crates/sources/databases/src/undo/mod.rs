@@ -27,7 +27,7 @@ use crate::change::record::{Draft, Ending, Entry};
 use crate::change::sql::Sql;
 use crate::fault::{Fault, unsaved};
 use crate::spreadsheets::Sheets;
-use crate::statement::{Staged, Statement, Transaction};
+use crate::statement::{LastWord, Staged, Statement, Transaction};
 
 const LONGEST_UNDO: Duration = Duration::from_secs(10 * 60);
 const MOST_ROWS_NAMED: usize = 20;
@@ -92,6 +92,7 @@ impl Reverse {
         home: &Home,
         source_id: &str,
         receipt: Receipt,
+        last_word: LastWord<'_>,
     ) -> Result<(), Failure> {
         let schema = transaction.schema();
         let witness = if let Some(Staged { patch, witness }) = transaction.stage()? {
@@ -107,7 +108,7 @@ impl Reverse {
         let ending = Ending { source_id: source_id.into(), is_observed: self.is_observed, witness };
         let file = self.draft.add(&Entry::End(ending)).and_then(|()| self.draft.finish());
         let held = file.and_then(|file| Held::pending(home, file, source_id, receipt)).map_err(unsaved)?;
-        let committed = transaction.commit();
+        let committed = transaction.commit(last_word);
         match committed {
             Ok(()) => held.keep(),
             Err(Failure::OutcomeUnknown(_)) => {}
@@ -253,7 +254,7 @@ fn reverse(
         let reverter = Reverter { survivors: since.survivors, ..Reverter::new(sql, transaction, is_observed) };
         let stamped = reverter.revert_all(steps)?;
         held.begin_undoing(&source_id, witness).map_err(unsaved)?;
-        let committed = transaction.commit();
+        let committed = transaction.commit(&|| Ok(()));
         match committed {
             Ok(()) => held.mark_undone(&stamped),
             Err(Failure::OutcomeUnknown(_)) => {}
