@@ -64,24 +64,19 @@ async function pausedBehind(lock, computer, call) {
   return answer;
 }
 
-for (const engine of ALL) {
-  test(`${engine}: a pause stops an approved change that is waiting for a lock`, async (t) => {
+for (const [engine, holder, sql] of [
+  ...ALL.map((engine) => [engine, "a writer", "BEGIN; UPDATE customers SET city = city"]),
+  ["sqlite", "a reader", "BEGIN; SELECT count(*) FROM customers"],
+]) {
+  test(`${engine}: a pause stops an approved change that is waiting for ${holder}`, async (t) => {
     const shop = await Shop.for(t, shared(engine));
     const [agent, before] = [await shop.agent(), shop.dump()];
-    const lock = () => shop.holding("BEGIN; UPDATE customers SET city = city");
+    const lock = () => shop.holding(sql);
     // On a stalled machine, it stops waiting first.
     assert.match(await pausedBehind(lock, shop, () => agent.query(DELETE)), /^(session_frozen|database_busy):/);
     assert.equal(await shop.settledTo(before), "untouched");
   });
 }
-
-test("a pause stops an approved change whose commit is waiting for another program to finish reading", async (t) => {
-  const shop = await Shop.for(t);
-  const [agent, before] = [await shop.agent(), shop.dump()];
-  const lock = () => shop.holding("BEGIN; SELECT count(*) FROM customers");
-  assert.match(await pausedBehind(lock, shop, () => agent.query(DELETE)), /^(session_frozen|database_busy):/);
-  assert.equal(await shop.settledTo(before), "untouched");
-});
 
 test("a pause stops an approved step that is waiting for the records' lock", async (t) => {
   const registry = await Registry.for(t);

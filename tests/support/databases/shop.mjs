@@ -132,7 +132,8 @@ export class Shop extends Scratch {
 }
 
 function file(path, setUp) {
-  const sql = (input) => execFileSync("sqlite3", ["-bail", "-cmd", ".timeout 5000", path], { input }).toString();
+  const { program, args } = sqliteShell(path);
+  const sql = (input) => execFileSync(program, args, { input }).toString();
   sql(setUp);
   return { path, sql, adminSql: sql, dump: () => sql(".dump --preserve-rowids") };
 }
