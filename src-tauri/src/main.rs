@@ -13,6 +13,7 @@ mod checkup;
 mod commands;
 mod definitions;
 mod drops;
+mod edits;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod ending;
 mod jobs;
@@ -23,13 +24,13 @@ mod panics;
 mod pickers;
 mod remembered;
 mod reminders;
-#[cfg(target_os = "linux")]
-mod rendering;
 mod revocations;
 mod sharing;
 mod tray;
 mod tray_menu;
 mod undo_records;
+#[cfg(target_os = "linux")]
+mod webkit;
 mod webview;
 
 use std::process::ExitCode;
@@ -39,7 +40,7 @@ use arguments::{Invocation, USAGE};
 fn main() -> ExitCode {
     automation::disable_in_release();
     #[cfg(target_os = "linux")]
-    rendering::choose();
+    webkit::configure();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     ending::skip_destructors();
 

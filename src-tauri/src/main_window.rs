@@ -7,8 +7,10 @@ use tauri::ipc::Channel;
 use tauri::webview::{PageLoadEvent, PageLoadPayload};
 use tauri::{AppHandle, Manager, WebviewWindow, WindowEvent};
 
+use crate::backend::Backend;
 use crate::changes::Changes;
 use crate::drops::Drops;
+use crate::edits::NextEdit;
 use crate::{approval_window, notifications, webview};
 
 const LABEL: &str = "main";
@@ -74,7 +76,7 @@ pub fn show_soon(app: &AppHandle) {
     });
 }
 
-/// Tells the page when any process has changed state or history. It runs only while the window is open.
+/// Tells the page when any process has changed state, History or a file that it reports on. It runs only while the window is open.
 #[derive(Default)]
 pub struct Watcher {
     watch: Mutex<Option<Watch>>,
@@ -89,10 +91,8 @@ struct Watch {
 
 impl Watcher {
     pub fn start(&self, app: &AppHandle, on_change: Channel<()>) {
-        let (page, mut changes) = (on_change.clone(), app.state::<Changes>().subscribe());
-        let task =
-            async_runtime::spawn(async move { while on_change.send(()).is_ok() && changes.changed().await.is_ok() {} });
-        self.replace(Some(Watch { task, page }));
+        let task = async_runtime::spawn(keep_telling(app.clone(), on_change.clone()));
+        self.replace(Some(Watch { task, page: on_change }));
     }
 
     pub fn take_request(&self) -> Option<String> {
@@ -110,6 +110,21 @@ impl Watcher {
         let previous = std::mem::replace(&mut *self.watch.lock().unwrap_or_else(PoisonError::into_inner), watch);
         if let Some(previous) = previous {
             previous.task.abort();
+        }
+    }
+}
+
+async fn keep_telling(app: AppHandle, page: Channel<()>) {
+    let mut changes = app.state::<Changes>().subscribe();
+    loop {
+        // Watched before the page reads them, so that no edit falls between the two.
+        let edit = app.state::<Backend>().call(|owner| Ok(NextEdit::of(&owner.files_reported_on()?))).await;
+        if page.send(()).is_err() {
+            return;
+        }
+        tokio::select! {
+            _ = changes.changed() => {}
+            () = edit.unwrap_or_default().saved() => {}
         }
     }
 }

@@ -10,6 +10,7 @@ use tokio::sync::Mutex;
 use ts_rs::TS;
 
 use crate::backend::Backend;
+use crate::main_window::Watcher;
 use crate::remembered::Remembered;
 
 const ANY_PORT: &str = "127.0.0.1:0";
@@ -120,5 +121,6 @@ async fn notice_end(app: AppHandle, mut events: Receiver<CommandEvent>, pid: u32
     let mut stage = sharing.0.lock().await;
     if matches!(&*stage, Stage::On { child, .. } if child.pid() == pid) {
         *stage = Stage::Failed(Problem::failed("Sharing stopped unexpectedly. Switch it on again."));
+        app.state::<Watcher>().announce();
     }
 }

@@ -52,6 +52,7 @@ test("a database's page", async (t) => {
 
   await t.test("says when the file has gone, and makes it again from a backup", async () => {
     rmSync(path);
+    await main.touch();
     await main.shows("Its file has been moved or deleted");
     await main.click("Restore the backup", "Restore");
     await main.shows("Notes is back as it was");

@@ -76,8 +76,10 @@ test("documents", async (t) => {
 
   await t.test("a folder that has gone says so, and removing it leaves the files", async () => {
     renameSync(folder, `${folder} 2`);
+    await main.touch();
     await main.shows("Its folder has been moved or deleted");
     renameSync(`${folder} 2`, folder);
+    await main.touch();
     await main.control("Show folder");
     await main.click("Remove from Keylend", "Remove");
     await main.shows("Handbook was removed");

@@ -1,5 +1,7 @@
 //! How things stand.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use keylend_ai_apps::{APPS, AiApp, Machine, Running};
 use keylend_gate::Offer;
@@ -29,6 +31,17 @@ impl Owner {
             locked_down: self.guard()?.is_locked_down,
             paused: self.is_all_paused()?,
         })
+    }
+
+    /// Other programs' files whose contents the overview tells of: AI apps' settings, and entities' definitions.
+    pub fn files_reported_on(&self) -> Result<Vec<PathBuf>, Problem> {
+        let (tokens, sources) = self.state.read(|records| Ok::<_, Problem>((records.tokens()?, records.sources()?)))?;
+        let configs = tokens.into_iter().filter_map(|token| match token.kind {
+            TokenKind::App { config, .. } if token.revoked_at.is_none() => Some(config),
+            _ => None,
+        });
+        let definitions = sources.iter().filter_map(SourceRecord::entities).flat_map(|record| record.paths());
+        Ok(configs.chain(definitions).collect())
     }
 
     pub fn app(&self, id: &str) -> Result<AppView, Problem> {

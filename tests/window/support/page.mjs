@@ -125,6 +125,11 @@ export class Page {
     await this.desktop.xdotool("key", ...keys);
   }
 
+  /** The least that a person does on coming back to it. */
+  touch() {
+    return this.press("shift");
+  }
+
   async focus() {
     await this.desktop.focus(this.title);
     await until(`${this.title} to notice the focus`, () => this.evaluate(() => document.hasFocus()));

@@ -1,4 +1,3 @@
-import { on } from "svelte/events";
 import { SvelteSet } from "svelte/reactivity";
 import type { AccessView } from "../bindings/AccessView";
 import type { AppView } from "../bindings/AppView";
@@ -19,13 +18,8 @@ import { owner } from "./commands";
 import type { Draft } from "./connect/draft.svelte";
 import type { Shelf } from "./documents/looking.svelte";
 import type { Browsing } from "./entities/browsing.svelte";
-import { hasGrown, reaches } from "./status";
-
-/** Nothing announces that an AI app has quit, rewritten its settings or run out of time. */
-const LOOK_AGAIN_MS = 2000;
-/** Each look reads the list of running programs. So a window that has been left alone this long looks only this often. */
-const IDLE_MS = 20_000;
-const SIGNS_OF_USE = ["focus", "keydown", "pointerdown", "pointermove"];
+import { Lookout } from "./lookout";
+import { hasGrown, nextChangeByTime, reaches } from "./status";
 
 /** A `draft` carries what was chosen through a visit to another page, which then leads `back`. */
 export type Route =
@@ -81,24 +75,16 @@ class Model {
   revision: number = $state(0);
   /** Accesses whose AI app has not been reopened since they grew. */
   readonly awaitingRestart = new SvelteSet<string>();
+  readonly lookout = new Lookout(() => {
+    if (!this.failure) void this.refresh();
+  });
   #asked = 0;
   #shown = 0;
 
   /** Returns the function that stops it. */
   start(): () => void {
     void this.open();
-    let [usedAt, lookedAt] = [performance.now(), 0];
-    const stops = SIGNS_OF_USE.map((sign) => on(window, sign, () => (usedAt = performance.now())));
-    const timer = setInterval(() => {
-      const now = performance.now();
-      if (document.hidden || this.failure || (now - usedAt > IDLE_MS && now - lookedAt < IDLE_MS)) return;
-      lookedAt = now;
-      void this.refresh();
-    }, LOOK_AGAIN_MS);
-    return () => {
-      clearInterval(timer);
-      stops.forEach((stop) => stop());
-    };
+    return this.lookout.start();
   }
 
   async open(): Promise<void> {
@@ -115,7 +101,7 @@ class Model {
   }
 
   async refresh(): Promise<void> {
-    const turn = ++this.#asked;
+    const [turn, askedAt] = [++this.#asked, Date.now()];
     const result = await owner.overview().catch(asProblem);
     // Replies can overtake each other.
     if (turn < this.#shown) return;
@@ -127,6 +113,7 @@ class Model {
     this.failure = null;
     this.#noteGrowth(result.accesses);
     this.overview = result;
+    this.lookout.lookAt(nextChangeByTime(result.accesses, askedAt));
     if ("id" in this.route && !this.access(this.route.id)) this.goHome(this.news);
   }
 

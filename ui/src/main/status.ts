@@ -1,6 +1,8 @@
 import type { AccessView } from "../bindings/AccessView";
 import { ACCOUNT } from "./account/describe";
 
+const HOUR_MS = 60 * 60 * 1000;
+
 export type Tone = "good" | "caution" | "neutral";
 
 export interface Status {
@@ -15,6 +17,21 @@ export function hasEnded({ standing }: AccessView): boolean {
 /** Whether the owner can edit and renew it. */
 export function isChangeable({ holder }: AccessView): boolean {
   return holder.kind !== "process" && holder.kind !== "minted";
+}
+
+/** When the person is first told that it is about to end. */
+export function warnedFrom({ endsAt, terms }: AccessView): number {
+  return Date.parse(endsAt) - (terms.days > 1 ? 24 * HOUR_MS : HOUR_MS);
+}
+
+/** When time alone will next change what is said of them. Midnight turns "tomorrow" into "today". */
+export function nextChangeByTime(accesses: AccessView[], since: number): number {
+  const moments = accesses.flatMap((access) => [
+    warnedFrom(access),
+    Date.parse(access.endsAt),
+    ...access.extras.map(({ until }) => Date.parse(until)),
+  ]);
+  return Math.min(new Date(since).setHours(24, 0, 0, 0), ...moments.filter((moment) => moment >= since));
 }
 
 export function iconOf({ holder }: AccessView): "chat" | "person" | "key" {

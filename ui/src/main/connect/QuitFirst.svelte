@@ -1,8 +1,15 @@
 <script lang="ts">
   import type { AppView } from "../../bindings/AppView";
+  import { model } from "../model.svelte";
   import Notice from "../parts/Notice.svelte";
 
   const { app }: { app: AppView } = $props();
+
+  $effect(() => {
+    // The person may be watching from the other app, so each look leads to another.
+    void model.overview;
+    model.lookout.lookAgain();
+  });
 </script>
 
 <Notice

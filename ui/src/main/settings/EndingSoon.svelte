@@ -5,12 +5,11 @@
   import { Action } from "../../shared/action.svelte";
   import { momentOf } from "../dates";
   import { model } from "../model.svelte";
-  import { hasEnded, isChangeable } from "../status";
+  import { hasEnded, isChangeable, warnedFrom } from "../status";
   import { focusPage } from "./focus";
   import { renewOrOpen } from "./renewing";
 
   const DISMISSED = "dismissed endings";
-  const HOUR_MS = 60 * 60 * 1000;
 
   const action = new Action();
   const dismissed = new SvelteSet<string>(localStorage.getItem(DISMISSED)?.split("\n"));
@@ -18,8 +17,7 @@
   const ending = $derived(model.overview.accesses.find((access) => isEnding(access) && !dismissed.has(keyOf(access))));
 
   function isEnding(access: AccessView): boolean {
-    const notice = access.terms.days > 1 ? 24 * HOUR_MS : HOUR_MS;
-    return isChangeable(access) && !hasEnded(access) && Date.parse(access.endsAt) - Date.now() <= notice;
+    return isChangeable(access) && !hasEnded(access) && warnedFrom(access) <= Date.now();
   }
 
   async function renew(id: string): Promise<void> {

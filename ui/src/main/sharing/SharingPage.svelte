@@ -22,8 +22,8 @@
   const load = (): Promise<void> => sharing.load(owner.sharing("YOUR_TOKEN"));
 
   $effect(() => {
-    // It may stop by itself, and the overview is read again every few seconds.
-    void model.overview;
+    // It may stop by itself.
+    void model.revision;
     void load();
   });
 
