@@ -1,4 +1,4 @@
-//! Hearing that another program has edited a file that the main window reports on, such as an AI app's settings.
+//! Hearing that an AI app's settings have been edited.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -7,8 +7,8 @@ use std::time::Duration;
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 
-/// A save can take several steps, between which the file is empty or gone.
-const SAVING: Duration = Duration::from_millis(300);
+/// A save can take several steps, between which the file is empty or gone. And some apps save very often.
+const SAVING: Duration = Duration::from_secs(2);
 
 /// Good for one edit, because a save may put another file in the watched one's place.
 #[derive(Default)]

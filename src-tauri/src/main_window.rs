@@ -76,7 +76,7 @@ pub fn show_soon(app: &AppHandle) {
     });
 }
 
-/// Tells the page when any process has changed state, History or a file that it reports on. It runs only while the window is open.
+/// Tells the page when any process has changed state, History or a connected app's settings. It runs only while the window is open.
 #[derive(Default)]
 pub struct Watcher {
     watch: Mutex<Option<Watch>>,
@@ -118,7 +118,7 @@ async fn keep_telling(app: AppHandle, page: Channel<()>) {
     let mut changes = app.state::<Changes>().subscribe();
     loop {
         // Watched before the page reads them, so that no edit falls between the two.
-        let edit = app.state::<Backend>().call(|owner| Ok(NextEdit::of(&owner.files_reported_on()?))).await;
+        let edit = app.state::<Backend>().call(|owner| Ok(NextEdit::of(&owner.connected_configs()?))).await;
         if page.send(()).is_err() {
             return;
         }

@@ -18,6 +18,7 @@ use crate::remembered::Remembered;
 
 /// Timers stand still while the computer sleeps, and notifications may not be ready at login.
 const LONGEST_WAIT: Duration = Duration::from_secs(5 * 60);
+const SLACK: Duration = Duration::from_secs(10);
 
 pub fn keep_reminding(app: AppHandle) {
     spawn(async move {
@@ -25,7 +26,12 @@ pub fn keep_reminding(app: AppHandle) {
         loop {
             let handle = app.clone();
             let wait = app.state::<Backend>().call(move |owner| remind(&handle, owner)).await;
+            let since = Timestamp::now();
             let _ = tokio::time::timeout(wait.unwrap_or(LONGEST_WAIT), changes.changed()).await;
+            // The computer has slept, so the window's timer for the next ending is late.
+            if since.duration_until(Timestamp::now()).unsigned_abs() > LONGEST_WAIT + SLACK {
+                app.state::<main_window::Watcher>().announce();
+            }
         }
     });
 }

@@ -109,6 +109,7 @@ test("the page of refunds", async (t) => {
 
   await t.test("says that the file has changed, and keeps the earlier rules until it loads", async () => {
     write(stage, "refunds.yaml", FAULTY);
+    await main.touch();
     await main.shows("The file has changed");
     await main.click("Load again");
     await main.shows("The definition has 2 problems", "dialog");

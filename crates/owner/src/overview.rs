@@ -33,15 +33,13 @@ impl Owner {
         })
     }
 
-    /// Other programs' files whose contents the overview tells of: AI apps' settings, and entities' definitions.
-    pub fn files_reported_on(&self) -> Result<Vec<PathBuf>, Problem> {
-        let (tokens, sources) = self.state.read(|records| Ok::<_, Problem>((records.tokens()?, records.sources()?)))?;
-        let configs = tokens.into_iter().filter_map(|token| match token.kind {
+    /// The settings files of the AI apps that are connected.
+    pub fn connected_configs(&self) -> Result<Vec<PathBuf>, Problem> {
+        let config_of = |token: Token| match token.kind {
             TokenKind::App { config, .. } if token.revoked_at.is_none() => Some(config),
             _ => None,
-        });
-        let definitions = sources.iter().filter_map(SourceRecord::entities).flat_map(|record| record.paths());
-        Ok(configs.chain(definitions).collect())
+        };
+        Ok(self.state.read(|records| records.tokens())?.into_iter().filter_map(config_of).collect())
     }
 
     pub fn app(&self, id: &str) -> Result<AppView, Problem> {

@@ -1,6 +1,6 @@
 import { on } from "svelte/events";
 
-const SIGNS_OF_USE = ["focus", "keydown", "pointerdown", "pointermove"];
+const SIGNS_OF_USE = ["focus", "keydown", "pointerdown", "pointermove", "visibilitychange", "wheel"];
 /** Each look reads the list of running programs. */
 const LEAST_GAP_MS = 2000;
 const PATIENCE_MS = 5 * 60 * 1000;

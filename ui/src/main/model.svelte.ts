@@ -16,6 +16,7 @@ import { painted } from "../shared/painted";
 import { listed } from "../shared/words";
 import { owner } from "./commands";
 import type { Draft } from "./connect/draft.svelte";
+import { noteDate } from "./dates";
 import type { Shelf } from "./documents/looking.svelte";
 import type { Browsing } from "./entities/browsing.svelte";
 import { Lookout } from "./lookout";
@@ -71,7 +72,7 @@ class Model {
   failure: Problem | null = $state.raw(null);
   route: Route = $state.raw({ page: "apps" });
   news: News | null = $state.raw(null);
-  /** Rises whenever any process changes state or history. */
+  /** Rises whenever any process changes state, History or a connected app's settings. */
   revision: number = $state(0);
   /** Accesses whose AI app has not been reopened since they grew. */
   readonly awaitingRestart = new SvelteSet<string>();
@@ -113,6 +114,7 @@ class Model {
     this.failure = null;
     this.#noteGrowth(result.accesses);
     this.overview = result;
+    noteDate();
     this.lookout.lookAt(nextChangeByTime(result.accesses, askedAt));
     if ("id" in this.route && !this.access(this.route.id)) this.goHome(this.news);
   }

@@ -7,6 +7,7 @@
   import { model } from "../model.svelte";
   import Notice from "../parts/Notice.svelte";
   import ProblemNotice from "../parts/ProblemNotice.svelte";
+  import { watchForQuit } from "../quitting.svelte";
 
   const { access, holder, action }: { access: AccessView; holder: Holder & { kind: "app" }; action: Action } = $props();
 
@@ -14,6 +15,7 @@
   const { entry, configPath } = $derived(holder);
   const app = $derived(model.appOf(access));
   const mustQuit = $derived(app !== undefined && app.mustQuit && app.running);
+  watchForQuit(() => mustQuit);
 
   async function repair(): Promise<void> {
     model.showGranted(await model.after(owner.repair(id)));

@@ -1,15 +1,11 @@
 <script lang="ts">
   import type { AppView } from "../../bindings/AppView";
-  import { model } from "../model.svelte";
   import Notice from "../parts/Notice.svelte";
+  import { watchForQuit } from "../quitting.svelte";
 
   const { app }: { app: AppView } = $props();
 
-  $effect(() => {
-    // The person may be watching from the other app, so each look leads to another.
-    void model.overview;
-    model.lookout.lookAgain();
-  });
+  watchForQuit(() => true);
 </script>
 
 <Notice

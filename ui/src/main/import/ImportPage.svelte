@@ -11,6 +11,7 @@
   import Group from "../parts/Group.svelte";
   import Notice from "../parts/Notice.svelte";
   import Page from "../parts/Page.svelte";
+  import { watchForQuit } from "../quitting.svelte";
   import Waiting from "../servers/Waiting.svelte";
   import DirectRow from "./DirectRow.svelte";
   import MovedList from "./MovedList.svelte";
@@ -30,6 +31,7 @@
   const chosen = $derived(movable.filter((name) => !unticked.has(name)));
   const access = $derived(model.accessOf(app));
   const isOpen = $derived(app.mustQuit && app.running);
+  watchForQuit(() => isOpen);
   const blocked = $derived(isOpen || wait.busy || action.busy);
   const nextStep = $derived.by(() => {
     if (!app.mustQuit) return app.toReload;
