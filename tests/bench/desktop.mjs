@@ -1,7 +1,6 @@
 // What the desktop app costs to open and to leave running. Release builds shut WebDriver out, so this looks from outside.
 
-import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DESKTOP_PROGRAM } from "../support/programs.mjs";
@@ -15,39 +14,52 @@ const ROUNDS = 21;
 /** WebKit's processes outlive the app for a moment. */
 const ENDING_MS = 300;
 const IDLE_MS = 60_000;
-const SETTLING_MS = 20_000;
 /** The approval window stays loaded for a minute after the main one closes. */
-const UNLOADING_MS = 70_000;
-const TICK_MS = 1000 / Number(execFileSync("getconf", ["CLK_TCK"]));
+const SETTLING_MS = 70_000;
 
-/** Every process in the app's group, which holds WebKit's too. */
-function usage(app) {
-  const total = { cpuMs: 0, megabytes: 0 };
-  for (const pid of readdirSync("/proc").filter((name) => /^\d+$/.test(name))) {
-    try {
-      const stat = readFileSync(join("/proc", pid, "stat"), "utf8")
-        .split(") ")
-        .at(-1)
-        .split(" ")
-        .map(Number);
-      if (stat[2] !== app.pid) continue;
-      total.cpuMs += (stat[11] + stat[12] + stat[13] + stat[14]) * TICK_MS;
-      total.megabytes +=
-        (readFileSync(join("/proc", pid, "smaps_rollup"), "utf8").match(/^Pss:\s+(\d+)/m)?.[1] ?? 0) / 1024;
-    } catch (error) {
-      if (error.code !== "ENOENT" && error.code !== "ESRCH") throw error;
-    }
+/** Nothing, for a process or thread that has just ended. */
+function unlessGone(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (error.code !== "ENOENT" && error.code !== "ESRCH") throw error;
+    return [];
   }
-  return total;
 }
 
-async function idle(app, settlingMs) {
-  await sleep(settlingMs);
-  const before = usage(app);
-  await sleep(IDLE_MS);
-  const after = usage(app);
-  if (after.megabytes === 0) throw new Error("The app has stopped");
-  return { "CPU ms in 60 s": after.cpuMs - before.cpuMs, "PSS MB": Math.round(after.megabytes) };
+const proc = (...path) => readFileSync(join("/proc", ...path), "utf8");
+
+/** Every process in the app's group, which holds WebKit's too. */
+function processesOf(app) {
+  const groupOf = (pid) => Number(proc(pid, "stat").split(") ").at(-1).split(" ")[2]);
+  return readdirSync("/proc").filter((pid) => /^\d+$/.test(pid) && unlessGone(() => groupOf(pid)) === app.pid);
+}
+
+/** From the scheduler, since a process's own count moves in steps of 10 ms. */
+function threadsOf(app) {
+  const read = (pid, thread) => [[thread, proc(pid, "task", thread, "schedstat").split(" ").map(Number)]];
+  const threads = (pid) => readdirSync(`/proc/${pid}/task`).flatMap((thread) => unlessGone(() => read(pid, thread)));
+  return processesOf(app).flatMap((pid) => unlessGone(() => threads(pid)));
+}
+
+async function idle(app) {
+  await sleep(SETTLING_MS);
+  const before = new Map(threadsOf(app));
+  const latest = new Map();
+  // Every second, so that a thread which comes and goes is counted too.
+  for (let waited = 0; waited < IDLE_MS; waited += 1000) {
+    await sleep(1000);
+    for (const [thread, counts] of threadsOf(app)) latest.set(thread, counts);
+  }
+  const rise = (column) =>
+    [...latest].reduce((sum, [thread, counts]) => sum + counts[column] - (before.get(thread)?.[column] ?? 0), 0);
+  const kilobytes = processesOf(app).map((pid) => Number(proc(pid, "smaps_rollup").match(/^Pss:\s+(\d+)/m)?.[1] ?? 0));
+  if (kilobytes.length === 0) throw new Error("The app has stopped");
+  return {
+    "CPU ms in 60 s": Number((rise(0) / 1e6).toFixed(1)),
+    "wake-ups": rise(2),
+    "PSS MB": Math.round(kilobytes.reduce((sum, size) => sum + size) / 1024),
+  };
 }
 
 /** From starting the program until the window's frame is on screen, and until its whole first page is. */
@@ -92,12 +104,16 @@ export async function measureDesktop() {
     };
 
     const app = desktop.spawn(DESKTOP_PROGRAM, ["--background"]);
-    const rows = { "started in the tray": await idle(app, SETTLING_MS) };
+    const rows = { "started in the tray": await idle(app) };
     await desktop.spawn(DESKTOP_PROGRAM).exited;
     await desktop.window(MAIN);
-    rows["window open"] = await idle(app, SETTLING_MS);
+    rows["window open"] = await idle(app);
     await desktop.close(MAIN);
-    rows["back in the tray"] = await idle(app, UNLOADING_MS);
+    rows["back in the tray"] = await idle(app);
+    await stop(app);
+
+    writeFileSync(join(stage.state, "told.json"), JSON.stringify({ sharing: true, shared_at: "127.0.0.1:0" }));
+    rows["started in the tray, sharing"] = await idle(desktop.spawn(DESKTOP_PROGRAM, ["--background"]));
     return [opening, rows];
   } finally {
     await stage.close();

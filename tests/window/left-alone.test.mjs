@@ -1,14 +1,17 @@
-// The window does no work while nobody uses it, and still keeps up with what happens elsewhere.
+// The app does no work while nobody uses it, and still keeps up with what happens elsewhere.
 
 import assert from "node:assert/strict";
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { sql } from "../support/programs.mjs";
+import { DESKTOP_PROGRAM, sql } from "../support/programs.mjs";
 import { stop } from "./support/desktop.mjs";
+import { ALL_NOTES, lendNotes } from "./support/notes.mjs";
+import { APPROVAL } from "./support/page.mjs";
 import { Stage } from "./support/stage.mjs";
-import { openClaudeDesktop } from "./support/steps.mjs";
+import { approveWithPointer, openClaudeDesktop } from "./support/steps.mjs";
+import { Tray } from "./support/tray.mjs";
 import { until } from "./support/until.mjs";
 
 const HOUR = 60 * 60 * 1000;
@@ -83,4 +86,21 @@ test("a window that is left alone", async (t) => {
     await main.shows(/^(?![^]*Quit Claude Desktop first)/);
     await rest();
   });
+});
+
+test("left in the tray, it lets the approval window go, and still asks", async (t) => {
+  const stage = await Stage.for(t);
+  const { desktop } = stage;
+  const { remove, remaining } = await lendNotes(stage);
+  const isLoaded = () => desktop.xdotool("search", "--name", `^${APPROVAL}$`).then(Boolean, () => false);
+  const app = desktop.spawn(DESKTOP_PROGRAM, ["--background"]);
+  await new Tray(desktop).lists("Open Keylend", "Pause all AI access", "Pause Claude Desktop", "Quit Keylend");
+  assert.equal((await approveWithPointer(desktop, remove(1))).isError, false);
+  assert.equal(await isLoaded(), true);
+  await until("it to be unloaded", async () => !(await isLoaded()));
+
+  const call = remove(2);
+  assert.equal(await desktop.pidOf(APPROVAL), app.pid);
+  assert.equal((await approveWithPointer(desktop, call)).isError, false);
+  assert.deepEqual(remaining(), ALL_NOTES.slice(2));
 });

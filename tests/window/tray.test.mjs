@@ -8,7 +8,6 @@ import { ALL_NOTES, lendNotes } from "./support/notes.mjs";
 import { Notifications } from "./support/notifications.mjs";
 import { APPROVAL, MAIN } from "./support/page.mjs";
 import { Stage } from "./support/stage.mjs";
-import { approveWithPointer } from "./support/steps.mjs";
 import { Tray } from "./support/tray.mjs";
 import { until } from "./support/until.mjs";
 
@@ -71,21 +70,4 @@ test("the tray", async (t) => {
     assert.equal(await desktop.spawn(DESKTOP_PROGRAM).exited, 0);
     assert.equal(await desktop.pidOf(MAIN), app.pid);
   });
-});
-
-test("left in the tray, it lets the approval window go, and still asks", async (t) => {
-  const stage = await Stage.for(t);
-  const { desktop } = stage;
-  const { remove, remaining } = await lendNotes(stage);
-  const isLoaded = () => desktop.xdotool("search", "--name", `^${APPROVAL}$`).then(Boolean, () => false);
-  const app = desktop.spawn(DESKTOP_PROGRAM, ["--background"]);
-  await new Tray(desktop).lists(...USUAL);
-  assert.equal((await approveWithPointer(desktop, remove(1))).isError, false);
-  assert.equal(await isLoaded(), true);
-  await until("it to be unloaded", async () => !(await isLoaded()));
-
-  const call = remove(2);
-  assert.equal(await desktop.pidOf(APPROVAL), app.pid);
-  assert.equal((await approveWithPointer(desktop, call)).isError, false);
-  assert.deepEqual(remaining(), ALL_NOTES.slice(2));
 });

@@ -33,18 +33,24 @@ pub fn test(workspace: &Workspace) -> Result {
     shell::run(&mut workspace.cargo("fmt --manifest-path tests/bench/probe/Cargo.toml --check"))?;
     shell::run(&mut node.npm("run lint"))?;
     shell::run(&mut node.npm("run check"))?;
-    shell::run(&mut workspace.cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
-
     // With the tests, whose features would otherwise have most of the workspace compiled twice.
-    shell::run(&mut workspace.cargo("build --workspace --all-targets --locked"))?;
+    shell::run(&mut cargo_with_clippy(workspace, "build --workspace --all-targets --locked"))?;
+
     let bindings = Bindings::read(&workspace.root.join("ui/src/bindings"))?;
     // The Rust tests start their database servers with Node.js.
-    shell::run(node.put_on_path(&mut workspace.cargo("test --workspace --locked")))?;
+    shell::run(node.put_on_path(&mut cargo_with_clippy(workspace, "test --workspace --locked")))?;
     bindings.require_unchanged()?;
 
-    shell::run(node.npm("test").env("KEYLEND_BIN_DIR", workspace.bin_dir(Profile::Debug)))?;
+    run_on_binaries(workspace, Profile::Debug, &mut node.npm("test"))?;
     println!("\nEvery check and test passed.");
     Ok(())
+}
+
+/// Clippy lints our crates as it compiles them. `cargo clippy` would first go through every library a second time.
+fn cargo_with_clippy(workspace: &Workspace, arguments: &str) -> Command {
+    let mut cargo = workspace.cargo(arguments);
+    cargo.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").env("CLIPPY_ARGS", "--deny=warnings");
+    cargo
 }
 
 /// On debug builds, which check for overflow and which WebDriver can drive.
@@ -70,13 +76,9 @@ pub fn bench(workspace: &Workspace, arguments: &[OsString]) -> Result {
 pub fn compare(workspace: &Workspace, arguments: &[OsString]) -> Result {
     let node = setup::for_comparisons(workspace)?;
     shell::run(&mut workspace.cargo("build --release --locked --package keylend"))?;
-    shell::run(
-        node.command("node")
-            .arg("tests/bench/compare.mjs")
-            .args(arguments)
-            .env("KEYLEND_BIN_DIR", workspace.bin_dir(Profile::Release))
-            .env("CARGO_TARGET_DIR", &workspace.target),
-    )
+    let mut script = node.command("node");
+    script.arg("tests/bench/compare.mjs").args(arguments).env("CARGO_TARGET_DIR", &workspace.target);
+    run_on_binaries(workspace, Profile::Release, &mut script)
 }
 
 fn has_display() -> bool {
@@ -106,5 +108,9 @@ pub fn build_release(workspace: &Workspace, arguments: &[&str]) -> Result {
 
 fn drive_binaries(workspace: &Workspace, profile: Profile, script: &mut Command) -> Result {
     build_binaries(workspace, profile)?;
+    run_on_binaries(workspace, profile, script)
+}
+
+fn run_on_binaries(workspace: &Workspace, profile: Profile, script: &mut Command) -> Result {
     shell::run(script.env("KEYLEND_BIN_DIR", workspace.bin_dir(profile)))
 }
