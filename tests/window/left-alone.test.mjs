@@ -30,6 +30,17 @@ function countLooks() {
   };
 }
 
+/** Runs in the page. */
+function skipTwoDays() {
+  const now = Date.now() + 48 * 60 * 60 * 1000;
+  window.Date = class extends Date {
+    static now = () => now;
+    constructor(moment = now) {
+      super(moment);
+    }
+  };
+}
+
 test("a window that is left alone", async (t) => {
   const stage = await Stage.for(t);
   stage.json("source add sample");
@@ -85,6 +96,15 @@ test("a window that is left alone", async (t) => {
     await stop(claudeDesktop);
     await main.shows(/^(?![^]*Quit Claude Desktop first)/);
     await rest();
+  });
+
+  await t.test("no longer calls an earlier day today", async () => {
+    await main.click("History");
+    await main.shows(/^(Today|Yesterday)$/i, "main h2");
+    await rest();
+    await main.evaluate(skipTwoDays);
+    await main.touch();
+    await main.shows(/\d/, "main h2");
   });
 });
 

@@ -1,4 +1,4 @@
-import { SvelteDate } from "svelte/reactivity";
+import { today } from "./today.svelte";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -10,11 +10,8 @@ const FIGURES = new Intl.DateTimeFormat(LOCALE, { day: "2-digit", month: "2-digi
 const WEEKDAY = new Intl.DateTimeFormat("en", { weekday: "long" });
 const NEARBY: Record<number, string> = { [-1]: "yesterday", 0: "today", 1: "tomorrow" };
 
-const today = new SvelteDate(midnight(new Date()));
-
-/** After midnight, this has every "today" on the screen said afresh. */
 export function noteDate(): void {
-  today.setTime(midnight(new Date()));
+  today.start = midnight(new Date());
 }
 
 export function timeOf(timestamp: string): string {
@@ -23,10 +20,11 @@ export function timeOf(timestamp: string): string {
 
 /** "today", "Friday 8 January" */
 export function dayOf(timestamp: string): string {
-  const date = new Date(timestamp);
+  void today.start;
+  const [date, now] = [new Date(timestamp), new Date()];
   // Rounded, because a day on which the clocks change is not 24 hours long.
-  const daysAway = Math.round((midnight(date) - today.getTime()) / DAY_MS);
-  return NEARBY[daysAway] ?? dateOf(date, date.getFullYear() === today.getFullYear());
+  const daysAway = Math.round((midnight(date) - midnight(now)) / DAY_MS);
+  return NEARBY[daysAway] ?? dateOf(date, date.getFullYear() === now.getFullYear());
 }
 
 /** "tomorrow at 14:30" */

@@ -9,6 +9,7 @@
   import Page from "../parts/Page.svelte";
   import ProblemNotice from "../parts/ProblemNotice.svelte";
   import Progress from "../parts/Progress.svelte";
+  import { today } from "../today.svelte";
   import AllowDialog from "./AllowDialog.svelte";
   import ExportDialog from "./ExportDialog.svelte";
   import Filters from "./Filters.svelte";
@@ -30,7 +31,7 @@
   const extras = $derived(model.overview.accesses.flatMap((access) => access.extras).length);
 
   const reading = watchLatest<Timeline>(() => {
-    void [model.revision, tries, extras];
+    void [model.revision, tries, extras, today.start];
     const asked = [filter, pages] as const;
     return () => readTimeline(...asked);
   });
