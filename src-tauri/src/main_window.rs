@@ -76,7 +76,7 @@ pub fn show_soon(app: &AppHandle) {
     });
 }
 
-/// Tells the page when any process has changed state, History or a connected app's settings. It runs only while the window is open.
+/// While the window is open, tells its page when any process has changed state, History or a connected app's settings.
 #[derive(Default)]
 pub struct Watcher {
     watch: Mutex<Option<Watch>>,
