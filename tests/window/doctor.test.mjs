@@ -34,6 +34,16 @@ test("Something's wrong?", async (t) => {
     await main.shows("One more step in Cursor");
   });
 
+  await t.test("checks again when an AI app's settings change, and its reminder can be dismissed", async () => {
+    const settings = readFileSync(config);
+    writeFileSync(config, "{}");
+    await main.shows("1 thing needs your attention");
+    writeFileSync(config, settings);
+    await main.shows("One more step in Cursor");
+    await main.click("Dismiss");
+    await main.shows("Everything is working");
+  });
+
   await t.test("offers a practice request", async () => {
     await main.click("Practise");
     await approval.shows("This is only practice");

@@ -36,6 +36,8 @@ test("Disconnect everything says what it will do, what it did and what is left, 
   await main.shows("Everything is disconnected", "h1");
   assert.equal(existsSync(stage.config), false, "Keylend made that file, and it held nothing else");
   assert.deepEqual(remaining(), ALL_NOTES);
+  stage.json("connect cursor");
+  await main.shows("Cursor", "h1");
   await main.click("History");
   await main.shows("every connection to Keylend");
 });

@@ -1,7 +1,7 @@
 // The app does no work while nobody uses it, and still keeps up with what happens elsewhere.
 
 import assert from "node:assert/strict";
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -64,7 +64,7 @@ test("a window that is left alone", async (t) => {
     await rest();
   });
 
-  await t.test("notices each save of an AI app's settings, in place or by replacing the file", async () => {
+  await t.test("notices each save of an AI app's settings, in place, over the file or after deleting it", async () => {
     const replace = (text) => {
       writeFileSync(`${stage.config}.new`, text);
       renameSync(`${stage.config}.new`, stage.config);
@@ -73,6 +73,10 @@ test("a window that is left alone", async (t) => {
     replace("{}");
     await main.shows("Needs repair", "main header");
     replace(settings);
+    await main.shows("Not connected yet", "main header");
+    rmSync(stage.config);
+    await main.shows("Needs repair", "main header");
+    writeFileSync(stage.config, settings);
     await main.shows("Not connected yet", "main header");
     writeFileSync(stage.config, "{}");
     await main.shows("Needs repair", "main header");

@@ -33,24 +33,18 @@ pub fn test(workspace: &Workspace) -> Result {
     shell::run(&mut workspace.cargo("fmt --manifest-path tests/bench/probe/Cargo.toml --check"))?;
     shell::run(&mut node.npm("run lint"))?;
     shell::run(&mut node.npm("run check"))?;
-    // With the tests, whose features would otherwise have most of the workspace compiled twice.
-    shell::run(&mut cargo_with_clippy(workspace, "build --workspace --all-targets --locked"))?;
+    shell::run(&mut workspace.cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
 
+    // With the tests, whose features would otherwise have most of the workspace compiled twice.
+    shell::run(&mut workspace.cargo("build --workspace --all-targets --locked"))?;
     let bindings = Bindings::read(&workspace.root.join("ui/src/bindings"))?;
     // The Rust tests start their database servers with Node.js.
-    shell::run(node.put_on_path(&mut cargo_with_clippy(workspace, "test --workspace --locked")))?;
+    shell::run(node.put_on_path(&mut workspace.cargo("test --workspace --locked")))?;
     bindings.require_unchanged()?;
 
     run_on_binaries(workspace, Profile::Debug, &mut node.npm("test"))?;
     println!("\nEvery check and test passed.");
     Ok(())
-}
-
-/// Clippy lints our crates as it compiles them. `cargo clippy` would first go through every library a second time.
-fn cargo_with_clippy(workspace: &Workspace, arguments: &str) -> Command {
-    let mut cargo = workspace.cargo(arguments);
-    cargo.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").env("CLIPPY_ARGS", "--deny=warnings");
-    cargo
 }
 
 /// On debug builds, which check for overflow and which WebDriver can drive.

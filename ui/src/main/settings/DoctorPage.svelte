@@ -1,5 +1,6 @@
 <script lang="ts">
   import { onDestroy, untrack } from "svelte";
+  import type { AccessView } from "../../bindings/AccessView";
   import { Action } from "../../shared/action.svelte";
   import { counted } from "../../shared/words";
   import { owner } from "../commands";
@@ -25,10 +26,12 @@
   let isShown = true;
   let againButton: HTMLElement | undefined = $state();
 
-  /** These can change while the page is shown: from the sidebar, the tray or a reminder. */
-  const standings = $derived(
-    [model.overview.paused, ...model.overview.accesses.map(({ standing }) => standing)].join(),
-  );
+  /** These can change while the page is shown: from the sidebar, the tray, a reminder or an AI app. */
+  const standings = $derived([model.overview.paused, ...model.overview.accesses.map(standingOf)].join());
+
+  function standingOf({ standing, holder, lastContactAt }: AccessView): string {
+    return [standing, holder.kind === "app" && holder.entry.kind, lastContactAt !== null].join();
+  }
 
   $effect(() => {
     void standings;
@@ -39,6 +42,11 @@
     isShown = false;
     checkup.stop();
   });
+
+  function dismiss(id: string): void {
+    againButton?.focus();
+    model.awaitingRestart.delete(id);
+  }
 
   async function apply({ run, mends }: Remedy): Promise<void> {
     const earlier = standings;
@@ -64,7 +72,9 @@
   {:else if troubles > 0}
     <Notice tone="caution" title="{counted(troubles, 'thing')} {troubles === 1 ? 'needs' : 'need'} your attention" />
   {:else if unaware}
-    <Notice tone="neutral" title="One more step in {unaware.name}" detail={model.toReload(unaware)} />
+    <Notice tone="neutral" title="One more step in {unaware.name}" detail={model.toReload(unaware)}>
+      <button onclick={() => dismiss(unaware.id)}>Dismiss</button>
+    </Notice>
   {:else}
     <Notice
       tone="good"

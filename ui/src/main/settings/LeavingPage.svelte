@@ -15,6 +15,11 @@
   let departure: Departure | null = $state.raw(null);
   const open = $derived(model.overview.apps.filter((app) => app.mustQuit && app.running));
 
+  $effect(() => {
+    // Something has since been connected from elsewhere.
+    if (departure?.left.length === 0 && model.overview.accesses.length > 0) model.goHome();
+  });
+
   async function disconnect(): Promise<void> {
     const { done, left } = await model.after(owner.disconnectEverything());
     departure = { done: [...new Set([...(departure?.done ?? []), ...done])], left };
